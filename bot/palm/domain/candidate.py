@@ -1,0 +1,46 @@
+"""What engines propose."""
+
+from typing import Literal
+
+from palm.domain.finding import Finding
+from palm.domain.function import Unreached
+from palm.domain.value import Value
+
+
+class Include(Value):
+    spelling: str
+    system: bool = False
+    extern_c: bool = False
+
+
+class Candidate(Value):
+    """One test of the function with the id `function`. `suite` and `name` together identify it in a run."""
+
+    function: str
+    suite: str
+    name: str
+    body: str
+    """The statements between the braces, not indented."""
+    engine: Literal["search", "model"]
+    includes: tuple[Include, ...] = ()
+    helpers: tuple[str, ...] = ()
+    """File-level code that the body needs. Candidates in one file share helpers of equal text."""
+    fixture: bool = False
+    """Whether `suite` names a fixture class among the helpers."""
+    comment: str = ""
+    oddness: int = 0
+    """How far it is from ordinary use. Of two tests that add the same, the less odd one is kept."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.suite}.{self.name}"
+
+
+class Proposal(Value):
+    candidates: tuple[Candidate, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    unreached: tuple[Unreached, ...] = ()
+    inputs_compared: int = 0
+    """How many inputs ran on both the base and the head."""
+    stopped_by: str = ""
+    """The name of the budget that cut the work short, if one did."""

@@ -1,0 +1,1 @@
+"""Test source text: what differs between frameworks, and how candidates become one file."""
