@@ -1,0 +1,130 @@
+"""What a run found, as `report.json` stores it. Everything that palm shows is drawn from this value."""
+
+from collections.abc import Iterable
+from typing import Literal, Self
+
+from palm.domain.finding import Finding
+from palm.domain.value import Value
+
+FORMAT_VERSION = 1
+"""Rises when a key changes its meaning or goes away. A new key with a default needs no new version."""
+
+LineState = Literal["covered_before", "newly_covered", "missed", "no_code"]
+
+
+class Ratio(Value):
+    hit: int
+    total: int
+
+    @classmethod
+    def sum(cls, ratios: Iterable[Self | None]) -> Self | None:
+        """Unknown as soon as one part is."""
+        hit = total = 0
+        for ratio in ratios:
+            if ratio is None:
+                return None
+            hit += ratio.hit
+            total += ratio.total
+        return cls(hit=hit, total=total)
+
+
+class Figures(Value):
+    """Lines and branches run, and seeded faults caught. None is "not measured", which is never shown as zero."""
+
+    lines: Ratio | None = None
+    branches: Ratio | None = None
+    faults: Ratio | None = None
+
+
+class SourceLine(Value):
+    """Where the existing tests were not measured, every line that the new tests run is `newly_covered`."""
+
+    number: int
+    text: str
+    state: LineState = "no_code"
+    changed: bool = False
+    branches: Ratio | None = None
+    """With the new tests."""
+
+
+class Gap(Value):
+    """Why a function, or one line of it, has no test."""
+
+    reason: str
+    line: int | None = None
+
+
+class FunctionReport(Value):
+    """`before` is with the project's existing tests, and `after` with the delivered ones as well."""
+
+    name: str
+    signature: str = ""
+    path: str
+    line: int
+    status: Literal["tested", "already_covered", "not_reached"]
+    before: Figures = Figures()
+    after: Figures = Figures()
+    tests: int = 0
+    not_reached: tuple[Gap, ...] = ()
+    source: tuple[SourceLine, ...] = ()
+
+
+class DeliveredTest(Value):
+    """One test of the patch, with what it adds to the existing tests and to those listed before it."""
+
+    name: str
+    """`Suite.Name`."""
+    function: str
+    """The name of the function that it tests."""
+    file: str
+    text: str
+    engine: Literal["search", "model"] = "search"
+    new_lines: int = 0
+    new_branches: int = 0
+    new_faults: int = 0
+    pins_new_behaviour: bool = False
+    """It fails on the base, so merging it declares the new behaviour intended."""
+
+
+class Survivor(Value):
+    """A seeded fault that no test catches. `original` and `mutated` are whole source lines."""
+
+    function: str
+    path: str
+    line: int
+    original: str
+    mutated: str
+
+
+class ModelUsage(Value):
+    model: str
+    requests: int = 0
+    cached_replies: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Report(Value):
+    format_version: int = FORMAT_VERSION
+    head_commit: str
+    base_commit: str | None = None
+    """None when the user named the scope and nothing was compared."""
+    has_uncommitted_edits: bool = False
+    seed: int = 0
+    functions: tuple[FunctionReport, ...] = ()
+    tests: tuple[DeliveredTest, ...] = ()
+    """The most valuable first."""
+    findings: tuple[Finding, ...] = ()
+    """One with an empty `reproducer` has had its details withheld."""
+    survivors: tuple[Survivor, ...] = ()
+    inputs_compared: int = 0
+    run_command: str = ""
+    how_to_run: tuple[str, ...] = ()
+    """Plain sentences. Text between backticks is shown as code."""
+    patch_digest: str = ""
+    """The SHA-256 of `tests.patch`, in hexadecimal."""
+    warnings: tuple[str, ...] = ()
+    stopped_by: str = ""
+    """The name of the budget that cut the work short, if one did."""
+    protections: tuple[str, ...] = ()
+    model_usage: ModelUsage | None = None
