@@ -1,39 +1,13 @@
 """What a run found, as `report.json` stores it. Everything that palm shows is drawn from this value."""
 
-from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Literal
 
+from palm.domain.coverage import LineState, Tally
 from palm.domain.finding import Finding
 from palm.domain.value import Value
 
 FORMAT_VERSION = 1
 """Rises when a key changes its meaning or goes away. A new key with a default needs no new version."""
-
-LineState = Literal["covered_before", "newly_covered", "missed", "no_code"]
-
-
-class Ratio(Value):
-    hit: int
-    total: int
-
-    @classmethod
-    def sum(cls, ratios: Iterable[Self | None]) -> Self | None:
-        """Unknown as soon as one part is."""
-        hit = total = 0
-        for ratio in ratios:
-            if ratio is None:
-                return None
-            hit += ratio.hit
-            total += ratio.total
-        return cls(hit=hit, total=total)
-
-
-class Figures(Value):
-    """Lines and branches run, and seeded faults caught. None is "not measured", which is never shown as zero."""
-
-    lines: Ratio | None = None
-    branches: Ratio | None = None
-    faults: Ratio | None = None
 
 
 class SourceLine(Value):
@@ -41,10 +15,10 @@ class SourceLine(Value):
 
     number: int
     text: str
-    state: LineState = "no_code"
+    state: LineState | Literal["no_code"] = "no_code"
     changed: bool = False
-    branches: Ratio | None = None
-    """With the new tests."""
+    branches_covered: int = 0
+    branches: int = 0
 
 
 class Gap(Value):
@@ -55,15 +29,17 @@ class Gap(Value):
 
 
 class FunctionReport(Value):
-    """`before` is with the project's existing tests, and `after` with the delivered ones as well."""
+    """A missing tally was not measured."""
 
     name: str
     signature: str = ""
     path: str
     line: int
     status: Literal["tested", "already_covered", "not_reached"]
-    before: Figures = Figures()
-    after: Figures = Figures()
+    lines: Tally | None = None
+    changed_lines: Tally | None = None
+    branches: Tally | None = None
+    faults: Tally | None = None
     tests: int = 0
     not_reached: tuple[Gap, ...] = ()
     source: tuple[SourceLine, ...] = ()
@@ -79,6 +55,8 @@ class DeliveredTest(Value):
     file: str
     text: str
     engine: Literal["search", "model"] = "search"
+    adds: str = ""
+    comment: str = ""
     new_lines: int = 0
     new_branches: int = 0
     new_faults: int = 0
@@ -87,7 +65,7 @@ class DeliveredTest(Value):
 
 
 class Survivor(Value):
-    """A seeded fault that no test catches. `original` and `mutated` are whole source lines."""
+    """A seeded fault that no test catches. `original` and `mutated` are the source before and after it."""
 
     function: str
     path: str
@@ -127,4 +105,4 @@ class Report(Value):
     stopped_by: str = ""
     """The name of the budget that cut the work short, if one did."""
     protections: tuple[str, ...] = ()
-    model_usage: ModelUsage | None = None
+    model: ModelUsage | None = None
