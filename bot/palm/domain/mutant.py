@@ -1,0 +1,37 @@
+"""Seeded faults, and the rewritten sources that hold them all in one build."""
+
+from palm.domain.value import Value
+
+SWITCH_VARIABLE = "PALM_MUTANT"
+"""Holds the number of the mutant that is on."""
+LOG_VARIABLE = "PALM_MUTANT_LOG"
+"""Names the file that gets one line with the number of each mutant that a process reaches."""
+EXTERNAL_SWITCH = "-DPALM_EXTERNAL_MUTANT_SWITCH"
+"""Leaves the definition of `palm_mutant` to another object in the link."""
+
+
+class Overlay(Value):
+    """Replacements for files, by their path from the repository's root. Each keeps its line numbers."""
+
+    files: dict[str, bytes] = {}  # noqa: RUF012
+
+
+class Mutant(Value):
+    """One small fault in the function with the id `function`. Numbers start at 1 and may have gaps."""
+
+    number: int
+    function: str
+    path: str
+    line: int
+    operator: str
+    original: str
+    replacement: str
+    before: str = ""
+    """The whole line that holds `original`, or all of its lines."""
+    after: str = ""
+    """The same lines with the fault in them."""
+
+
+class Faults(Value):
+    mutants: tuple[Mutant, ...] = ()
+    overlay: Overlay = Overlay()
