@@ -1,0 +1,1 @@
+palm_tool(palm-scan Main.cpp)
