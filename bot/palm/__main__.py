@@ -1,0 +1,3 @@
+from palm.cli.main import main
+
+main()

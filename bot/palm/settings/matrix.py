@@ -1,0 +1,7 @@
+"""Settings of build matrices."""
+
+from pydantic import BaseModel
+
+
+class MatrixSettings(BaseModel):
+    pass

@@ -1,0 +1,53 @@
+"""Settings of a run as a whole."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from pydantic import BaseModel, Field
+
+from palm.settings.fields import Flag, Lines, LocalPath, NotInFile, Trusted
+
+
+def _default_cache_dir() -> Path:
+    # Root's home folder is closed to the user that project code runs as.
+    is_root = os.name == "posix" and os.geteuid() == 0
+    return platformdirs.site_cache_path("palm") if is_root else platformdirs.user_cache_path("palm")
+
+
+class RunSettings(BaseModel):
+    engine: Annotated[Literal["auto", "search", "model"], Trusted()] = Field(
+        "auto", description="What proposes tests. `auto` searches, then asks a configured model for what is left."
+    )
+    seed: int = Field(0, ge=0, lt=2**32, description="The same seed and step budget give the same patch.")
+    time_budget: Annotated[float | None, Trusted()] = Field(
+        None, gt=0, allow_inf_nan=False, description="Seconds for the whole run, building included."
+    )
+    jobs: Annotated[int | None, Trusted()] = Field(
+        None, ge=1, le=1024, description="Processes to run at once. By default, one for each core."
+    )
+    out: Annotated[LocalPath | None, NotInFile()] = Field(
+        None, description="The folder for the patch and the reports. By default, one in palm's cache."
+    )
+    cache_dir: Annotated[LocalPath, NotInFile()] = Field(
+        default_factory=_default_cache_dir,
+        description="The folder for the toolchain and work folders. By default `~/.cache/palm`, "
+        "or `/var/cache/palm` for root.",
+    )
+    llvm_dir: Annotated[LocalPath | None, NotInFile()] = Field(
+        None, description="The prefix of an LLVM 17 to use instead of installing one."
+    )
+    tools_dir: Annotated[LocalPath | None, NotInFile()] = Field(
+        None, description="A folder with palm's analysis tools already built."
+    )
+    readable: Annotated[Lines, NotInFile()] = Field(
+        (), description="A folder that the build may read although the sandbox hides it, such as one in your home."
+    )
+    landlock_abi: Annotated[int | None, NotInFile(), Flag(None)] = Field(
+        None, ge=0, description="Hold Landlock to this version, as on an older kernel. 0 does without it."
+    )
+
+    @property
+    def job_count(self) -> int:
+        return self.jobs or len(os.sched_getaffinity(0))

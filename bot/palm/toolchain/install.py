@@ -1,0 +1,73 @@
+"""Installs the toolchain from conda-forge, without conda and without root."""
+
+import asyncio
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from palm.domain.errors import MachineError
+from palm.workspace import digest, hold_lock, remove_tree, write_atomically
+
+CHANNEL = "conda-forge"
+PACKAGES = (
+    "clangdev ==17.0.6",
+    "llvmdev ==17.0.6",
+    "llvm-tools ==17.0.6",
+    "compiler-rt ==17.0.6",
+    # CMake 4 refuses projects that ask for less than 3.5.
+    "cmake 3.31.*",
+    "ninja 1.13.*",
+    "meson 1.12.*",
+    "bear 3.1.*",
+    "gtest 1.14.*",
+    "gmock 1.14.*",
+)
+NEEDED_GIGABYTES = 4
+_FINISHED = ".palm-installed"
+
+
+def installed_prefix(cache_dir: Path) -> Path:
+    return cache_dir / "toolchain" / digest(*PACKAGES)[:12]
+
+
+def is_installed(prefix: Path) -> bool:
+    return (prefix / _FINISHED).exists() and (prefix / "bin" / "clang").exists()
+
+
+def install_toolchain(prefix: Path, say: Callable[[str], None], packages: Sequence[str] = PACKAGES) -> None:
+    """Packages hold their own absolute path, so they go straight into place, and a marker is written last."""
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with hold_lock(prefix.with_suffix(".lock"), lambda: say("Waiting for another run to install the toolchain")):
+        if is_installed(prefix):
+            return
+        remove_tree(prefix)
+        downloads = prefix.with_suffix(".downloads")
+        if not downloads.exists() and shutil.disk_usage(prefix.parent).free < NEEDED_GIGABYTES << 30:
+            raise MachineError(
+                f"The toolchain needs {NEEDED_GIGABYTES} GB free in {prefix.parent}.",
+                "Free some space, or choose another --cache-dir.",
+            )
+        say(f"Installing LLVM 17 and GoogleTest from {CHANNEL} (once)")
+        try:
+            asyncio.run(_install(prefix, downloads, packages))
+        except Exception as error:  # rattler's errors share no base class
+            raise MachineError(
+                f"The toolchain could not be installed from {CHANNEL}.",
+                "Check the network and run `palm setup` again, or point --llvm-dir at an LLVM 17.",
+                str(error),
+            ) from error
+        write_atomically(prefix / _FINISHED, b"")
+        remove_tree(downloads)
+
+
+async def _install(prefix: Path, downloads: Path, packages: Sequence[str]) -> None:
+    import rattler
+
+    records = await rattler.solve(
+        [CHANNEL],
+        packages,
+        gateway=rattler.Gateway(cache_dir=downloads / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())

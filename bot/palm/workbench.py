@@ -1,0 +1,106 @@
+"""The one collaborator that every stage receives."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from palm.sandbox import Sandbox
+from palm.settings import Settings
+from palm.toolchain import Toolchain, load_toolchain
+from palm.workspace import Workspace, open_workspace
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Progress:
+    """Keeps warnings for the report and shows nothing. A front end overrides the `show_` methods."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self._lock = threading.Lock()
+
+    def stage(self, text: str) -> None:
+        self.show_stage(text)
+
+    def warn(self, text: str) -> None:
+        with self._lock:
+            if text in self.warnings:
+                return
+            self.warnings.append(text)
+        self.show_warning(text)
+
+    def show_stage(self, text: str) -> None:
+        pass
+
+    def show_warning(self, text: str) -> None:
+        pass
+
+
+class Deadline:
+    def __init__(self, seconds: float | None = None) -> None:
+        self._end = math.inf if seconds is None else time.monotonic() + seconds
+
+    def remaining(self) -> float:
+        return max(0.0, self._end - time.monotonic())
+
+
+@dataclass(frozen=True)
+class Workbench:
+    settings: Settings
+    sandbox: Sandbox
+    toolchain: Toolchain
+    workspace: Workspace
+    progress: Progress
+    deadline: Deadline
+
+    @property
+    def jobs(self) -> int:
+        return self.settings.job_count
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """In parallel, with results in order. Calls may nest."""
+        pending = list(items)
+        if self.jobs == 1 or len(pending) <= 1:
+            return [work(item) for item in pending]
+        pool = ThreadPoolExecutor(self.jobs)
+        try:
+            return list(pool.map(work, pending))
+        except KeyboardInterrupt:
+            self.sandbox.close()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def open_workbench(checkout: Path, settings: Settings, progress: Progress) -> Iterator[Workbench]:
+    """Waits for any other run on this checkout. The time budget starts once the toolchain is installed."""
+    # What palm installs and builds must be readable by the sandbox's user.
+    if os.name == "posix" and os.geteuid() == 0:
+        os.umask(0o022)
+    toolchain = load_toolchain(settings, progress.stage)
+    with open_workspace(
+        settings.cache_dir, checkout, lambda: progress.stage("Waiting for another run on this checkout")
+    ) as workspace:
+        sandbox = Sandbox(
+            workspace,
+            settings.cache_dir,
+            readable=[*toolchain.folders, *(Path(path).expanduser().resolve() for path in settings.readable)],
+            hidden=[checkout, *([settings.out] if settings.out else [])],
+            programs=[toolchain.llvm / "bin"],
+            landlock_abi=settings.landlock_abi,
+        )
+        for gap in sandbox.gaps:
+            progress.warn(gap)
+        try:
+            yield Workbench(settings, sandbox, toolchain, workspace, progress, Deadline(settings.time_budget))
+        finally:
+            sandbox.close()
