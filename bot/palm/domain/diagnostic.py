@@ -21,7 +21,7 @@ class Diagnostic(Value):
     notes: tuple[Diagnostic, ...] = ()
     """Explanations, which may point at innocent code such as an earlier definition."""
     trail: tuple[Diagnostic, ...] = ()
-    """The macro expansions, instantiations and includes that led here, innermost first."""
+    """The macro expansions and instantiations that led here, or else the includes; innermost first."""
 
     def lines_in(self, source: Path | str) -> tuple[int, ...]:
         """The lines of a file that hold or caused this, innermost first."""
