@@ -4,6 +4,7 @@ from typing import Literal
 
 from palm.domain.coverage import LineState, Tally
 from palm.domain.finding import Finding
+from palm.domain.usage import ModelUsage
 from palm.domain.value import Value
 
 FORMAT_VERSION = 1
@@ -56,7 +57,6 @@ class DeliveredTest(Value):
     text: str
     engine: Literal["search", "model"] = "search"
     adds: str = ""
-    comment: str = ""
     new_lines: int = 0
     new_branches: int = 0
     new_faults: int = 0
@@ -72,14 +72,6 @@ class Survivor(Value):
     line: int
     original: str
     mutated: str
-
-
-class ModelUsage(Value):
-    model: str
-    requests: int = 0
-    cached_replies: int = 0
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
 
 
 class Report(Value):

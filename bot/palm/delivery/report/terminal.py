@@ -1,0 +1,64 @@
+"""The short table at the end of a run in a terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from palm.delivery.report import wording
+from palm.delivery.report.inert import one_line, printable
+from palm.domain.report import Report
+
+_MOST_ROWS = 25
+_MOST_FINDINGS = 10
+
+
+def print_summary(report: Report, console: Console) -> None:
+    """Every string goes through `Text`, because Rich reads square brackets in a plain one as markup."""
+    facts = one_line(f"{wording.figures(report)} {wording.no_difference(report)}")
+    console.print(Text.assemble((f"palm: {wording.headline(report)} ", "bold"), facts))
+    for finding in wording.by_urgency(report.findings)[:_MOST_FINDINGS]:
+        title = f"{finding.function} {wording.what_happens(finding)} ({finding.path}:{finding.line})"
+        details = wording.example(finding) if finding.reproducer else wording.withheld(report, finding)
+        console.print()
+        console.print(Text(one_line(title), "bold green" if finding.kind == "fixed_crash" else "bold yellow"))
+        console.print(Padding.indent(Text(printable(details)), 4))
+    if report.functions:
+        console.print(_table(report))
+    for note in _notes(report):
+        console.print(Text(one_line(note)))
+
+
+def _table(report: Report) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for title in ("function", "lines", "branches", "faults caught", "tests"):
+        table.add_column(title, overflow="fold")
+    for function in report.functions[:_MOST_ROWS]:
+        table.add_row(
+            Text(one_line(function.name)),
+            wording.percentages(function.lines),
+            wording.percentages(function.branches),
+            wording.fractions(function.faults),
+            wording.outcome(function),
+        )
+    return table
+
+
+def _notes(report: Report) -> list[str]:
+    notes = [
+        f"{function.name} is not reached: {function.not_reached[0].reason}"
+        for function in report.functions[:_MOST_ROWS]
+        if function.status == "not_reached" and function.not_reached
+    ]
+    for items, most, noun in (
+        (report.findings, _MOST_FINDINGS, "more finding"),
+        (report.functions, _MOST_ROWS, "more function"),
+    ):
+        if len(items) > most:
+            notes.append(f"report.html has {wording.count(len(items) - most, noun)}.")
+    if pinning := sum(test.pins_new_behaviour for test in report.tests):
+        notes.append(f"Check before merging: report.md lists {wording.count(pinning, 'test')} of the new behaviour.")
+    if report.stopped_by:
+        notes.append(wording.stopped(report))
+    return notes

@@ -1,0 +1,152 @@
+"""The sentences and figures that the comment, the page and the terminal share."""
+
+from collections.abc import Iterable
+
+from palm.domain.coverage import Tally
+from palm.domain.finding import Finding
+from palm.domain.report import FunctionReport, Gap, Report
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def total(tallies: Iterable[Tally | None]) -> Tally:
+    measured = [tally for tally in tallies if tally and tally.total]
+    known = [tally.before for tally in measured if tally.before is not None]
+    return Tally(
+        before=sum(known) if len(known) == len(measured) else None,
+        after=sum(tally.after for tally in measured),
+        total=sum(tally.total for tally in measured),
+    )
+
+
+def percentages(tally: Tally | None) -> str:
+    """Rounded so that 0% means none and 100% means all."""
+    if not tally or not tally.total:
+        return "n/a"
+
+    def percent(hit: int) -> str:
+        share = round(100 * hit / tally.total)
+        return f"{min(max(share, 1), 99) if 0 < hit < tally.total else share}%"
+
+    return _before_and_after("unknown" if tally.before is None else percent(tally.before), percent(tally.after))
+
+
+def fractions(tally: Tally | None) -> str:
+    if not tally or not tally.total:
+        return "n/a"
+    before = "unknown" if tally.before is None else f"{tally.before}/{tally.total}"
+    return _before_and_after(before, f"{tally.after}/{tally.total}")
+
+
+def _before_and_after(before: str, after: str) -> str:
+    return after if before == after else f"{before} → {after}"
+
+
+def headline(report: Report) -> str:
+    if not report.functions:
+        return "no C or C++ function changed." if report.base_commit else "no function in scope."
+    tests = count(len(report.tests), "test") if report.tests else "no new tests"
+    return f"{tests} for {count(len(report.functions), 'changed function' if report.base_commit else 'function')}."
+
+
+def figures(report: Report) -> str:
+    changed = total(function.changed_lines for function in report.functions)
+    lines = total(function.lines for function in report.functions)
+    faults = total(function.faults for function in report.functions)
+    sentences = []
+    if report.base_commit and changed.total:
+        sentences.append(f"Changed lines covered {percentages(changed)}.")
+    elif lines.total:
+        sentences.append(f"Lines covered {percentages(lines)}.")
+    if faults.total:
+        sentences.append(f"Seeded faults caught {fractions(faults)}.")
+    if unmeasured := sum(function.lines is None for function in report.functions):
+        sentences.append(f"{count(unmeasured, 'function')} could not be measured.")
+    return " ".join(sentences)
+
+
+def no_difference(report: Report) -> str:
+    differs = any(not finding.base_crashes_too for finding in report.findings)
+    if differs or not report.inputs_compared or any(test.pins_new_behaviour for test in report.tests):
+        return ""
+    return f"No difference from the base branch on {count(report.inputs_compared, 'input')}."
+
+
+def outcome(function: FunctionReport) -> str:
+    return {"already_covered": "covered already", "not_reached": "not reached"}.get(
+        function.status, str(function.tests)
+    )
+
+
+def gaps(function: FunctionReport) -> list[tuple[int, str, str]]:
+    """Each reason with its first line and all its lines. Missed lines that nothing explains have an empty reason."""
+    explained = {gap.line for gap in function.not_reached}
+    missed = [line.number for line in function.source if line.state == "missed" and line.number not in explained]
+    unexplained = [] if None in explained else [Gap(reason="", line=number) for number in missed]
+    lines: dict[str, list[int]] = {}
+    for gap in (*function.not_reached, *unexplained):
+        lines.setdefault(gap.reason, []).append(gap.line or function.line)
+    return [(min(numbers), _ranges(numbers), reason) for reason, numbers in lines.items()]
+
+
+def _ranges(numbers: Iterable[int]) -> str:
+    runs: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
+
+
+def by_urgency(findings: Iterable[Finding]) -> list[Finding]:
+    """What this change breaks comes before what was broken already, and fixes come last."""
+    order = {"crash": 0, "behaviour_change": 1, "fixed_crash": 3}
+    return sorted(findings, key=lambda finding: 2 if finding.base_crashes_too else order[finding.kind])
+
+
+def what_happens(finding: Finding) -> str:
+    """Completes a sentence that starts with the function's name."""
+    if finding.kind == "behaviour_change":
+        return "behaves differently from the base branch"
+    if finding.kind == "fixed_crash":
+        return "no longer crashes where the base branch does"
+    return "crashes, as it does on the base branch" if finding.base_crashes_too else "crashes"
+
+
+def example(finding: Finding) -> str:
+    sides = [("base:", finding.before), ("this change:", finding.after)]
+    notes = [f"// {side:<12} {' '.join(value.split())}" for side, value in sides if value]
+    return "\n".join([finding.reproducer.rstrip(), *notes])
+
+
+def withheld(report: Report, finding: Finding) -> str:
+    base = f" --base {report.base_commit[:12]}" if report.base_commit else ""
+    return (
+        "The input is withheld, because a memory error in published code may be a vulnerability. "
+        f"To see it, run `palm generate{base} --seed {report.seed} --function {finding.function}` on your machine."
+    )
+
+
+def run_facts(report: Report) -> list[str]:
+    edits = " with uncommitted edits" if report.has_uncommitted_edits else ""
+    base = f" against `{report.base_commit[:12]}`" if report.base_commit else ""
+    facts = [f"Commit `{report.head_commit[:12]}`{edits}{base}, seed {report.seed}."]
+    if report.inputs_compared:
+        facts.append(f"{count(report.inputs_compared, 'input')} ran on both commits.")
+    if usage := report.model:
+        read, written = ("unknown" if n is None else f"{n:,}" for n in (usage.input_tokens, usage.output_tokens))
+        cost = "" if usage.cost is None else f", cost {usage.cost:.2f}"
+        facts.append(
+            f"Model `{usage.model}`: {count(usage.requests, 'request')}, {usage.cached_replies:,} from the cache; "
+            f"tokens in {read}, out {written}{cost}."
+        )
+    if report.protections:
+        facts.append(f"Sandbox: {'; '.join(report.protections)}.")
+    return facts
+
+
+def stopped(report: Report) -> str:
+    return f"The budget `{report.stopped_by}` ended the work early. Raise it for more." if report.stopped_by else ""
