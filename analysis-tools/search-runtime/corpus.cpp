@@ -1,0 +1,104 @@
+#include "corpus.h"
+
+#include <algorithm>
+#include <new>
+#include <sys/mman.h>
+
+namespace palm {
+
+void *sharedMemory(std::size_t size) {
+  void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED)
+    throw std::bad_alloc();
+  return memory;
+}
+
+Entry readEntry(const Value &description) {
+  return {readSequence(description[0]), static_cast<Entry::Kind>(description[1].integer), indicesOf(description[2]),
+          description[3].integer != 0};
+}
+
+void appendEntry(std::string &json, const Entry &entry) {
+  json += '[';
+  appendSequence(json, entry.sequence);
+  json += ',' + std::to_string(static_cast<int>(entry.kind)) + ',';
+  appendIntegers(json, entry.caught);
+  json += entry.inFocus ? ",1]" : ",0]";
+}
+
+Corpus::Corpus() : shared(static_cast<Shared *>(sharedMemory(sizeof(Shared)))) {}
+
+Corpus::Gain Corpus::gainOf(const std::vector<std::uint32_t> &features, std::uint32_t cost) const {
+  Gain gain = Gain::None;
+  for (const std::uint32_t feature : features) {
+    if (!has(feature))
+      return Gain::New;
+    if (cost < shared->holders[feature].cost)
+      gain = Gain::Cheaper;
+  }
+  return gain;
+}
+
+void Corpus::add(const Entry &entry, const std::vector<std::uint32_t> &features, std::uint32_t cost,
+                 std::uint32_t picks) {
+  std::string line;
+  appendEntry(line, entry);
+  line += '\n';
+  if (entries.size() == MostEntries || shared->journalSize + line.size() > shared->journal.size())
+    return;
+  std::copy(line.begin(), line.end(), shared->journal.begin() + shared->journalSize);
+  shared->journalSize += line.size();
+  journalRead = shared->journalSize;
+
+  const auto index = static_cast<std::uint32_t>(entries.size());
+  for (const std::uint32_t feature : features) {
+    Holder &holder = shared->holders[feature];
+    if (holder.cost != 0 && holder.cost <= cost)
+      continue;
+    if (holder.cost != 0)
+      --shared->held[holder.entry];
+    holder = {cost, index};
+    ++shared->held[index];
+  }
+  shared->picks[index] = picks;
+  entries.push_back(entry);
+  if (entry.kind == Entry::Kind::Ordinary)
+    pool.push_back(index);
+  if (index % 32 == 0)
+    dropDeadFromPool();
+}
+
+void Corpus::catchUp() {
+  std::string_view unread(shared->journal.data() + journalRead, shared->journalSize - journalRead);
+  for (; !unread.empty(); unread.remove_prefix(unread.find('\n') + 1)) {
+    const auto index = static_cast<std::uint32_t>(entries.size());
+    entries.push_back(isLive(index) ? readEntry(parseValue(unread)) : Entry{});
+    if (entries.back().kind == Entry::Kind::Ordinary)
+      pool.push_back(index);
+  }
+  journalRead = shared->journalSize;
+  dropDeadFromPool();
+}
+
+void Corpus::dropDeadFromPool() {
+  pool.erase(std::remove_if(pool.begin(), pool.end(), [&](std::uint32_t index) { return !isLive(index); }), pool.end());
+}
+
+const Entry *Corpus::any(Random &random) const { return pool.empty() ? nullptr : &entries[random.pick(pool)]; }
+
+const Entry *Corpus::pick(Random &random) {
+  if (pool.empty())
+    return nullptr;
+  const auto wear = [&](std::uint32_t index) {
+    return isLive(index) ? (shared->picks[index] + 1) * (entries[index].inFocus ? 1 : 6) : UINT32_MAX;
+  };
+  lastPicked = random.pick(pool);
+  for (std::size_t rivals = random.below(12); rivals > 0; --rivals) {
+    const std::uint32_t rival = random.pick(pool);
+    lastPicked = wear(rival) < wear(lastPicked) ? rival : lastPicked;
+  }
+  ++shared->picks[lastPicked];
+  return &entries[lastPicked];
+}
+
+} // namespace palm

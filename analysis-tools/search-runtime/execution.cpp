@@ -1,0 +1,179 @@
+#include "execution.h"
+
+#include "surroundings.h"
+
+#include <sanitizer/asan_interface.h>
+
+#include <cstdlib>
+#include <cxxabi.h>
+#include <typeinfo>
+
+namespace palm {
+namespace {
+
+Execution *current = nullptr;
+
+std::string describeException(const char *message) {
+  const heap::Untracked untracked;
+  char *name = abi::__cxa_demangle(abi::__cxa_current_exception_type()->name(), nullptr, nullptr, nullptr);
+  std::string json = "[";
+  appendBytes(json, name != nullptr ? name : "");
+  json += ',';
+  appendBytes(json, message);
+  std::free(name);
+  return json + ']';
+}
+
+bool argumentsExist(Execution &execution, const Call &call) {
+  bool exist = execution.module.thunk(call.operation) != nullptr;
+  forEachObject(execution.catalog, call, [&](const Domain &, const Value &slot) {
+    Execution::Object &object = execution.objects[slot.integer];
+    exist = exist && execution.isAlive(object);
+    object.lastUse = execution.objects.size();
+  });
+  return exist;
+}
+
+// Handing over an object that something else already holds is the commonest misuse of a C library.
+bool handsOverHeldObject(const Execution &execution, const Call &call) {
+  bool first = true;
+  bool held = false;
+  forEachObject(execution.catalog, call, [&](const Domain &domain, const Value &slot) {
+    const Execution::Object &object = execution.objects[slot.integer];
+    const bool owned = !object.local && execution.catalog.types[object.type].releaser >= 0;
+    held = held || (!first && domain.high != 0 && owned && isHeldByAnother(execution, slot.integer));
+    first = false;
+  });
+  return held;
+}
+
+void markReleased(Execution &execution, const Call &call) {
+  const int released = execution.catalog.operations[call.operation].releases;
+  if (released < 0 || call.arguments[released].isNull())
+    return;
+  const void *address = execution.objects[call.arguments[released].integer].address;
+  for (Execution::Object &object : execution.objects)
+    object.gone = object.gone || object.address == address;
+}
+
+void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &options) {
+  Outcome &outcome = execution.outcome;
+  bool threw = false;
+  for (const Call &call : sequence) {
+    if (threw || !argumentsExist(execution, call))
+      return;
+    outcome.suspicious = outcome.suspicious || (options.checkOwnership && handsOverHeldObject(execution, call));
+    execution.keyPrefix = 'c' + std::to_string(outcome.calls++) + '.';
+    trace::beginCall();
+    outcome.fault = execution.invoke(call.operation, call.arguments, threw);
+    trace::endCall();
+    if (outcome.fault != Fault::None)
+      return;
+    if (!threw)
+      outcome.observations.push_back({execution.keyPrefix + 'x', "null"});
+    if (execution.catalog.prints)
+      appendBytes(outcome.observations.emplace_back(Observation{execution.keyPrefix + 'o', {}}).value,
+                  surroundings::takeStandardOutput());
+    markReleased(execution, call);
+    execution.addProduct(call.operation);
+  }
+}
+
+void observeRecords(Execution &execution) {
+  for (std::size_t channel = 0; channel < execution.channels.size(); ++channel) {
+    if (execution.channels[channel].script == nullptr)
+      continue;
+    std::string record = '[' + execution.channels[channel].record;
+    closeList(record);
+    execution.outcome.observations.push_back({'r' + std::to_string(channel), record});
+  }
+}
+
+} // namespace
+
+Execution &currentExecution() { return *current; }
+
+std::vector<std::string> &harvestedOutputs() {
+  static std::vector<std::string> outputs;
+  return outputs;
+}
+
+bool Execution::isAlive(const Object &object) const {
+  if (object.address == nullptr || object.gone || __asan_address_is_poisoned(object.address) != 0)
+    return false;
+  return !catalog.types[object.type].polymorphic || *static_cast<const void **>(object.address) == object.table;
+}
+
+Fault Execution::invoke(int operation, const Value &arguments, bool &threw) {
+  const std::size_t earlier = outcome.observations.size();
+  std::string exception;
+  product = nullptr;
+  const Fault fault = guarded([&] {
+    heap::setTracking(true);
+    try {
+      module.thunk(operation)(&arguments);
+    } catch (const std::exception &error) {
+      exception = describeException(error.what());
+    } catch (...) {
+      exception = describeException("");
+    }
+    if (catalog.operations[operation].produces >= 0 && product != nullptr &&
+        __asan_address_is_poisoned(product) != 0)
+      product = nullptr;
+  });
+  heap::setTracking(false);
+  sink = suspendedSink = nullptr;
+  threw = !exception.empty();
+  if (threw || fault != Fault::None) {
+    outcome.observations.resize(earlier);
+    product = nullptr;
+  }
+  for (std::size_t i = earlier; i < outcome.observations.size(); ++i)
+    outcome.observations[i].value.pop_back();
+  if (threw)
+    outcome.observations.push_back({keyPrefix + 'x', exception});
+  return fault;
+}
+
+Fault Execution::invokeOn(int operation, std::size_t slot, bool &threw) {
+  trace::beginAside();
+  Value arguments = listValue();
+  arguments.items.push_back(integerValue(static_cast<std::int64_t>(slot)));
+  return invoke(operation, arguments, threw);
+}
+
+void Execution::addProduct(int index) {
+  const Operation &operation = catalog.operations[index];
+  Object object{const_cast<void *>(product), operation.produces, operation.local, false, nullptr, objects.size()};
+  if (object.address != nullptr && catalog.types[object.type].polymorphic)
+    object.table = *static_cast<const void **>(object.address);
+  objects.push_back(object);
+}
+
+Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence, const RunOptions &options) {
+  Execution execution{catalog, module, {}, {}, {}, std::vector<Execution::Channel>(catalog.channelCount), {}};
+  current = &execution;
+  execution.outcome.observations.reserve(options.observe ? 128 : 32);
+  if (!options.keepGlobals)
+    module.restoreGlobals();
+  heap::reset();
+  trace::begin(options.trace);
+  surroundings::begin(options.epoch);
+
+  runCalls(execution, sequence, options);
+  if (execution.outcome.fault == Fault::None) {
+    observeRecords(execution);
+    if (options.observe)
+      observeObjects(execution);
+    tearDown(execution, options.checkOwnership);
+  }
+  if (execution.outcome.fault != Fault::None)
+    execution.outcome.stack = faultStack();
+  if (catalog.prints)
+    surroundings::takeStandardOutput();
+  surroundings::end();
+  current = nullptr;
+  return std::move(execution.outcome);
+}
+
+} // namespace palm

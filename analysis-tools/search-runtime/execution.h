@@ -1,0 +1,74 @@
+// Runs one sequence as the printed test would: calls, then observers, then teardown.
+#pragma once
+
+#include "catalog.h"
+#include "module.h"
+#include "outcome.h"
+#include "trace.h"
+
+namespace palm {
+
+constexpr std::uint64_t DefaultStepLimit = 400'000;
+
+struct RunOptions {
+  trace::Options trace{0, DefaultStepLimit, false};
+  bool observe = false;
+  bool checkOwnership = false;
+  int epoch = 0;
+  // Start from whatever the last run left in the library's globals.
+  bool keepGlobals = false;
+};
+
+Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence, const RunOptions &options);
+
+// The state of a run, shared by its phases and the thunks.
+struct Execution {
+  struct Object {
+    void *address = nullptr;
+    int type = -1;
+    bool local = false;
+    bool gone = false;
+    // A polymorphic object's table pointer changes when it is destroyed, even inside the library's own pool.
+    const void *table = nullptr;
+    std::size_t lastUse = 0;
+  };
+
+  struct Local {
+    void *address;
+    void (*destroy)(void *);
+  };
+
+  struct Channel {
+    const Value *script = nullptr;
+    std::size_t calls = 0;
+    std::string record;
+  };
+
+  const Catalog &catalog;
+  Module &module;
+  Outcome outcome;
+  std::vector<Object> objects;
+  std::vector<Local> locals;
+  std::vector<Channel> channels;
+  std::string keyPrefix;
+  // Where the thunks' emitted values go.
+  std::string *sink = nullptr;
+  std::string *suspendedSink = nullptr;
+  const void *product = nullptr;
+
+  bool isAlive(const Object &object) const;
+  // Calls a thunk under guard. An exception becomes an observation, and sets `threw`.
+  Fault invoke(int operation, const Value &arguments, bool &threw);
+  Fault invokeOn(int operation, std::size_t slot, bool &threw);
+  void addProduct(int operation);
+};
+
+Execution &currentExecution();
+void observeObjects(Execution &execution);
+bool isHeldByAnother(const Execution &execution, std::size_t slot);
+void tearDown(Execution &execution, bool checkOwnership);
+
+// Byte strings that the library wrote, which may be valid input to another of its functions.
+std::vector<std::string> &harvestedOutputs();
+
+} // namespace palm

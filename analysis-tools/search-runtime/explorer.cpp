@@ -1,0 +1,307 @@
+#include "explorer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace palm {
+namespace {
+
+// Features: four hit counts for each edge, then one for each caught fault, then hashed ones.
+constexpr std::uint32_t FirstMutantFeature = Corpus::FeatureCount / 2;
+constexpr std::uint32_t FirstHashedFeature = FirstMutantFeature + (1U << 16U);
+constexpr std::uint32_t LeakCost = 2000;
+constexpr std::size_t MutationsPerPick = 24;
+constexpr std::size_t FaultsPerThoroughRun = 3;
+constexpr std::uint64_t StepsPerDeath = 200;
+constexpr std::uint64_t StepsPerWorker = 30'000;
+
+std::uint32_t hashedFeature(std::uint64_t hash) {
+  return FirstHashedFeature + hash % (Corpus::FeatureCount - FirstHashedFeature);
+}
+
+std::uint32_t edgeFeature(std::uint32_t edge, std::uint32_t bucket) { return (edge * 4 + bucket) % FirstMutantFeature; }
+
+std::uint32_t costOf(const Domain &domain, const Value &value) {
+  switch (domain.kind) {
+  case Domain::Kind::Integer:
+    return (value.integer < 0 ? 2 : 0) + static_cast<std::uint32_t>(std::log10(std::abs(static_cast<double>(value.integer)) + 1));
+  case Domain::Kind::Real:
+    return std::abs(realOf(value)) < 1e6 ? 1 : 6;
+  case Domain::Kind::Text:
+  case Domain::Kind::Bytes:
+    return value.bytes.size() + 3 * std::count_if(value.bytes.begin(), value.bytes.end(), [](char c) { return c < ' ' || c > '~'; });
+  case Domain::Kind::List:
+    return 2 * value.items.size();
+  case Domain::Kind::Optional:
+    return value.isNull() ? 12 : 0;
+  default:
+    return 0;
+  }
+}
+
+std::uint32_t costOf(const Catalog &catalog, const Sequence &sequence) {
+  std::uint32_t cost = 0;
+  for (const Call &call : sequence) {
+    cost += 16;
+    walk(catalog.operations[call.operation].arguments, call.arguments,
+         [&](const Domain &domain, const Value &value) { cost += costOf(domain, value); });
+  }
+  return cost;
+}
+
+bool isCrash(Fault fault) { return (fault >= Fault::BadRead && fault <= Fault::Abort) || fault == Fault::Hang; }
+
+// The edges in scope that the last call took, as one number. Zero if it took none.
+std::uint64_t lastPath(const Trace &trace) {
+  std::uint64_t path = 0;
+  const std::size_t first = trace.callEnds.size() > 1 ? trace.callEnds[trace.callEnds.size() - 2] : 0;
+  for (std::size_t i = first; i < trace.edges.size(); ++i)
+    path += trace::inFocus(trace.edges[i].edge) ? mix(trace.edges[i].edge + 1) : 0;
+  return path;
+}
+
+RunOptions observing() {
+  RunOptions options;
+  options.observe = true;
+  return options;
+}
+
+} // namespace
+
+bool catches(Program &program, const Sequence &sequence, const Outcome &original, std::uint64_t steps, int mutant,
+             std::vector<std::string> &keys) {
+  RunOptions options = observing();
+  options.trace = {mutant, 20 * steps + 20'000, false};
+  const Outcome mutated = execute(program.catalog, program.head(), sequence, options);
+  keys = differences(original, mutated);
+  return !keys.empty() || isCrash(mutated.fault) || mutated.fault == Fault::Assertion;
+}
+
+std::vector<int> learnReleasers(Program &program) {
+  constexpr int Trials = 60;
+  Catalog &catalog = program.catalog;
+  std::vector<int> chosen;
+  for (int index = 0; index < static_cast<int>(catalog.types.size()); ++index) {
+    ObjectType &type = catalog.types[index];
+    std::vector<int> candidates = type.releasers;
+    candidates.push_back(-1);
+    int best = -1;
+    int mostClean = -1;
+    for (const int candidate : candidates) {
+      type.releaser = candidate;
+      Random random(index);
+      SequenceMutator mutator(catalog, random);
+      int clean = 0;
+      for (int trial = 0; trial < Trials && candidates.size() > 1 && !type.producers.empty(); ++trial) {
+        Sequence sequence;
+        if (!mutator.append(sequence, random.pick(type.producers)) || (trial % 2 == 0 && !mutator.appendUser(sequence)))
+          continue;
+        const Outcome outcome = execute(catalog, program.head(), sequence, {});
+        clean += outcome.fault == Fault::None && !outcome.leaked ? 1 : 0;
+      }
+      if (clean > mostClean) {
+        best = candidate;
+        mostClean = clean;
+      }
+    }
+    chosen.push_back(type.releaser = best);
+  }
+  return chosen;
+}
+
+Explorer::Explorer(Program &program)
+    : program(program), mutator(program.catalog, random), counters(static_cast<Counters *>(sharedMemory(sizeof(Counters)))),
+      attempts(static_cast<std::uint32_t *>(sharedMemory(sizeof(std::uint32_t) * (program.catalog.mutantCount + 1)))) {}
+
+bool Explorer::isCaught(int mutant) const { return corpus.has(FirstMutantFeature + mutant); }
+
+void Explorer::collectFeatures(const Sequence &sequence, bool &inFocus) {
+  const Trace &trace = trace::current();
+  for (const EdgeHit &hit : trace.edges) {
+    const bool focused = trace::inFocus(hit.edge);
+    inFocus = inFocus || focused;
+    features.push_back(edgeFeature(hit.edge, 0));
+    if (hit.count > 1)
+      features.push_back(edgeFeature(hit.edge, hit.count == 2 || !focused ? 1 : hit.count < 8 ? 2 : 3));
+  }
+  for (const Milestone &milestone : trace.milestones)
+    features.push_back(hashedFeature(mix(milestone.site, milestone.stage)));
+  features.push_back(hashedFeature(mix(sequence.back().operation)));
+}
+
+std::vector<int> Explorer::survivorsToTry(std::vector<int> reached, std::size_t count) {
+  reached.erase(std::remove_if(reached.begin(), reached.end(), [&](int mutant) { return isCaught(mutant); }), reached.end());
+  std::stable_sort(reached.begin(), reached.end(), [&](int left, int right) { return attempts[left] < attempts[right]; });
+  reached.resize(std::min(reached.size(), count));
+  for (const int mutant : reached)
+    attempts[mutant] += 1 + random.below(2);
+  return reached;
+}
+
+void Explorer::keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t signature) {
+  const std::vector<std::uint32_t> feature{hashedFeature(mix(signature, static_cast<int>(kind)))};
+  const std::uint32_t cost = costOf(program.catalog, sequence);
+  if (corpus.gainOf(feature, cost) != Corpus::Gain::None)
+    corpus.add({std::move(sequence), kind, {}, true}, feature, cost, 0);
+}
+
+void Explorer::compareWithBase(const Sequence &sequence, const Outcome &head, std::uint64_t path) {
+  const Outcome base = execute(program.catalog, *program.base(), sequence, observing());
+  if (base.calls == 0)
+    return;
+  ++counters->compared;
+  // The base's own edges and boundaries lead to the inputs that only it treats specially.
+  bool inFocus = false;
+  if (base.fault == Fault::None)
+    collectFeatures(sequence, inFocus);
+  if (isCrash(base.fault) && !base.faultInTeardown)
+    keepFinding(Entry::Kind::Difference, sequence, mix(base.stack.empty() ? 0 : path % 8, static_cast<int>(base.fault)));
+  else if (!differences(head, base).empty())
+    keepFinding(Entry::Kind::Difference, sequence, mix(sequence.back().operation, path % 61));
+}
+
+void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches, bool thorough) {
+  std::string text;
+  appendSequence(text, sequence);
+  counters->currentSize = text.copy(counters->current.data(), counters->current.size());
+  harvestedOutputs().clear();
+  Outcome outcome = execute(program.catalog, program.head(), sequence, {});
+  counters->currentSize = 0;
+  if (outcome.calls == 0)
+    return;
+  sequence.resize(outcome.calls);
+  const std::uint64_t path = lastPath(trace::current());
+  if (outcome.fault != Fault::None) {
+    if (isCrash(outcome.fault) && !outcome.faultInTeardown && path != 0)
+      keepFinding(Entry::Kind::Crash, sequence, mix(mix(sequence.back().operation, path % 7), static_cast<int>(outcome.fault)));
+    return;
+  }
+
+  Entry entry{std::move(sequence), Entry::Kind::Ordinary, {}, false};
+  features.clear();
+  collectFeatures(entry.sequence, entry.inFocus);
+  const std::uint32_t cost = costOf(program.catalog, entry.sequence) + (outcome.leaked ? LeakCost : 0);
+  const bool isNew = corpus.gainOf(features, cost) == Corpus::Gain::New;
+  if (isNew || random.oneIn(500))
+    for (const std::string &output : harvestedOutputs())
+      mutator.values().rememberOutput(output);
+
+  if (entry.inFocus && !outcome.leaked && (isNew || thorough)) {
+    const std::uint64_t steps = trace::current().steps;
+    std::vector<int> mutants = survivorsToTry(trace::current().mutantsReached,
+                                              isNew || !knownCatches.empty() || inheritedPicks == 0
+                                                  ? faultsToTry
+                                                  : std::min(faultsToTry, FaultsPerThoroughRun));
+    mutants.insert(mutants.end(), knownCatches.begin(), knownCatches.end());
+    if (!mutants.empty() || program.base() != nullptr)
+      outcome = execute(program.catalog, program.head(), entry.sequence, observing());
+    if (program.base() != nullptr)
+      compareWithBase(entry.sequence, outcome, path);
+    std::vector<std::string> keys;
+    for (const int mutant : mutants) {
+      if (catches(program, entry.sequence, outcome, steps, mutant, keys)) {
+        entry.caught.push_back(mutant);
+        features.push_back(FirstMutantFeature + mutant);
+      }
+    }
+  }
+  const Corpus::Gain gain = corpus.gainOf(features, cost);
+  if (gain != Corpus::Gain::None)
+    corpus.add(entry, features, cost, gain == Corpus::Gain::New ? 0 : inheritedPicks);
+}
+
+void Explorer::mutateFrom(const Entry &parent, const Round &round) {
+  const Sequence original = parent.sequence;
+  inheritedPicks = corpus.lastPicks();
+  RunOptions logging;
+  logging.trace.logComparisons = true;
+  execute(program.catalog, program.base() != nullptr && random.oneIn(4) ? *program.base() : program.head(), original, logging);
+  mutator.values().learnFrom(trace::current());
+  for (std::size_t i = 0; i < MutationsPerPick; ++i) {
+    ++counters->step;
+    Sequence sequence = original;
+    bool valid = true;
+    do {
+      valid = mutator.mutate(sequence, corpus.any(random)->sequence);
+    } while (valid && random.oneIn(3));
+    if (valid)
+      evaluate(std::move(sequence), round.faultsPerFind, {}, random.oneIn(round.faultsPerFind > 0 ? 4 : 8));
+  }
+}
+
+void Explorer::work(const Round &round) {
+  installFaultHandlers();
+  random = Random(mix(mix(round.seed, counters->step), counters->imported));
+  while (counters->imported < round.imports.size()) {
+    const Entry &entry = round.imports[counters->imported++];
+    evaluate(entry.sequence, round.faultsPerFind, entry.caught, true);
+  }
+  // What crashed sequences leak is only freed when the worker ends.
+  const std::uint64_t lastStep = std::min(round.steps, counters->step + StepsPerWorker);
+  while (counters->step < lastStep) {
+    const Entry *parent = random.oneIn(2) ? nullptr : corpus.pick(random);
+    if (parent != nullptr) {
+      mutateFrom(*parent, round);
+      continue;
+    }
+    ++counters->step;
+    inheritedPicks = 1;
+    Sequence sequence;
+    if (mutator.appendTarget(sequence))
+      evaluate(std::move(sequence), round.faultsPerFind, {}, random.oneIn(4));
+  }
+}
+
+void Explorer::keepFatalSequence() {
+  if (counters->currentSize == 0 || counters->currentSize == counters->current.size())
+    return;
+  Sequence sequence = readSequence(parseValue({counters->current.data(), counters->currentSize}));
+  const int operation = sequence.back().operation;
+  keepFinding(Entry::Kind::Crash, std::move(sequence), operation);
+}
+
+void Explorer::run(const Round &round) {
+  counters->step = counters->imported = 0;
+  while (counters->step < round.steps || counters->imported < round.imports.size()) {
+    const pid_t worker = fork();
+    if (worker == 0) {
+      work(round);
+      _exit(0);
+    }
+    int status = -1;
+    waitpid(worker, &status, 0);
+    corpus.catchUp();
+    if (status != 0) {
+      ++counters->deaths;
+      counters->step += StepsPerDeath;
+      keepFatalSequence();
+    }
+  }
+}
+
+void Explorer::appendProgress(std::string &json, std::size_t firstEntry) const {
+  std::size_t edges = 0;
+  std::size_t focusEdges = 0;
+  for (std::uint32_t edge = 0; edge < trace::edgeAddresses().size(); ++edge) {
+    edges += corpus.has(edgeFeature(edge, 0)) ? 1 : 0;
+    focusEdges += corpus.has(edgeFeature(edge, 0)) && trace::inFocus(edge) ? 1 : 0;
+  }
+  std::size_t caught = 0;
+  for (int mutant = 1; mutant <= program.catalog.mutantCount; ++mutant)
+    caught += isCaught(mutant) ? 1 : 0;
+  json += '[';
+  appendIntegers(json, std::array<std::uint64_t, 5>{edges, focusEdges, caught, counters->compared, counters->deaths});
+  json += ",[";
+  for (std::size_t index = firstEntry; index < corpus.size(); ++index) {
+    if (corpus.isLive(index)) {
+      appendEntry(json, corpus[index]);
+      json += ',';
+    }
+  }
+  closeList(json);
+  json += ']';
+}
+
+} // namespace palm

@@ -1,0 +1,74 @@
+// The search: mutate a sequence, run it, and keep it if it reaches, catches or shows anything new.
+#pragma once
+
+#include "corpus.h"
+#include "execution.h"
+#include "sequence_mutator.h"
+
+namespace palm {
+
+struct Program {
+  Catalog catalog;
+  std::vector<Module> modules;
+
+  Module &head() { return modules.front(); }
+  Module *base() { return modules.size() > 1 ? &modules.back() : nullptr; }
+};
+
+struct Round {
+  std::uint64_t seed = 0;
+  std::uint64_t steps = 0;
+  // How many surviving faults a new sequence is tried against.
+  std::size_t faultsPerFind = 0;
+  // Sequences to try first: another lane's finds, or this one's again.
+  std::vector<Entry> imports;
+};
+
+// Whether a seeded fault changes what a test of this sequence would see. Fills `keys` with where.
+bool catches(Program &program, const Sequence &sequence, const Outcome &original, std::uint64_t steps, int mutant,
+             std::vector<std::string> &keys);
+
+// Chooses, for each type, the releaser that most often leaves nothing behind. Returns one operation per type.
+std::vector<int> learnReleasers(Program &program);
+
+class Explorer {
+public:
+  explicit Explorer(Program &program);
+
+  // Runs in forked workers, and goes on in a new one whenever one dies.
+  void run(const Round &round);
+  void appendProgress(std::string &json, std::size_t firstEntry) const;
+  std::size_t entryCount() const { return corpus.size(); }
+
+private:
+  struct Counters {
+    std::uint64_t step;
+    std::uint64_t imported;
+    std::uint64_t compared;
+    std::uint64_t deaths;
+    // The sequence being run, for when the sanitizer ends the worker.
+    std::size_t currentSize;
+    std::array<char, 64U << 10U> current;
+  };
+
+  void work(const Round &round);
+  void mutateFrom(const Entry &parent, const Round &round);
+  void evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches, bool thorough);
+  void collectFeatures(const Sequence &sequence, bool &inFocus);
+  void compareWithBase(const Sequence &sequence, const Outcome &head, std::uint64_t path);
+  std::vector<int> survivorsToTry(std::vector<int> reached, std::size_t count);
+  void keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t signature);
+  void keepFatalSequence();
+  bool isCaught(int mutant) const;
+
+  Program &program;
+  Random random{0};
+  SequenceMutator mutator;
+  Corpus corpus;
+  Counters *counters;
+  std::uint32_t *attempts;
+  std::vector<std::uint32_t> features;
+  std::uint32_t inheritedPicks = 0;
+};
+
+} // namespace palm

@@ -1,0 +1,51 @@
+// The blocks that one sequence allocates, and which of them point to which.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace palm::heap {
+
+enum class Allocator : std::uint8_t { Unknown, Malloc, New, NewArray, Test };
+
+struct Block {
+  std::uintptr_t start = 0;
+  std::size_t size = 0;
+  std::size_t serial = 0;
+  Allocator allocator = Allocator::Unknown;
+};
+
+struct Region {
+  const void *start;
+  std::size_t size;
+};
+
+void install();
+void reset();
+
+// Only the library's and the thunks' allocations count, so the runtime switches tracking off for its own.
+bool setTracking(bool tracking);
+
+class Untracked {
+public:
+  Untracked() : previous(setTracking(false)) {}
+  Untracked(const Untracked &) = delete;
+  Untracked &operator=(const Untracked &) = delete;
+  ~Untracked() { setTracking(previous); }
+
+private:
+  bool previous;
+};
+
+void label(const void *start, Allocator allocator);
+const Block *blockAt(const void *start);
+const Block *blockAround(const void *address);
+const std::vector<Block> &liveBlocks();
+std::size_t nextSerial();
+std::size_t bytesAllocated();
+
+// The serials of the blocks that pointers in these regions lead to, directly or not, in ascending order.
+std::vector<std::size_t> reachableFrom(const std::vector<Region> &regions);
+
+} // namespace palm::heap

@@ -1,0 +1,212 @@
+// Stand-ins, through the linker's --wrap, for the calls in which AddressSanitizer would report and end the process.
+#include "faults.h"
+#include "heap.h"
+#include "surroundings.h"
+#include "trace.h"
+
+#include <sanitizer/allocator_interface.h>
+#include <sanitizer/asan_interface.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <strings.h>
+
+namespace palm {
+namespace {
+
+using heap::Allocator;
+
+constexpr std::size_t LargestBlock = 8U << 20U;
+constexpr std::size_t MostBytes = 32U << 20U;
+constexpr std::size_t FilledBytes = 4096;
+constexpr unsigned char FreedShadow = 0xfd;
+
+[[noreturn]] void failAccess(const void *address, Fault otherwise) {
+  std::size_t scale = 0;
+  std::size_t offset = 0;
+  __asan_get_shadow_mapping(&scale, &offset);
+  const std::uintptr_t shadow = (reinterpret_cast<std::uintptr_t>(address) >> scale) + offset;
+  const bool freed = *reinterpret_cast<const unsigned char *>(shadow) == FreedShadow; // NOLINT(performance-no-int-to-ptr)
+  fail(freed ? Fault::UseAfterFree : otherwise);
+}
+
+void checkRange(const void *start, std::size_t size, Fault fault) {
+  if (size > MostBytes)
+    fail(fault);
+  if (const void *bad = __asan_region_is_poisoned(const_cast<void *>(start), size))
+    failAccess(bad, fault);
+}
+
+std::size_t checkedLength(const char *text, std::size_t limit = SIZE_MAX) {
+  std::size_t length = 0;
+  for (; length < limit; ++length) {
+    if (__asan_address_is_poisoned(text + length) != 0) {
+      const heap::Block *block = heap::blockAround(text);
+      failAccess(text + length, block != nullptr && block->allocator == Allocator::Test ? Fault::Unterminated : Fault::BadRead);
+    }
+    if (text[length] == '\0')
+      break;
+  }
+  return length;
+}
+
+void checkSize(std::size_t size) {
+  if (size > LargestBlock || heap::bytesAllocated() > MostBytes)
+    fail(Fault::Refused);
+}
+
+// The filling differs between epochs, so a value read from uninitialised memory shows up as unstable.
+void *allocate(std::size_t size, Allocator allocator) {
+  checkSize(size);
+  void *block = std::malloc(size);
+  std::memset(block, surroundings::epoch() == 0 ? 0xbe : 0x41, std::min(size, FilledBytes));
+  heap::label(block, allocator);
+  return block;
+}
+
+void checkRelease(const void *pointer, Allocator allocator) {
+  if (pointer == nullptr)
+    return;
+  const heap::Block *block = heap::blockAt(pointer);
+  if (block != nullptr ? block->allocator != Allocator::Unknown && block->allocator != allocator
+                       : __sanitizer_get_ownership(pointer) == 0)
+    fail(Fault::BadFree);
+}
+
+// A block from before the sequence belongs to a global, which will be restored and must not dangle.
+void release(void *pointer, Allocator allocator) {
+  checkRelease(pointer, allocator);
+  if (heap::blockAt(pointer) != nullptr)
+    std::free(pointer);
+}
+
+void *copy(void *to, const void *from, std::size_t size) {
+  checkRange(from, size, Fault::BadRead);
+  checkRange(to, size, Fault::BadWrite);
+  return std::memmove(to, from, size);
+}
+
+void *fill(void *to, int byte, std::size_t size) {
+  checkRange(to, size, Fault::BadWrite);
+  return std::memset(to, byte, size);
+}
+
+// Reads only as far as the two texts agree, as the real functions may.
+template <typename Fold> int compareText(const void *site, const char *left, const char *right, std::size_t limit, Fold fold) {
+  const auto readable = [limit](const char *text) {
+    std::size_t length = 0;
+    while (length < limit && __asan_address_is_poisoned(text + length) == 0 && text[length] != '\0')
+      ++length;
+    return length;
+  };
+  trace::noteTextComparison(site, left, readable(left), right, readable(right));
+  for (std::size_t i = 0; i < limit; ++i) {
+    checkedLength(left + i, 1);
+    checkedLength(right + i, 1);
+    const int difference = fold(static_cast<unsigned char>(left[i])) - fold(static_cast<unsigned char>(right[i]));
+    if (difference != 0 || left[i] == '\0')
+      return difference;
+  }
+  return 0;
+}
+
+int same(int character) { return character; }
+
+} // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" {
+
+#define PALM_REPORT_ACCESS(size)                                                                                       \
+  void __wrap___asan_report_load##size(const void *address) { failAccess(address, Fault::BadRead); }                   \
+  void __wrap___asan_report_store##size(const void *address) { failAccess(address, Fault::BadWrite); }
+PALM_REPORT_ACCESS(1)
+PALM_REPORT_ACCESS(2)
+PALM_REPORT_ACCESS(4)
+PALM_REPORT_ACCESS(8)
+PALM_REPORT_ACCESS(16)
+PALM_REPORT_ACCESS(_n)
+
+void __wrap___ubsan_handle_divrem_overflow_abort() { fail(Fault::DivisionByZero); }
+void __wrap___ubsan_handle_out_of_bounds_abort() { fail(Fault::BadRead); }
+
+void *__wrap_malloc(std::size_t size) { return allocate(size, Allocator::Malloc); }
+void *__wrap__Znwm(std::size_t size) { return allocate(size, Allocator::New); }
+void *__wrap__Znam(std::size_t size) { return allocate(size, Allocator::NewArray); }
+void __wrap_free(void *pointer) { release(pointer, Allocator::Malloc); }
+void __wrap__ZdlPv(void *pointer) { release(pointer, Allocator::New); }
+void __wrap__ZdlPvm(void *pointer) { release(pointer, Allocator::New); }
+void __wrap__ZdaPv(void *pointer) { release(pointer, Allocator::NewArray); }
+void __wrap__ZdaPvm(void *pointer) { release(pointer, Allocator::NewArray); }
+
+void *__wrap_calloc(std::size_t count, std::size_t size) {
+  checkSize(std::max(count, size));
+  return std::memset(allocate(count * size, Allocator::Malloc), 0, count * size);
+}
+
+void *__wrap_realloc(void *pointer, std::size_t size) {
+  checkRelease(pointer, Allocator::Malloc);
+  void *block = size == 0 && pointer != nullptr ? nullptr : allocate(size, Allocator::Malloc);
+  if (pointer != nullptr && block != nullptr)
+    std::memcpy(block, pointer, std::min(size, __sanitizer_get_allocated_size(pointer)));
+  release(pointer, Allocator::Malloc);
+  return block;
+}
+
+void *__wrap___asan_memcpy(void *to, const void *from, std::size_t size) { return copy(to, from, size); }
+void *__wrap___asan_memmove(void *to, const void *from, std::size_t size) { return copy(to, from, size); }
+void *__wrap___asan_memset(void *to, int byte, std::size_t size) { return fill(to, byte, size); }
+void *__wrap_memcpy(void *to, const void *from, std::size_t size) { return copy(to, from, size); }
+void *__wrap_memmove(void *to, const void *from, std::size_t size) { return copy(to, from, size); }
+void *__wrap_memset(void *to, int byte, std::size_t size) { return fill(to, byte, size); }
+
+int __wrap_memcmp(const char *left, const char *right, std::size_t size) {
+  checkRange(left, size, Fault::BadRead);
+  checkRange(right, size, Fault::BadRead);
+  trace::noteTextComparison(__builtin_return_address(0), left, size, right, size);
+  return std::memcmp(left, right, size);
+}
+
+std::size_t __wrap_strlen(const char *text) { return checkedLength(text); }
+void *__wrap_strcpy(char *to, const char *from) { return copy(to, from, checkedLength(from) + 1); }
+
+char *__wrap_strcat(char *to, const char *from) {
+  __wrap_strcpy(to + checkedLength(to), from);
+  return to;
+}
+
+char *__wrap_strncpy(char *to, const char *from, std::size_t size) {
+  const std::size_t length = checkedLength(from, size);
+  copy(fill(to, 0, size), from, length);
+  return to;
+}
+
+int __wrap_strcmp(const char *left, const char *right) {
+  return compareText(__builtin_return_address(0), left, right, SIZE_MAX, same);
+}
+int __wrap_strncmp(const char *left, const char *right, std::size_t limit) {
+  return compareText(__builtin_return_address(0), left, right, limit, same);
+}
+int __wrap_strcasecmp(const char *left, const char *right) {
+  return compareText(__builtin_return_address(0), left, right, SIZE_MAX, ::tolower);
+}
+int __wrap_strncasecmp(const char *left, const char *right, std::size_t limit) {
+  return compareText(__builtin_return_address(0), left, right, limit, ::tolower);
+}
+
+const char *__wrap_strstr(const char *text, const char *part) {
+  trace::noteTextComparison(__builtin_return_address(0), text, checkedLength(text), part, checkedLength(part));
+  return std::strstr(text, part);
+}
+
+// std::string::compare(const char *), which lives in the standard library and so reports nothing itself.
+int __wrap__ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc(const std::string *left, const char *right) {
+  trace::noteTextComparison(__builtin_return_address(0), left->data(), left->size(), right, checkedLength(right));
+  return left->compare(right);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+} // namespace palm

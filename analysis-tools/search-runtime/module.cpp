@@ -1,0 +1,72 @@
+#include "module.h"
+
+#include "trace.h"
+
+#include <dlfcn.h>
+#include <stdexcept>
+
+namespace palm {
+namespace {
+
+// Variables are padded with poisoned bytes, at which the intercepted memcpy and memcmp would stop the process.
+__attribute__((no_builtin)) void copyUnchecked(unsigned char *to, const unsigned char *from, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i)
+    to[i] = from[i];
+}
+
+std::uintptr_t moduleAround(const void *address) {
+  Dl_info info{};
+  return dladdr(address, &info) != 0 ? reinterpret_cast<std::uintptr_t>(info.dli_fbase) : 0;
+}
+
+} // namespace
+
+Module::Module(const std::string &path, const Value &variables) : firstEdge(trace::edgeAddresses().size()) {
+  void *handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (handle == nullptr)
+    throw std::runtime_error(dlerror());
+  lastEdge = trace::edgeAddresses().size();
+  thunks = static_cast<const PalmThunk *>(dlsym(handle, "palm_thunks"));
+  converter = reinterpret_cast<decltype(converter)>(dlsym(handle, "palm_convert"));
+  loadAddress = moduleAround(reinterpret_cast<const void *>(converter));
+  for (const Value &variable : variables.items) {
+    auto *address = reinterpret_cast<unsigned char *>(loadAddress + variable[0].integer); // NOLINT(performance-no-int-to-ptr)
+    Global &global = globals.emplace_back(Global{address, std::vector<unsigned char>(variable[1].integer)});
+    copyUnchecked(global.initial.data(), address, global.initial.size());
+  }
+}
+
+std::uintptr_t Module::offsetOf(std::uintptr_t address) const {
+  const auto *pointer = reinterpret_cast<const void *>(address); // NOLINT(performance-no-int-to-ptr)
+  return moduleAround(pointer) == loadAddress ? address - loadAddress : 0;
+}
+
+std::vector<std::uintptr_t> Module::edgeOffsets() const {
+  std::vector<std::uintptr_t> offsets;
+  for (std::size_t edge = firstEdge; edge < lastEdge; ++edge)
+    offsets.push_back(trace::edgeAddresses()[edge] - loadAddress);
+  return offsets;
+}
+
+bool Module::Global::changed() const {
+  unsigned char difference = 0;
+  for (std::size_t i = 0; i < initial.size(); ++i)
+    difference |= address[i] ^ initial[i];
+  return difference != 0;
+}
+
+std::vector<heap::Region> Module::changedGlobals() const {
+  std::vector<heap::Region> changed;
+  for (const Global &global : globals)
+    if (global.changed())
+      changed.push_back({global.address, global.initial.size()});
+  return changed;
+}
+
+void Module::restoreGlobals() {
+  for (const Global &global : globals)
+    if (global.changed())
+      copyUnchecked(global.address, global.initial.data(), global.initial.size());
+}
+
+} // namespace palm

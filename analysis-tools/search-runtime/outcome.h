@@ -1,0 +1,42 @@
+// Everything that one run of a sequence showed.
+#pragma once
+
+#include "faults.h"
+
+#include <string>
+#include <vector>
+
+namespace palm {
+
+// Keys: "c2.0" is part 0 of call 2, "c2.x" what it threw and "c2.o" what it printed; "p1.7.9" is observer 9 of
+// observer 7 of the object from call 1; "r3" is the record of channel 3. Values are JSON.
+struct Observation {
+  std::string key;
+  std::string value;
+};
+
+struct Release {
+  int slot;
+  int operation;
+};
+
+struct Outcome {
+  Fault fault = Fault::None;
+  bool faultInTeardown = false;
+  std::vector<std::uintptr_t> stack;
+  // The calls that were started. A sequence ends early at an exception, or where it needs an object that is gone.
+  std::size_t calls = 0;
+  bool leaked = false;
+  bool changedGlobals = false;
+  // An object had two owners, or an observer crashed on it: signs of misuse.
+  bool suspicious = false;
+  std::vector<Observation> observations;
+  std::vector<Release> releases;
+  // The keys of observations whose text the caller must release.
+  std::vector<std::string> ownedTexts;
+};
+
+// The keys that both have, with different values.
+std::vector<std::string> differences(const Outcome &first, const Outcome &second);
+
+} // namespace palm

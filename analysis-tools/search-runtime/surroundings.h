@@ -1,0 +1,24 @@
+// The world as the library sees it: a clock and dice that palm sets, a few files, and no way out.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace palm::surroundings {
+
+// Within an epoch, time and chance repeat exactly. A value that differs between epochs is not one to assert on.
+void begin(int epoch);
+int epoch();
+void end();
+
+const char *createFile(std::string_view content);
+std::FILE *openFile(std::string_view content);
+std::string contentOf(std::FILE *file);
+std::string contentOf(const char *path);
+
+// Points the standard streams away from palm's requests and replies.
+void detachStandardStreams();
+std::string takeStandardOutput();
+
+} // namespace palm::surroundings
