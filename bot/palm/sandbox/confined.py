@@ -44,6 +44,8 @@ class Sandbox:
         self.filters_system_calls = bool(seccomp)
         user_programs = [folder for folder in policy.program_folders() if self._can_reach(folder)]
         self.environment = policy.environment([*user_programs, *programs])
+        # Git must not take a repository around the work folder for the project's.
+        self.environment["GIT_CEILING_DIRECTORIES"] = str(workspace.scratch_root)
         self._readable = [
             *policy.readable_paths(user_programs, [*hidden, cache_dir, workspace.root]),
             *readable,
@@ -145,7 +147,7 @@ class Sandbox:
             *(f"--write={path}" for path in (*policy.WRITABLE_DEVICES, temporary, *command.writable)),
             *(f"--env={name}={value}" for name, value in variables.items()),
             "--",
-            *map(os.fspath, command.argv),
+            *map(str, command.argv),
         ]
 
     def _claim(self, folder: Path) -> None:

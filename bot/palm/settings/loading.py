@@ -61,5 +61,5 @@ def _from_files(file: bytes | None, trusted_file: bytes | None, warn: Callable[[
     guarded = {name for name, field in Settings.model_fields.items() if has_mark(field, Trusted)}
     for name in sorted(guarded & own.keys()):
         if own[name] != base.get(name):
-            warn(f"`{name}` in {SETTINGS_FILE} takes effect once it is on the base branch.")
+            warn(f"`{name}` in {SETTINGS_FILE} counts once it is on the base branch. Until then, use a flag.")
     return {name: own[name] for name in own.keys() - guarded} | {name: base[name] for name in base.keys() & guarded}

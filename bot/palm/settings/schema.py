@@ -1,5 +1,6 @@
 """The one flat model of all settings."""
 
+from pydantic import BaseModel
 from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from palm.settings.build import BuildSettings
@@ -11,7 +12,7 @@ from palm.settings.run import RunSettings
 from palm.settings.scope import ScopeSettings
 from palm.settings.search import SearchSettings
 
-SECTIONS = {
+SECTIONS: dict[str, type[BaseModel]] = {
     "Scope": ScopeSettings,
     "Run": RunSettings,
     "Build": BuildSettings,
