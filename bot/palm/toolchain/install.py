@@ -32,7 +32,7 @@ def installed_prefix(cache_dir: Path) -> Path:
 
 
 def is_installed(prefix: Path) -> bool:
-    return (prefix / _FINISHED).exists() and (prefix / "bin" / "clang").exists()
+    return (prefix / _FINISHED).exists()
 
 
 def install_toolchain(prefix: Path, say: Callable[[str], None], packages: Sequence[str] = PACKAGES) -> None:
