@@ -39,6 +39,13 @@ class Target(Value):
     """Linker arguments for everything outside the project, transitively."""
     public_headers: tuple[str, ...] = ()
     is_test: bool = False
+    """Whether it is a test, an example, a benchmark, a fuzzer or a test framework."""
+    handle: str = ""
+    """How a build file names it: a CMake target, a Meson variable, or a library's path from the project folder."""
+    wired_flags: tuple[str, ...] = ()
+    """The test flags that a test's build rule must spell out, because it cannot inherit them from the target."""
+    wired_links: tuple[str, ...] = ()
+    """Likewise for the external links."""
 
 
 class Compilers(Value):
@@ -46,6 +53,28 @@ class Compilers(Value):
     cxx: Path
     family: Literal["gcc", "clang"]
     version: str
+
+
+class Recipe(Value):
+    """How the project was configured, and what its build files are like, for whoever builds it again."""
+
+    configure_args: tuple[str, ...] = ()
+    build_command: str = ""
+    test_option: str = ""
+    """The build option that switches the project's own tests on."""
+    fetched: tuple[tuple[str, Path], ...] = ()
+    """The name and folder of each dependency that configuring downloaded."""
+    target_names: frozenset[str] = frozenset()
+    enables_cxx: bool = True
+    tracks_headers: bool = True
+    """Whether the build notices an edited header."""
+
+
+class FrameworkUse(Value):
+    """Where the project's own tests get their framework. `folder` is set when it is not on the system's paths."""
+
+    header: str
+    folder: Path | None = None
 
 
 class Project(Value):
@@ -59,6 +88,17 @@ class Project(Value):
     units: tuple[Unit, ...]
     targets: tuple[Target, ...]
     framework: FrameworkName = "googletest"
+    framework_use: FrameworkUse | None = None
+    """None when the project has no tests in that framework yet."""
+    framework_flags: tuple[str, ...] = ()
+    """What finds Catch2's or doctest's usual header. GoogleTest comes from the toolchain."""
+    framework_links: tuple[str, ...] = ()
+    """Catch2 3's libraries, with its `main`. Catch2 2 and doctest have none."""
+    recipe: Recipe = Recipe()
+
+    @property
+    def source_folder(self) -> Path:
+        return self.root / self.folder
 
     def target(self, name: str) -> Target:
         return next(target for target in self.targets if target.name == name)

@@ -1,0 +1,1 @@
+"""CMake projects, read through the File API."""
