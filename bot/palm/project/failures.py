@@ -6,6 +6,7 @@ from palm.domain.errors import ProjectError
 from palm.sandbox import Completed
 
 _LOG_LINES = 40
+_MISSING_HEADER = r"fatal error: '?([^\s:']+)'?(?:: No such file or directory| file not found)"
 _MISSING = [
     re.compile(pattern)
     for pattern in (
@@ -14,7 +15,7 @@ _MISSING = [
         r"required packages were not found:\s+- (\S+)",
         r"ERROR: (?:Dependency|Program|C\S* (?:shared or static )?library) [\"']([^\"']+)[\"'] not found",
         r"Package requirements \(([^)]+)\) were not met",
-        r"fatal error: '?([^\s:']+)'?(?:: No such file or directory| file not found)",
+        _MISSING_HEADER,
         r"cannot find (-l[^\s:]+)",
         r"(?m)^(?:make(?:\[\d+\])?|\S*sh)(?:: (?:line )?\d+)?: (\S+): (?:(?:command )?not found|No such file)",
     )
@@ -53,6 +54,10 @@ def failure(action: str, completed: Completed) -> ProjectError:
         "Fix the error in the log, or give palm the options that you build with: --configure-arg or --build-command.",
         log,
     )
+
+
+def names_missing_header(completed: Completed) -> bool:
+    return bool(re.search(_MISSING_HEADER, completed.text))
 
 
 def cross_compiler(name: str) -> ProjectError:

@@ -20,6 +20,11 @@ from palm.project.layout import (
 
 _REMOVED_IN_CXX17 = re.compile(r"\)\s*(const\s*)?throw\s*\(\s*[\w:]|^\s*register\s+\w+\s+\**\w+\s*[=;,]", re.MULTILINE)
 _TEST_NAME = re.compile(r"(?i:(unit)?tests?|check)([-_].*)?|.*(?i:(?<!la)(?<!con)(?<!at)(?<!pro)tests?)")
+_MAIN = re.compile(r"(?m)^\s*(?:(?:int|auto|void)\s+)?main\s*\([^;]*?\{")
+
+
+def defines_main(source: Path) -> bool:
+    return bool(_MAIN.search(read_text(source)))
 
 
 @dataclass(frozen=True)
