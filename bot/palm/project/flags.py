@@ -13,10 +13,11 @@ Option = tuple[str, ...]
 FOLDER_OPTIONS = ("-isystem", "-iquote", "-idirafter", "-I")
 _FORCED_INCLUDES = ("-include", "-imacros")
 _JOINED = frozenset({"-I", "-D", "-U", "-L", "-l"})
-_TAKES_VALUE = _JOINED | {*FOLDER_OPTIONS, *_FORCED_INCLUDES} | frozenset(
-    "-o -x -MF -MT -MQ -MJ -Xclang -Xlinker -Xassembler -Xpreprocessor -mllvm -include-pch -isysroot --sysroot "
-    "-target -arch --param -T -u -z -e -framework -iprefix -dumpbase -dumpdir -rpath -soname".split()
-)
+_TAKES_VALUE = frozenset({
+    *_JOINED, *FOLDER_OPTIONS, *_FORCED_INCLUDES, "-o", "-x", "-MF", "-MT", "-MQ", "-MJ", "-Xclang", "-Xlinker",
+    "-Xassembler", "-Xpreprocessor", "-mllvm", "-include-pch", "-isysroot", "--sysroot", "-target", "-arch", "--param",
+    "-T", "-u", "-z", "-e", "-framework", "-iprefix", "-dumpbase", "-dumpdir", "-rpath", "-soname",
+})  # fmt: skip
 _DROPPED = re.compile(
     r"-[cSEx]$|-o|-O|-g(?!cc)|-M|-Wp,-M|-Werror|-pedantic-errors|-Winvalid-pch|-include-pch|-Xclang|-fpch-|-pipe$|"
     r"-f(no-)?(pic|PIC|pie|PIE|lto|fat-lto|sanitize|profile|test-coverage|coverage|diagnostics|color|modules-ts)|"

@@ -60,7 +60,9 @@ def with_framework(runner: BuildRunner, tree: SourceTree, project: Project) -> P
             return project
         spelling = usual
 
-    include_flags = flags.flatten(("-isystem", str(folder)) for folder in _folders(runner, project, usual, spelling, home))
+    include_flags = flags.flatten(
+        ("-isystem", str(folder)) for folder in _folders(runner, project, usual, spelling, home)
+    )
     links = _catch_links(runner, project) if name == "catch2-v3" else ()
     use = FrameworkUse(header=spelling, folder=home)
     return project.model_copy(

@@ -147,7 +147,9 @@ class _WatchedBuild:
         """A Makefile that names a cross-compiler, or one by its full path, is given this machine's instead."""
         question = ["make", "-s", "--eval=palm-compilers: ; @echo $(CC) $(CXX)", "palm-compilers"]
         answer = self._run([*question, *self._runner.bench.settings.configure_args], jobs=1)
-        named = [word for word in answer.stdout.decode(errors="replace").split() if re.search(r"(cc|\+\+|clang)$", word)]
+        named = [
+            word for word in answer.stdout.decode(errors="replace").split() if re.search(r"(cc|\+\+|clang)$", word)
+        ]
         crossing = [name for name in named if _is_cross(self._runner, name)]
         if crossing:
             self.is_for_another_machine = True

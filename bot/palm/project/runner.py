@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from palm.project.googletest import stand_in_environment
 from palm.sandbox import Command, Completed
 from palm.workbench import Workbench
 from palm.workspace import digest
@@ -64,7 +63,7 @@ class BuildRunner:
         return "found" in self.ask([*compiler, *flags, "-E", "-P", "-xc++", "-"], question)
 
     def launcher(self, flags: Sequence[str]) -> Path:
-        """A program that runs the compiler command given to it with these flags last, through ccache if there is one."""
+        """A program that runs a compiler command with these flags last, through ccache if there is one."""
         lines = ["#!/bin/sh"]
         if ccache := self.which("ccache"):
             lines += ["unset CCACHE_DISABLE", f"export CCACHE_DIR={shlex.quote(str(self._compiler_cache))}"]
@@ -89,4 +88,8 @@ class BuildRunner:
 
     @cached_property
     def _googletest(self) -> Mapping[str, str]:
-        return {} if self.has_header("gmock/gmock.h") else stand_in_environment(self.bench)
+        """Where the machine has no GoogleTest, the toolchain's goes last on every search path."""
+        if self.has_header("gmock/gmock.h"):
+            return {}
+        paths = self.bench.toolchain.googletest.search_paths
+        return {name: os.pathsep.join(filter(None, (self.environment.get(name), path))) for name, path in paths.items()}

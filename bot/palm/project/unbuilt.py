@@ -110,6 +110,8 @@ def _project(runner: BuildRunner, tree: SourceTree, sources: dict[Path, Step], s
         build_folder=build_folder,
         build_system=system,
         compilers=compilers.identify(runner),
-        units=tuple(unit if unit.directory.is_dir() else unit.model_copy(update={"directory": tree.folder}) for unit in units),
+        units=tuple(
+            unit if unit.directory.is_dir() else unit.model_copy(update={"directory": tree.folder}) for unit in units
+        ),
         targets=targets,
     )

@@ -98,7 +98,9 @@ class Downloads:
 
     def keep(self, build_folder: Path) -> Fetched:
         if fetched := _fetched_in(build_folder):
-            write_atomically(self._record, json.dumps({"declared": self._declared, "lender": str(build_folder)}).encode())
+            write_atomically(
+                self._record, json.dumps({"declared": self._declared, "lender": str(build_folder)}).encode()
+            )
         return fetched
 
 
