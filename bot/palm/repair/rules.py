@@ -36,7 +36,8 @@ class Rules:
         records = {record.name.partition("<")[0] for record in api.records}
         declared = [
             *((each.name, each.header) for each in api.callables if each.kind == "function"),
-            *((each.name.partition("<")[0], each.header) for each in (*api.records, *api.enumerations)),
+            *((each.name.partition("<")[0], each.header) for each in api.records),
+            *((each.name, each.header) for each in api.enumerations),
         ]
         self._header_of: dict[str, str] = {}
         self._scopes: defaultdict[str, set[str]] = defaultdict(set)

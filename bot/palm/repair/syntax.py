@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from clang import cindex
+from clang import cindex  # type: ignore[import-untyped]
 
 Kind = Literal["name", "keyword", "literal", "mark", "directive", "group"]
 
