@@ -1,5 +1,9 @@
 """What the gate says of each test, of the existing tests, and of the set that is worth keeping."""
 
+from __future__ import annotations
+
+from collections.abc import Collection
+
 from palm.domain.candidate import Candidate
 from palm.domain.coverage import Coverage, FunctionFigures
 from palm.domain.failure import Failure
@@ -26,6 +30,8 @@ class Baseline(Value):
 
     coverage: Coverage | None = Coverage()
     caught: frozenset[int] | None = frozenset()
+    untried: frozenset[int] = frozenset()
+    """Mutants that they reach, but that there was no time to try. These count neither before nor after."""
     has_branches: bool = True
     """False where a coverage file gave the lines only."""
     note: str = ""
@@ -33,10 +39,14 @@ class Baseline(Value):
 
 
 class BaseComparison(Value):
-    """How tests that pass on the head do on the base. Both sets hold candidate ids."""
+    """How tests do on the base. The sets hold candidate ids."""
 
+    passing: frozenset[str] = frozenset()
+    """They pass there, whatever they do on the head."""
+    memory_errors: frozenset[str] = frozenset()
+    """They make a memory error there, so each is a reproducer for it."""
     differing: frozenset[str] = frozenset()
-    """They build on the base and fail there, so they pin new behaviour."""
+    """They pass on the head, and build and fail on the base, so they pin new behaviour."""
     absent: frozenset[str] = frozenset()
     """They use something that the base lacks."""
     findings: tuple[Finding, ...] = ()
@@ -62,6 +72,9 @@ class Survivor(Value):
     line: int
     original: str
     replacement: str
+    before: str = ""
+    after: str = ""
+    """The whole lines, without and with the fault."""
     reached: bool
 
 
@@ -72,3 +85,8 @@ class Selection(Value):
     survivors: tuple[Survivor, ...] = ()
     stopped_by: str = ""
     """The name of the budget that cut the work short, if one did."""
+
+    def pinning(self, ids: Collection[str]) -> Selection:
+        """With these tests marked as pinning new behaviour."""
+        tests = [test.model_copy(update={"pins_new_behaviour": True}) if test.candidate.id in ids else test for test in self.tests]
+        return self.model_copy(update={"tests": tuple(tests)})

@@ -1,0 +1,1 @@
+"""Build candidates into test programs, run them, and read their results and coverage."""

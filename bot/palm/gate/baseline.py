@@ -1,0 +1,130 @@
+"""Measure what the project's own tests already cover and catch."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from palm.domain.coverage import Coverage
+from palm.domain.function import Subject
+from palm.domain.mutant import LOG_VARIABLE, SWITCH_VARIABLE, Faults
+from palm.domain.project import Project
+from palm.domain.verdict import Baseline
+from palm.execution.gcov import Gcov
+from palm.gate.coverage_file import entries_for, read_coverage_file
+from palm.gate.mutation import by_priority
+from palm.project import NO_TESTS, BuiltSuite, ExistingSuite
+from palm.workbench import Workbench
+from palm.workspace import remove_tree
+
+FLAGS = ("--coverage", "-O0", "-w")
+"""The same with and without the faults, and for every subject, so that each build after the first is incremental."""
+SHARE_OF_TIME = 0.25
+"""Of what is left of the time budget, for each step."""
+SLOWDOWN = 5
+GRACE_SECONDS = 2
+MOST_TESTS_APART = 200
+"""Past this many, starting each test alone to see what it reaches costs more than it saves."""
+
+
+def measure_baseline(bench: Workbench, project: Project, subject: Subject, faults: Faults) -> Baseline:
+    if bench.settings.ignore_existing_tests:
+        return Baseline()
+    if bench.settings.coverage_file:
+        return _from_file(bench.settings.coverage_file, subject)
+    bench.progress.stage("Running the project's own tests")
+    suite = ExistingSuite(bench, project)
+    built = suite.build(FLAGS, {})
+    if isinstance(built, str):
+        return Baseline() if built == NO_TESTS else _unknown(built)
+
+    prefix = built.build_folder / ".palm-coverage"
+    remove_tree(prefix)
+    run = built.run({"GCOV_PREFIX": str(prefix)}, _allowance(bench))
+    gcov = Gcov(bench, project.compilers, built.root, subject.functions)
+    counters = gcov.collect(prefix)
+    remove_tree(prefix)
+    if run.timed_out:
+        return _unknown("The project's own tests ran out of time. Raise --test-timeout, or give --coverage-file.")
+    if not run.passed:
+        return _unknown("None of the project's own tests passes.")
+    failing = ", ".join(sorted(run.failed)[:5])
+    note = f"{len(run.failed)} of the project's own tests fail: {failing}. " if run.failed else ""
+    coverage = gcov.covered([counters])[0]
+    if not faults.mutants or not coverage.lines:
+        return Baseline(coverage=coverage, note=note.strip())
+
+    bench.progress.stage("Trying seeded faults on the project's own tests")
+    mutated = suite.build(FLAGS, faults.overlay.files)
+    trial = None if isinstance(mutated, str) else _FaultTrial(bench, mutated, run.passed)
+    if trial is None or not trial.reaching:
+        note += "The project's own tests do not run with faults seeded, so what they catch is unknown."
+        return Baseline(coverage=coverage, caught=None, note=note)
+    caught, untried = trial.try_all([mutant.number for mutant in by_priority(faults.mutants, subject)])
+    if untried:
+        note += f"The project's own tests had no time for {len(untried)} seeded faults, which are left out."
+    return Baseline(coverage=coverage, caught=caught, untried=untried, note=note.strip())
+
+
+def _unknown(reason: str) -> Baseline:
+    return Baseline(coverage=None, caught=None, note=f"Coverage before the new tests is unknown. {reason}")
+
+
+def _allowance(bench: Workbench) -> float:
+    return min(bench.settings.test_timeout, bench.deadline.remaining() * SHARE_OF_TIME)
+
+
+def _from_file(path: Path, subject: Subject) -> Baseline:
+    """Branch numbers depend on the compiler and its flags, so only lines carry over."""
+    files = read_coverage_file(path)
+    entries = {source: entries_for(source, files) for source in {function.path for function in subject.functions}}
+    if not any(entries.values()):
+        return _unknown(f"{path.name} does not mention {min(entries)}.")
+    lines = frozenset((source, line) for source, names in entries.items() for name in names for line in files[name])
+    return Baseline(coverage=Coverage(lines=lines), caught=None, has_branches=False)
+
+
+class _FaultTrial:
+    """One run at a time, because a project's tests may share files and ports."""
+
+    def __init__(self, bench: Workbench, suite: BuiltSuite, tests: Collection[str]) -> None:
+        self._bench = bench
+        self._suite = suite
+        self._seconds: dict[frozenset[str], float] = {}
+        self.reaching: defaultdict[int, list[frozenset[str]]] = defaultdict(list)
+        log = suite.build_folder / ".palm-reached"
+        apart = [frozenset([test]) for test in sorted(tests)]
+        for group in apart if len(apart) <= MOST_TESTS_APART else [frozenset(tests)]:
+            remove_tree(log)
+            start = time.monotonic()
+            passed = self._passing(group, {LOG_VARIABLE: str(log)}, _allowance(bench))
+            self._seconds[passed] = time.monotonic() - start
+            for word in set((bench.workspace.read(log) or b"").split()) if passed else ():
+                if word.isdigit():
+                    self.reaching[int(word)].append(passed)
+
+    def try_all(self, numbers: Collection[int]) -> tuple[frozenset[int], frozenset[int]]:
+        """Those that are caught, and those that there was no time for."""
+        stop = time.monotonic() + _allowance(self._bench)
+        caught, untried = set(), set()
+        for number in (number for number in numbers if number in self.reaching):
+            if time.monotonic() > stop:
+                untried.add(number)
+            elif self._catches(number):
+                caught.add(number)
+        return frozenset(caught), frozenset(untried)
+
+    def _catches(self, number: int) -> bool:
+        """Most faults fail the first test that reaches them, so the quickest goes alone."""
+        groups = sorted(self.reaching[number], key=self._seconds.__getitem__)
+        for part in (groups[:1], groups[1:]):
+            tests = frozenset[str]().union(*part)
+            limit = GRACE_SECONDS + SLOWDOWN * sum(self._seconds[group] for group in part)
+            if tests and self._passing(tests, {SWITCH_VARIABLE: str(number)}, limit) != tests:
+                return True
+        return False
+
+    def _passing(self, tests: frozenset[str], environment: Mapping[str, str], limit: float) -> frozenset[str]:
+        # Nobody reads the coverage of these runs, and a prefix that cannot exist saves writing it.
+        unwritten = {"GCOV_PREFIX": "/dev/null", "GCOV_ERROR_FILE": "/dev/null"}
+        return self._suite.run({**unwritten, **environment}, limit, only=tests).passed & tests

@@ -1,0 +1,178 @@
+"""The checks that need no seeded fault: a test builds, passes, is clean, is steady and runs its function."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from palm.builds import Builder
+from palm.domain.candidate import Candidate
+from palm.domain.coverage import Coverage
+from palm.domain.errors import ProjectError
+from palm.domain.failure import Failure
+from palm.domain.function import Subject
+from palm.execution.countable import countable
+from palm.execution.diagnosis import run_failure
+from palm.execution.gcov import Counters, Gcov
+from palm.execution.programs import ProgramBuilder
+from palm.execution.session import Limits, Program, Session
+from palm.execution.source import compatible_groups
+from palm.execution.variants import PROJECT_SANITIZED, SCREEN, coverage_variant, sanitizer_environment
+from palm.gate.assertions import checks_something
+from palm.gate.interference import spoilers
+from palm.workbench import Workbench
+from palm.workspace import remove_tree
+
+LIMITS = Limits(cpu=1, wall=3)
+"""For one test in a build without sanitizers."""
+SANITIZED_LIMITS = LIMITS.times(5)
+SANITIZED_TOGETHER = 32
+"""The search for leaks at exit costs more than most tests, so tests share it until one of them fails."""
+
+
+@dataclass
+class Checked:
+    """`sound` has the program that holds each test, and the test's coverage."""
+
+    sound: dict[Candidate, tuple[Program, Coverage]] = field(default_factory=dict)
+    failures: dict[Candidate, Failure] = field(default_factory=dict)
+
+
+def sanitized_builder(bench: Workbench, builder: Builder, subject: Subject) -> ProgramBuilder:
+    """With palm's clang, or with the project's compiler where only that one accepts the project."""
+    environment = sanitizer_environment(bench.toolchain.tool("llvm-symbolizer"))
+    try:
+        builder.library(subject, SCREEN)
+    except ProjectError as error:
+        bench.progress.warn(f"{error.cause} The project's own compiler screens the tests instead.")
+        return ProgramBuilder(bench, builder, subject, PROJECT_SANITIZED, environment=environment)
+    return ProgramBuilder(bench, builder, subject, SCREEN, environment=environment)
+
+
+class Checks:
+    def __init__(self, bench: Workbench, builder: Builder, subject: Subject) -> None:
+        self._bench = bench
+        self._builder = builder
+        self._subject = subject
+        self._root = builder.project.root
+        self._functions = {function.id: function for function in subject.functions}
+        self._gcov = Gcov(bench, builder.project.compilers, self._root, subject.functions)
+        variant = coverage_variant(function.path for function in subject.functions)
+        self._measured = ProgramBuilder(bench, builder, subject, variant)
+
+    def prepare(self) -> None:
+        """Builds the libraries on all cores, before the checks take one each."""
+        _ = self._screen, self._measured.library
+
+    def check(self, candidates: Sequence[Candidate]) -> Checked:
+        """clang goes first, because it finds the candidates that do not compile in a fraction of the time."""
+        screened = self._screen.assemble(candidates)
+        result = Checked(failures=screened.failures)
+        for sanitized in screened.programs:
+            measured = self._measured.assemble(sanitized.source.candidates)
+            result.failures |= measured.failures
+            for program in measured.programs:
+                self._check_program(program, sanitized, result)
+        return result
+
+    def confirm(self, candidates: Sequence[Candidate]) -> dict[Candidate, Failure]:
+        """Those that keep the others, as one file, from passing under the project's compiler and its sanitizers.
+
+        Of two that clash, the earlier one stays.
+        """
+        framework = self._screen.framework
+        together, *apart = compatible_groups(candidates, framework)
+        assembly = self._final.assemble(together)
+        programs = sorted(assembly.programs, key=lambda program: -len(program.source.candidates))
+        apart += [list(program.source.candidates) for program in programs[1:]]
+        clash = Failure(stage="compile", summary="its name or helpers clash with those of another kept test")
+        failures = assembly.failures | {candidate: clash for group in apart for candidate in group}
+        for program in programs[:1]:
+            with self._final.session(program) as session:
+                failures |= self._under_sanitizers(program, program.source.candidates)
+                rest = [each for each in program.source.candidates if each not in failures]
+                failures |= spoilers(session, rest, SANITIZED_LIMITS, self._bench.settings.seed)
+        return failures
+
+    def countable(self, programs: Sequence[Program]) -> Coverage:
+        """A function in a header may be compiled only in the tests."""
+        objects = [*self._measured.library.objects.values(), *(program.object for program in programs)]
+        return countable(self._bench, self._gcov, self._root, objects)
+
+    @cached_property
+    def _screen(self) -> ProgramBuilder:
+        return sanitized_builder(self._bench, self._builder, self._subject)
+
+    @cached_property
+    def _final(self) -> ProgramBuilder:
+        environment = sanitizer_environment(None)
+        final = ProgramBuilder(self._bench, self._builder, self._subject, PROJECT_SANITIZED, environment=environment)
+        if final.broken_foundation is None:
+            return final
+        self._bench.progress.warn("The project's compiler has no working sanitizers, so only clang's checked the tests.")
+        return self._measured
+
+    def _check_program(self, program: Program, sanitized: Program, result: Checked) -> None:
+        failures: dict[Candidate, Failure] = {}
+        counters: dict[Candidate, list[Counters]] = {}
+        with self._measured.session(program) as session:
+            for index, candidate in enumerate(program.source.candidates):
+                prefix = session.folder / f"coverage-{index}"
+                outcome = session.run([candidate], LIMITS, coverage=prefix)
+                if failure := run_failure(program.source, candidate, outcome, self._root):
+                    failures[candidate] = failure
+                elif not checks_something(candidate):
+                    failures[candidate] = Failure(stage="no_assertion", summary="it has no assertion that can fail")
+                else:
+                    counters[candidate] = self._gcov.collect(prefix)
+                remove_tree(prefix)
+            failures |= self._explain_crashes(sanitized, failures)
+            failures |= self._under_sanitizers(sanitized, list(counters))
+            clean = [candidate for candidate in counters if candidate not in failures]
+            coverage = dict(zip(clean, self._gcov.covered([counters[each] for each in clean]), strict=True))
+            failures |= {each: failure for each in clean if (failure := self._not_executed(each, coverage[each]))}
+            rest = [candidate for candidate in clean if candidate not in failures]
+            failures |= spoilers(session, rest, LIMITS, self._bench.settings.seed)
+        result.failures |= failures
+        result.sound |= {each: (program, coverage[each]) for each in clean if each not in failures}
+
+    def _explain_crashes(self, sanitized: Program, failures: dict[Candidate, Failure]) -> dict[Candidate, Failure]:
+        """A sanitizer says where."""
+        with self._screen.session(sanitized) as session:
+            crashed = [candidate for candidate, failure in failures.items() if failure.stage == "crash"]
+            explained = {candidate: self._alone(session, candidate, repeats=1) for candidate in crashed}
+        return {candidate: failure for candidate, failure in explained.items() if failure and failure.sanitizer}
+
+    def _under_sanitizers(self, program: Program, candidates: Sequence[Candidate]) -> dict[Candidate, Failure]:
+        """Runs each twice. All of them have passed once in another build."""
+        failures = {}
+        with (
+            Session(self._bench, program, sanitizer_environment(None)) as quiet,
+            self._screen.session(program) as explaining,
+        ):
+            starts = range(0, len(candidates), SANITIZED_TOGETHER)
+            groups = [candidates[start : start + SANITIZED_TOGETHER] for start in starts]
+            while groups:
+                group = groups.pop()
+                if len(group) > 1:
+                    outcome = quiet.run(group, SANITIZED_LIMITS.times(2), repeats=2)
+                    if not outcome.ok or len(outcome.reported) < len(group):
+                        groups += [group[: len(group) // 2], group[len(group) // 2 :]]
+                elif failure := self._alone(explaining, group[0], repeats=2):
+                    if failure.stage in ("assertion", "not_run"):
+                        summary = f"it fails when repeated or built another way: {failure.summary}"
+                        failure = failure.model_copy(update={"stage": "unstable", "summary": summary})
+                    failures[group[0]] = failure
+        return failures
+
+    def _alone(self, session: Session, candidate: Candidate, repeats: int) -> Failure | None:
+        outcome = session.run([candidate], SANITIZED_LIMITS, repeats=repeats)
+        return run_failure(session.program.source, candidate, outcome, self._root)
+
+    def _not_executed(self, candidate: Candidate, coverage: Coverage) -> Failure | None:
+        function = self._functions.get(candidate.function)
+        if function is None:
+            return Failure(stage="not_executed", summary="its function is not in scope")
+        lines = ((function.path, number) for number in range(function.first_line, function.last_line + 1))
+        if coverage.lines.isdisjoint(lines):
+            return Failure(stage="not_executed", summary=f"it never runs {function.name}")
+        return None

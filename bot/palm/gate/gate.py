@@ -1,0 +1,140 @@
+"""Judges the candidates for one subject, and remembers what it learned."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+from palm.builds import Builder
+from palm.domain.candidate import Candidate
+from palm.domain.coverage import Coverage
+from palm.domain.errors import MachineError, ProjectError
+from palm.domain.failure import Failure
+from palm.domain.function import Subject
+from palm.domain.mutant import Faults, Mutant
+from palm.domain.project import Project
+from palm.domain.verdict import BaseComparison, Baseline, Verdict
+from palm.gate.assertions import CallLinks
+from palm.gate.base import compare_with_base
+from palm.gate.baseline import measure_baseline
+from palm.gate.checks import Checked, Checks
+from palm.gate.mutation import ENOUGH_CATCHERS, Mutation
+from palm.workbench import Workbench
+
+SMALLEST_BATCH = 120
+"""Below this, parsing the framework and linking once more cost more than a second core saves."""
+LARGEST_BATCH = 250
+_OUT_OF_TIME = Failure(stage="infrastructure", summary="the time budget ran out before it was judged")
+_INSENSITIVE = Failure(stage="no_assertion", summary="its assertions hold whatever its function does")
+
+
+class Gate:
+    """A candidate is known by its whole content, so an edited one is judged again and an equal one is not."""
+
+    def __init__(self, bench: Workbench, project: Project, builder: Builder, subject: Subject, faults: Faults) -> None:
+        self.subject = subject
+        self._bench = bench
+        self._project = project
+        self._faults = faults
+        self._checks = Checks(bench, builder, subject)
+        self._mutation = Mutation(bench, builder, subject, faults)
+        self._links = CallLinks(subject)
+        self._known = Checked()
+        self._countable: dict[tuple[object, ...], Coverage] = {}
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        baseline = measure_baseline(self._bench, self._project, self.subject, self._faults)
+        if baseline.note:
+            self._bench.progress.warn(baseline.note)
+        return baseline
+
+    @property
+    def cut_short(self) -> bool:
+        return self._mutation.cut_short or _OUT_OF_TIME in self._known.failures.values()
+
+    def judge(self, candidates: Sequence[Candidate]) -> tuple[Verdict, ...]:
+        """One verdict for each, in order."""
+        known = self._known
+        if new := [each for each in dict.fromkeys(candidates) if each not in known.sound and each not in known.failures]:
+            self._check(new)
+            self.try_faults([*known.sound])
+            unproven = [each for each in new if each in known.sound and not self._links.asserts_on_call(each)]
+            self._reject(dict.fromkeys(self._mutation.insensitive(unproven), _INSENSITIVE))
+        return tuple(map(self._verdict, candidates))
+
+    def on_base(self, builder: Builder, subject: Subject, candidates: Sequence[Candidate]) -> BaseComparison:
+        return compare_with_base(self._bench, builder, subject, self.subject.functions, self.judge(candidates))
+
+    def try_faults(self, candidates: Sequence[Candidate], enough: int = ENOUGH_CATCHERS) -> None:
+        """Goes on until a few of these very tests catch each fault that the existing tests miss."""
+        if candidates:
+            settled = (self.baseline.caught or frozenset()) | self.baseline.untried
+            self._mutation.hunt(candidates, settled, enough)
+
+    def confirm(self, candidates: Sequence[Candidate]) -> bool:
+        """Checks tests as the one file that they would be delivered in. Those that spoil it fail from now on."""
+        try:
+            failures = self._checks.confirm(candidates)
+        except (ProjectError, MachineError) as error:
+            failures = dict.fromkeys(candidates, self._infrastructure(error))
+        self._reject(failures)
+        return not failures
+
+    def countable(self) -> Coverage:
+        """The lines and branches that all figures are shares of."""
+        programs = {program.object: program for program, _ in self._known.sound.values()}
+        if (key := tuple(programs)) not in self._countable:
+            try:
+                self._countable[key] = self._checks.countable([*programs.values()])
+            except (ProjectError, MachineError) as error:
+                self._infrastructure(error)
+                self._countable[key] = Coverage()
+        return self._countable[key]
+
+    def tried_mutants(self) -> list[Mutant]:
+        """Without those that the existing tests, or new tests that reach them, had no time for."""
+        armed = self._mutation.armed.values()
+        pending = {number for each in armed for number in each.reached} if self._mutation.cut_short else set()
+        pending -= {number for each in armed for number in each.outcomes} | (self.baseline.caught or set())
+        return [mutant for mutant in self._mutation.mutants if mutant.number not in pending | self.baseline.untried]
+
+    def _check(self, candidates: Sequence[Candidate]) -> None:
+        jobs = self._bench.jobs
+        count = min(jobs * math.ceil(len(candidates) / (jobs * LARGEST_BATCH)), math.ceil(len(candidates) / SMALLEST_BATCH))
+        size = math.ceil(len(candidates) / count)
+        try:
+            self._checks.prepare()
+            self._mutation.prepare()
+            results = self._bench.map(lambda start: self._check_batch(candidates, start, size), range(0, len(candidates), size))
+        except (ProjectError, MachineError) as error:
+            results = [Checked(failures=dict.fromkeys(candidates, self._infrastructure(error)))]
+        for result in results:
+            self._known.sound |= result.sound
+            self._known.failures |= result.failures
+        faults = (each for result in results for each in result.failures.values() if each.stage == "infrastructure")
+        for summary in dict.fromkeys(failure.summary for failure in faults):
+            self._bench.progress.warn(f"Some tests of {self.subject.target} were not judged: {summary}")
+
+    def _check_batch(self, candidates: Sequence[Candidate], start: int, size: int) -> Checked:
+        batch = candidates[start : start + size]
+        if start >= size * self._bench.jobs and self._bench.deadline.remaining() <= 0:
+            return Checked(failures=dict.fromkeys(batch, _OUT_OF_TIME))
+        result = self._checks.check(batch)
+        for program in {program.path: program for program, _ in result.sound.values()}.values():
+            self._mutation.arm(program, [each for each in program.source.candidates if each in result.sound])
+        return result
+
+    def _reject(self, failures: dict[Candidate, Failure]) -> None:
+        self._known.failures |= failures
+        for candidate in failures:
+            self._known.sound.pop(candidate, None)
+
+    def _verdict(self, candidate: Candidate) -> Verdict:
+        if candidate in self._known.failures:
+            return Verdict(candidate=candidate, failure=self._known.failures[candidate])
+        armed = self._mutation.armed.get(candidate)
+        caught = armed.caught if armed else frozenset()
+        return Verdict(candidate=candidate, coverage=self._known.sound[candidate][1], caught=caught)
+
+    def _infrastructure(self, error: ProjectError | MachineError) -> Failure:
+        return Failure(stage="infrastructure", summary=str(error), log=error.log)

@@ -1,0 +1,77 @@
+"""Find the tests that spoil others when they share a process, and blame those and not their victims."""
+
+from collections.abc import Sequence
+
+from palm.domain.candidate import Candidate
+from palm.domain.failure import Failure
+from palm.execution.session import Limits, Outcome, Session
+
+SHUFFLES = 2
+FEW = 3
+
+
+def spoilers(session: Session, candidates: Sequence[Candidate], limits: Limits, seed: int) -> dict[Candidate, Failure]:
+    """Without these, the rest pass together, shuffled and repeated. Each must be known to pass alone."""
+    blamed: dict[Candidate, Failure] = {}
+    shuffle = 0
+    while shuffle < SHUFFLES and len(rest := [each for each in candidates if each not in blamed]) > 1:
+        company = _Company(session, limits, (seed + shuffle) % 99_999 + 1)  # GoogleTest's range of seeds.
+        outcome = company.run(rest)
+        if company.passed(rest, outcome):
+            shuffle += 1
+        else:
+            blamed |= company.blame(rest, outcome)
+    return blamed
+
+
+class _Company:
+    def __init__(self, session: Session, limits: Limits, seed: int) -> None:
+        self._session = session
+        self._limits = limits
+        self._seed = seed
+        self._title = session.program.source.title
+
+    def run(self, group: Sequence[Candidate]) -> Outcome:
+        """In the second round each test follows every other, whatever the order."""
+        return self._session.run(group, self._limits.times(2 + len(group) / 10), repeats=2, seed=self._seed)
+
+    def passed(self, group: Sequence[Candidate], outcome: Outcome) -> bool:
+        return outcome.ok and all(outcome.reported.get(self._title(each)) == [] for each in group)
+
+    def blame(self, group: Sequence[Candidate], outcome: Outcome) -> dict[Candidate, Failure]:
+        """Never empty, so the search ends."""
+        suspect = next(iter(self._failed(group, outcome)), None) or self._first_to_break(group)
+        others = [each for each in group if each != suspect]
+        culprits = []
+        for other in others if self.passed([suspect], self.run([suspect])) else ():
+            pair = self.run([other, suspect])
+            if self.passed([other, suspect], pair):
+                continue
+            if pair.timed_out or self._failed([other, suspect], pair) == [other]:
+                return {suspect: _unstable(f"it leaves state behind that makes {other.id} fail", pair)}
+            if self._failed([suspect], pair) or self._runs_first(other, suspect, pair):
+                culprits.append(other)
+            else:
+                return {suspect: _unstable(f"it leaves state behind that makes {other.id} fail", pair)}
+        # A test that most others break is the fragile one.
+        if not culprits or len(culprits) > max(FEW, len(others) // 2):
+            return {suspect: _unstable("it fails when other tests run in the same process", outcome)}
+        return dict.fromkeys(culprits, _unstable(f"it leaves state behind that makes {suspect.id} fail", outcome))
+
+    def _failed(self, group: Sequence[Candidate], outcome: Outcome) -> list[Candidate]:
+        return [each for each in group if outcome.reported.get(self._title(each))]
+
+    def _runs_first(self, one: Candidate, other: Candidate, crashed: Outcome) -> bool:
+        """A crash leaves no report, but a framework that announces each test names the victim last."""
+        return crashed.output.rfind(f"{self._title(one)}\n") <= crashed.output.rfind(f"{self._title(other)}\n")
+
+    def _first_to_break(self, group: Sequence[Candidate]) -> Candidate:
+        good, bad = 0, len(group)
+        while bad - good > 1:
+            middle = (good + bad) // 2
+            good, bad = (middle, bad) if self.passed(group[:middle], self.run(group[:middle])) else (good, middle)
+        return group[bad - 1]
+
+
+def _unstable(summary: str, outcome: Outcome) -> Failure:
+    return Failure(stage="unstable", summary=summary, log="\n".join(sum(outcome.reported.values(), [])))
