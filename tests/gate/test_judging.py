@@ -21,7 +21,7 @@ BAD = {
         candidate("MissingHeader", "EXPECT_EQ(clamp(1), 1);", includes=["absent.h"]),
         candidate("BrokenHelper", "EXPECT_EQ(clamp(1), 1);", helpers=["// first\nint broken() { return nothing; }"]),
         candidate("Unclosed", "if (clamp(1)) {\nEXPECT_EQ(clamp(1), 1);"),
-        candidate("BadTemplate", 'struct Odd {};\nEXPECT_EQ(clamp(1), Odd{});'),
+        candidate("BadTemplate", "struct Odd {};\nEXPECT_EQ(clamp(1), Odd{});"),
     ],
     "link": [candidate("Unlinked", "EXPECT_EQ(clamp(declared_only()), 1);")],
     "assertion": [
@@ -33,7 +33,7 @@ BAD = {
         candidate("Overflows", 'char* text = copy("abc", 3);\nEXPECT_EQ(text[0], 97);\nfree(text);', "copy"),
         candidate("Undefined", "volatile int big = 2147483647;\nbig = big + clamp(1);\nEXPECT_EQ(clamp(1), 1);"),
     ],
-    "crash": [candidate("Crashes", "EXPECT_EQ(copy(nullptr, 1), nullptr);", "copy")],
+    "crash": [candidate("Crashes", "EXPECT_EQ(copy((const char*)16, 1), nullptr);", "copy")],
     "timeout": [
         candidate("Spins", "for (volatile int stay = 1; stay;) {}\nEXPECT_EQ(clamp(1), 1);"),
         candidate("Waits", "nap();\nEXPECT_EQ(clamp(1), 1);"),

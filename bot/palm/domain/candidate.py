@@ -30,6 +30,8 @@ class Candidate(Value):
     comment: str = ""
     oddness: int = 0
     """How far it is from ordinary use. Of two tests that add the same, the less odd one is kept."""
+    catches: tuple[int, ...] = ()
+    """Mutants that its engine saw it catch. The gate tries these first, and believes none of them."""
 
     @property
     def id(self) -> str:

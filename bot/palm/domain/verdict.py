@@ -88,5 +88,8 @@ class Selection(Value):
 
     def pinning(self, ids: Collection[str]) -> Selection:
         """With these tests marked as pinning new behaviour."""
-        tests = [test.model_copy(update={"pins_new_behaviour": True}) if test.candidate.id in ids else test for test in self.tests]
+        tests = [
+            test.model_copy(update={"pins_new_behaviour": True}) if test.candidate.id in ids else test
+            for test in self.tests
+        ]
         return self.model_copy(update={"tests": tuple(tests)})

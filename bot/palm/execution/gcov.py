@@ -49,7 +49,9 @@ class Gcov:
         if self._compilers.family == "clang":
             beside = compiler.resolve().with_name("llvm-cov")
             return (str(beside if beside.exists() else self._bench.toolchain.tool("llvm-cov")), "gcov")
-        names = [str(path.with_name(re.sub(r"[gc]\+\+|gcc", "gcov", path.name))) for path in (compiler.resolve(), compiler)]
+        names = [
+            str(path.with_name(re.sub(r"[gc]\+\+|gcc", "gcov", path.name))) for path in (compiler.resolve(), compiler)
+        ]
         names += [f"gcov-{self._compilers.version.partition('.')[0]}", "gcov"]
         for name in names:
             if "gcov" in Path(name).name and (found := shutil.which(name)):
@@ -119,7 +121,8 @@ class Gcov:
 
     def _coverage(self, rows: Iterable[_Row], everything: bool) -> Coverage:
         """A line repeats for each instantiation of a template, and counts as covered if any of them ran it."""
-        lines, branches = set(), set()
+        lines: set[Line] = set()
+        branches: set[Branch] = set()
         for path, number, ran, taken in rows:
             line = self._lines.get(self.relative(path), {}).get(number)
             if line and (ran or everything):

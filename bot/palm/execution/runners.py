@@ -62,7 +62,7 @@ def _catch2(preamble: str) -> Runner:
 
 
 _GOOGLETEST = Runner(
-    entry="int palmRunTests(int argc, char** argv) { ::testing::InitGoogleTest(&argc, argv); return RUN_ALL_TESTS(); }\n",
+    entry="int palmRunTests(int argc, char** argv) { testing::InitGoogleTest(&argc, argv); return RUN_ALL_TESTS(); }\n",
     entry_is_light=True,
     select="--gtest_filter={}",
     separator=":",
@@ -71,13 +71,18 @@ _GOOGLETEST = Runner(
     report=("--gtest_output=xml:{}",),
     comparisons=(
         # A value that reads like its source text gets no "Which is" line.
-        re.compile(r"these values:\n  (?P<expression>(?:.*\n    Which is: )?)(?P<actual>.*)"
-                   r"\n  (?:.*\n    Which is: )?(?P<expected>.*)"),
+        re.compile(
+            r"these values:\n  (?P<expression>(?:.*\n    Which is: )?)(?P<actual>.*)"
+            r"\n  (?:.*\n    Which is: )?(?P<expected>.*)"
+        ),
         re.compile(r"Value of: (?P<expression>.*)\n  Actual: (?P<actual>.*)\nExpected: (?P<expected>.*)"),
-        re.compile(r"Value of: (?P<expression>.*)\nExpected: (?:is equal to )?(?P<expected>.*)\n  Actual: (?P<actual>.*)"),
+        re.compile(
+            r"Value of: (?P<expression>.*)\nExpected: (?:is equal to )?(?P<expected>.*)"
+            r"\n  Actual: (?P<actual>.*)"
+        ),
         re.compile(r"\n(?P<expression>.*) evaluates to (?P<actual>.*),\n.* evaluates to (?P<expected>.*), and\n"),
     ),
-)  # fmt: skip
+)
 
 _DOCTEST = Runner(
     entry=_repeating_entry(

@@ -14,10 +14,10 @@ _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _CALLED = re.compile(r"\b([A-Za-z_]\w*)\s*(?:<[^;()]*>\s*)?\(")
 _SELF_COMPARISON = re.compile(r"([\w.>-]+)(?:,|==|<=|>=)\1")
 _CONSTANTS = frozenset({"true", "false", "nullptr", "NULL", "sizeof"})
-_KEYWORDS = frozenset(
-    "auto bool char const double enum float for if int long return short signed size_t static_cast std string struct "
-    "unsigned void while".split()
-)
+_KEYWORDS = frozenset({
+    "auto", "bool", "char", "const", "double", "enum", "float", "for", "if", "int", "long", "return", "short",
+    "signed", "size_t", "static_cast", "std", "string", "struct", "unsigned", "void", "while",
+})  # fmt: skip
 
 
 def checks_something(candidate: Candidate) -> bool:

@@ -71,7 +71,9 @@ def _finding(verdict: Verdict, base: Failure | None, target: Function, functions
         first = failure.assertions[0]
         kind, place = "behaviour_change", first.place
         failing, passing = (first.actual, first.expected) if first.actual else (failure.summary, "the check holds")
-    elif failure.stage in ("crash", "sanitizer") and not (failure.sanitizer and failure.sanitizer.kind == "memory-leak"):
+    elif failure.stage in ("crash", "sanitizer") and not (
+        failure.sanitizer and failure.sanitizer.kind == "memory-leak"
+    ):
         kind, place = "crash" if head else "fixed_crash", failure.sanitizer.place if failure.sanitizer else None
         failing, passing = failure.summary, "the test passes"
         frames = failure.sanitizer.frames if head and failure.sanitizer else ()

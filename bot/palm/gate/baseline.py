@@ -13,7 +13,6 @@ from palm.domain.verdict import Baseline
 from palm.execution.gcov import Gcov
 from palm.gate.coverage_file import entries_for, read_coverage_file
 from palm.gate.mutation import by_priority
-from palm.project import NO_TESTS, BuiltSuite, ExistingSuite
 from palm.workbench import Workbench
 from palm.workspace import remove_tree
 
@@ -32,6 +31,8 @@ def measure_baseline(bench: Workbench, project: Project, subject: Subject, fault
         return Baseline()
     if bench.settings.coverage_file:
         return _from_file(bench.settings.coverage_file, subject)
+    from palm.project import NO_TESTS, ExistingSuite
+
     bench.progress.stage("Running the project's own tests")
     suite = ExistingSuite(bench, project)
     built = suite.build(FLAGS, {})
@@ -87,7 +88,7 @@ def _from_file(path: Path, subject: Subject) -> Baseline:
 class _FaultTrial:
     """One run at a time, because a project's tests may share files and ports."""
 
-    def __init__(self, bench: Workbench, suite: BuiltSuite, tests: Collection[str]) -> None:
+    def __init__(self, bench: Workbench, suite: "BuiltSuite", tests: Collection[str]) -> None:
         self._bench = bench
         self._suite = suite
         self._seconds: dict[frozenset[str], float] = {}

@@ -63,6 +63,9 @@ class Checks:
         """Builds the libraries on all cores, before the checks take one each."""
         _ = self._screen, self._measured.library
 
+    def build(self, candidates: Sequence[Candidate]) -> dict[Candidate, Failure]:
+        return self._screen.assemble(candidates).failures
+
     def check(self, candidates: Sequence[Candidate]) -> Checked:
         """clang goes first, because it finds the candidates that do not compile in a fraction of the time."""
         screened = self._screen.assemble(candidates)
@@ -108,7 +111,9 @@ class Checks:
         final = ProgramBuilder(self._bench, self._builder, self._subject, PROJECT_SANITIZED, environment=environment)
         if final.broken_foundation is None:
             return final
-        self._bench.progress.warn("The project's compiler has no working sanitizers, so only clang's checked the tests.")
+        self._bench.progress.warn(
+            "The project's compiler has no working sanitizers, so only clang's checked the tests."
+        )
         return self._measured
 
     def _check_program(self, program: Program, sanitized: Program, result: Checked) -> None:

@@ -52,7 +52,7 @@ def _greedy(offers: Sequence[Offer], worth: Mapping[Hashable, int], quotas: Sequ
 def _without_redundant(chosen: Sequence[Offer]) -> list[Offer]:
     holders = Counter(gain for offer in chosen for gain in offer.gains)
     dropped = set()
-    for offer in sorted(reversed(chosen), key=lambda offer: -offer.cost):
+    for offer in sorted(chosen, key=lambda offer: offer.cost)[::-1]:
         if all(holders[gain] > 1 for gain in offer.gains):
             holders.subtract(offer.gains)
             dropped.add(offer)

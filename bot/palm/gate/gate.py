@@ -55,12 +55,22 @@ class Gate:
     def judge(self, candidates: Sequence[Candidate]) -> tuple[Verdict, ...]:
         """One verdict for each, in order."""
         known = self._known
-        if new := [each for each in dict.fromkeys(candidates) if each not in known.sound and each not in known.failures]:
+        if new := [
+            each for each in dict.fromkeys(candidates) if each not in known.sound and each not in known.failures
+        ]:
             self._check(new)
             self.try_faults([*known.sound])
             unproven = [each for each in new if each in known.sound and not self._links.asserts_on_call(each)]
             self._reject(dict.fromkeys(self._mutation.insensitive(unproven), _INSENSITIVE))
         return tuple(map(self._verdict, candidates))
+
+    def build(self, candidates: Sequence[Candidate]) -> tuple[Verdict, ...]:
+        """Stops after compiling and linking, so a verdict without a failure says only that the test builds."""
+        try:
+            failures = self._checks.build(list(dict.fromkeys(candidates)))
+        except (ProjectError, MachineError) as error:
+            failures = dict.fromkeys(candidates, self._infrastructure(error))
+        return tuple(Verdict(candidate=candidate, failure=failures.get(candidate)) for candidate in candidates)
 
     def on_base(self, builder: Builder, subject: Subject, candidates: Sequence[Candidate]) -> BaseComparison:
         return compare_with_base(self._bench, builder, subject, self.subject.functions, self.judge(candidates))
@@ -80,7 +90,8 @@ class Gate:
         self._reject(failures)
         return not failures
 
-    def countable(self) -> Coverage:
+    @property
+    def coverable(self) -> Coverage:
         """The lines and branches that all figures are shares of."""
         programs = {program.object: program for program, _ in self._known.sound.values()}
         if (key := tuple(programs)) not in self._countable:
@@ -99,21 +110,20 @@ class Gate:
         return [mutant for mutant in self._mutation.mutants if mutant.number not in pending | self.baseline.untried]
 
     def _check(self, candidates: Sequence[Candidate]) -> None:
-        jobs = self._bench.jobs
-        count = min(jobs * math.ceil(len(candidates) / (jobs * LARGEST_BATCH)), math.ceil(len(candidates) / SMALLEST_BATCH))
-        size = math.ceil(len(candidates) / count)
+        size = _batch_size(len(candidates), self._bench.jobs)
         try:
             self._checks.prepare()
             self._mutation.prepare()
-            results = self._bench.map(lambda start: self._check_batch(candidates, start, size), range(0, len(candidates), size))
+            results = self._bench.map(
+                lambda start: self._check_batch(candidates, start, size), range(0, len(candidates), size)
+            )
         except (ProjectError, MachineError) as error:
             results = [Checked(failures=dict.fromkeys(candidates, self._infrastructure(error)))]
         for result in results:
             self._known.sound |= result.sound
             self._known.failures |= result.failures
-        faults = (each for result in results for each in result.failures.values() if each.stage == "infrastructure")
-        for summary in dict.fromkeys(failure.summary for failure in faults):
-            self._bench.progress.warn(f"Some tests of {self.subject.target} were not judged: {summary}")
+            for failure in (each for each in result.failures.values() if each.stage == "infrastructure"):
+                self._warn(failure)
 
     def _check_batch(self, candidates: Sequence[Candidate], start: int, size: int) -> Checked:
         batch = candidates[start : start + size]
@@ -137,4 +147,15 @@ class Gate:
         return Verdict(candidate=candidate, coverage=self._known.sound[candidate][1], caught=caught)
 
     def _infrastructure(self, error: ProjectError | MachineError) -> Failure:
-        return Failure(stage="infrastructure", summary=str(error), log=error.log)
+        failure = Failure(stage="infrastructure", summary=str(error), log=error.log)
+        self._warn(failure)
+        return failure
+
+    def _warn(self, failure: Failure) -> None:
+        self._bench.progress.warn(f"Some tests of {self.subject.target} were not judged: {failure.summary}")
+
+
+def _batch_size(candidates: int, jobs: int) -> int:
+    """Equal batches, and the same number of them for each core."""
+    rounds = math.ceil(candidates / (jobs * LARGEST_BATCH))
+    return math.ceil(candidates / min(jobs * rounds, math.ceil(candidates / SMALLEST_BATCH)))

@@ -74,4 +74,4 @@ class _Company:
 
 
 def _unstable(summary: str, outcome: Outcome) -> Failure:
-    return Failure(stage="unstable", summary=summary, log="\n".join(sum(outcome.reported.values(), [])))
+    return Failure(stage="unstable", summary=summary, log="\n".join(map("\n".join, outcome.reported.values())).strip())

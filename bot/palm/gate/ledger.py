@@ -19,7 +19,7 @@ class Ledger:
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
         self._baseline = gate.baseline
-        self._all = gate.countable()
+        self._all = gate.coverable
         self._before = gate.baseline.coverage or Coverage()
         self._mutants = {mutant.number: mutant for mutant in gate.tried_mutants()}
         self._changed = {(each.path, line) for each in gate.subject.functions for line in _changed_lines(each)}
@@ -45,7 +45,9 @@ class Ledger:
             if function.id == verdict.candidate.function or any(_holds(function, place) for place in places):
                 self._served[function.id].append(verdict.candidate.id)
         adds = self._describe(lines, len(branches), len(faults))
-        return KeptTest(candidate=verdict.candidate, adds=adds, lines=len(lines), branches=len(branches), faults=len(faults))
+        return KeptTest(
+            candidate=verdict.candidate, adds=adds, lines=len(lines), branches=len(branches), faults=len(faults)
+        )
 
     def figures(self) -> Iterator[FunctionFigures]:
         known = self._baseline.coverage is not None
@@ -67,7 +69,9 @@ class Ledger:
 
     def survivors(self) -> Iterator[Survivor]:
         """Those on changed lines first."""
-        for number in sorted(self._mutants.keys() - self._caught, key=lambda n: (self._place(n) not in self._changed, n)):
+        for number in sorted(
+            self._mutants.keys() - self._caught, key=lambda n: (self._place(n) not in self._changed, n)
+        ):
             mutant = self._mutants[number]
             yield Survivor(
                 function=mutant.function,
@@ -81,7 +85,7 @@ class Ledger:
             )
 
     def _open_gains(self) -> Iterator[tuple[Hashable, int]]:
-        """On a line that the existing tests run, what they might cover or catch unmeasured is no gain unless it changed."""
+        """What the existing tests may well do, unmeasured, on an unchanged line that they run is no gain."""
 
         def worth(place: Line, base: int, measured: bool) -> int:
             if place in self._changed:

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import TypeVar
 
 from palm.builds import Builder
@@ -44,6 +45,10 @@ class Armed:
     reached: frozenset[int] = frozenset()
     outcomes: dict[int, str] = field(default_factory=dict)
     """For each mutant tried: `survived`, `assertion`, `crash` or `timeout`."""
+
+    @cached_property
+    def hints(self) -> frozenset[int]:
+        return frozenset(self.candidate.catches)
 
     @property
     def caught(self) -> frozenset[int]:
@@ -103,10 +108,9 @@ class Mutation:
         for candidate in sorted(self.armed.keys() & set(candidates), key=plainness):
             for number in self.armed[candidate].reached:
                 reaching[number].append(self.armed[candidate])
-        hints = {armed: frozenset(armed.candidate.catches) for armed in self.armed.values()}
         mutants = [mutant for mutant in self.mutants if mutant.number in reaching and mutant.number not in skipping]
         for mutant in mutants:
-            reaching[mutant.number].sort(key=lambda armed, mutant=mutant: _promise(armed, mutant, hints[armed]))
+            reaching[mutant.number].sort(key=partial(_promise, mutant=mutant))
 
         def pursue(task: tuple[int, int], run: _Run) -> None:
             number, most = task
@@ -125,7 +129,7 @@ class Mutation:
 
         def probe(armed: Armed, run: _Run) -> None:
             mutants = [mutant for mutant in self.mutants if mutant.number in armed.reached]
-            mutants.sort(key=lambda mutant: _promise(armed, mutant, armed.candidate.catches))
+            mutants.sort(key=partial(_promise, armed))
             outcomes = (_try(armed, mutant.number, run) for mutant in mutants[:MOST_TRIES])
             if mutants and "assertion" not in armed.outcomes.values() and "assertion" not in outcomes:
                 found.append(armed.candidate)
@@ -183,5 +187,5 @@ def _weight(outcome: str | None) -> int:
     return 0 if outcome in (None, "survived") else 2 if outcome == "timeout" else 1
 
 
-def _promise(armed: Armed, mutant: Mutant, hints: Collection[int]) -> tuple[bool, bool]:
-    return mutant.number not in hints, armed.candidate.function != mutant.function
+def _promise(armed: Armed, mutant: Mutant) -> tuple[bool, bool]:
+    return mutant.number not in armed.hints, armed.candidate.function != mutant.function
