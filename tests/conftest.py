@@ -9,6 +9,7 @@ import pytest
 
 from palm.settings import Settings
 from palm.toolchain import load_toolchain
+from palm.toolchain.install import installed_prefix
 from palm.workbench import Progress, open_workbench
 from palm.workspace import checkout_folder, remove_tree
 from repositories import Repository
@@ -21,6 +22,9 @@ def pytest_configure(config):
     for name in list(os.environ):
         if name.startswith(("PALM_", "INPUT_")) and name not in MACHINE_SETTINGS:
             del os.environ[name]
+    # Tests call cmake and ninja by name, and the machine may have only the toolchain's.
+    settings = Settings()
+    os.environ["PATH"] += f"{os.pathsep}{settings.llvm_dir or installed_prefix(settings.cache_dir)}/bin"
     # pytest's usual folder is closed to the user that the sandbox runs as.
     if config.option.basetemp is None:
         folder = Path(tempfile.mkdtemp(prefix="palm-tests-")).resolve()
