@@ -51,6 +51,16 @@ class Deadline:
     def remaining(self) -> float:
         return max(0.0, self._end - time.monotonic())
 
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """Brings the deadline forward for one stage, to leave time for those after it."""
+        end = self._end
+        self._end = min(end, time.monotonic() + seconds)
+        try:
+            yield
+        finally:
+            self._end = end
+
 
 @dataclass(frozen=True)
 class Workbench:

@@ -38,8 +38,7 @@ def find_change(path: Path, settings: Settings) -> Change:
         raise InputError(f"{git.root} has no commit yet.", "Commit the project first.")
     if git.output("ls-files", "--unmerged"):
         raise InputError("The checkout has unresolved merge conflicts.", "Resolve them, or abort the merge.")
-    scope_is_named = settings.all or settings.files or settings.classes or settings.functions
-    base = None if scope_is_named and not settings.base else merge_base(git, settings.base)
+    base = None if settings.names_scope and not settings.base else merge_base(git, settings.base)
     with as_on_disk(git, settings) as view:
         return Change(
             repository=git.root,

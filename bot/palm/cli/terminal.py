@@ -1,6 +1,5 @@
 """Progress and errors on the standard error stream."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,19 +7,12 @@ from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
+from palm.delivery.report.inert import printable
 from palm.domain.errors import PalmError
 from palm.workbench import Progress
 
 LOG_LINES = 30
 LOG_CHARACTERS = 6000
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-# A CI runner obeys these where they appear in a step's output.
-_RUNNER_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[)", re.MULTILINE)
-
-
-def inert(text: str) -> str:
-    """Text from the project, made unable to steer a terminal or a CI runner."""
-    return _RUNNER_COMMAND.sub(r"\g<0> ", _CONTROL.sub("", text))
 
 
 def error_console() -> Console:
@@ -30,8 +22,8 @@ def error_console() -> Console:
 def show_error(error: PalmError) -> None:
     console = error_console()
     if log := "\n".join(error.log.strip()[-LOG_CHARACTERS:].splitlines()[-LOG_LINES:]):
-        console.print(Text(inert(log), "dim"))
-    console.print(Text.assemble(("error: ", "bold red"), inert(f"{error.cause} {error.next_step}")))
+        console.print(Text(printable(log), "dim"))
+    console.print(Text.assemble(("error: ", "bold red"), printable(f"{error.cause} {error.next_step}")))
 
 
 class TerminalProgress(Progress):
@@ -44,12 +36,12 @@ class TerminalProgress(Progress):
 
     def show_stage(self, text: str) -> None:
         if self._status is None:
-            self._console.print(Text(inert(text)))
+            self._console.print(Text(printable(text)))
         else:
-            self._status.update(Text(inert(text)))
+            self._status.update(Text(printable(text)))
 
     def show_warning(self, text: str) -> None:
-        self._console.print(Text.assemble(("warning: ", "yellow"), inert(text)))
+        self._console.print(Text.assemble(("warning: ", "yellow"), printable(text)))
 
 
 @contextmanager

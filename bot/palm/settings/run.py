@@ -27,6 +27,9 @@ class RunSettings(BaseModel):
     jobs: Annotated[int | None, Trusted()] = Field(
         None, ge=1, le=1024, description="Processes to run at once. By default, one for each core."
     )
+    setup_command: str | None = Field(
+        None, description="A shell command to run in palm's copy before configuring, in the sandbox, with network."
+    )
     out: Annotated[LocalPath | None, NotInFile()] = Field(
         None, description="The folder for the patch and the reports. By default, one in palm's cache."
     )

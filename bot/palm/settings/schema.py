@@ -40,6 +40,11 @@ class Settings(
         env_prefix="PALM_", env_ignore_empty=True, frozen=True, extra="forbid", hide_input_in_errors=True
     )
 
+    @property
+    def names_scope(self) -> bool:
+        """Whether the user said what to test, in place of what changed."""
+        return bool(self.all or self.files or self.classes or self.functions)
+
     @classmethod
     def settings_customise_sources(
         cls,

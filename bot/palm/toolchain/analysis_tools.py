@@ -9,6 +9,7 @@ from palm.sandbox import Completed, run_trusted
 from palm.sandbox.launcher_build import system_compiler
 from palm.workspace import digest, digest_folder, hold_lock, remove_tree, write_atomically
 
+NEEDED_BY_EVERY_RUN = "palm-scan"
 _BUILD_SECONDS = 3600
 # The project's flags are not for palm's tools.
 _PROJECT_VARIABLES = dict.fromkeys(("CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_TOOLCHAIN_FILE", "CMAKE_BUILD_TYPE"))

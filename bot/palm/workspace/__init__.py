@@ -2,7 +2,7 @@
 
 from palm.workspace.cache import Cache, digest, digest_folder
 from palm.workspace.files import is_open_to_others, remove_tree, write_atomically
-from palm.workspace.folders import Workspace, checkout_folder, hold_lock, open_workspace
+from palm.workspace.folders import Workspace, checkout_folder, hold_lock, open_workspace, results_folder
 
 __all__ = [
     "Cache",
@@ -14,5 +14,6 @@ __all__ = [
     "is_open_to_others",
     "open_workspace",
     "remove_tree",
+    "results_folder",
     "write_atomically",
 ]

@@ -74,6 +74,11 @@ def checkout_folder(cache_dir: Path, checkout: Path) -> Path:
     return cache_dir / "work" / digest(FORMAT_VERSION, checkout.resolve())[:12]
 
 
+def results_folder(cache_dir: Path, checkout: Path) -> Path:
+    """Where the patch and the reports go unless the user names a folder."""
+    return checkout_folder(cache_dir, checkout) / "results"
+
+
 @contextmanager
 def hold_lock(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """The kernel releases the lock when its holder dies, so a killed run blocks nobody."""

@@ -1,0 +1,46 @@
+"""`palm generate`: the main job."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from palm.cli.flags import with_setting_flags
+from palm.cli.terminal import terminal_progress
+from palm.settings import load_settings
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(generate)
+
+
+@with_setting_flags()
+def generate(
+    path: Annotated[Path, typer.Argument(help="The project's folder.")] = Path(), *, flags: dict[str, Any]
+) -> None:
+    """Write and verify tests for the functions that changed, and report what they add."""
+    settings = load_settings(flags)
+    if settings.sandbox == "docker":
+        from palm.cli.container import generate_in_container
+
+        raise typer.Exit(generate_in_container(path, settings))
+
+    from palm import pipeline
+    from palm.change import open_repository, settings_for
+    from palm.delivery.report import print_summary
+    from palm.workspace import results_folder
+
+    with terminal_progress() as progress:
+        settings = settings_for(path, flags, progress.warn)
+        report = pipeline.generate(path, settings, progress)
+    console = Console(highlight=False)
+    print_summary(report, console)
+    out = settings.out or results_folder(settings.cache_dir, open_repository(path).root)
+    if report.functions:
+        console.print(f"\nReport: {out / 'report.html'}", markup=False, soft_wrap=True)
+    if report.tests:
+        words = ["palm", "apply", *([str(path)] if path != Path() else [])]
+        words += [f"--{name.replace('_', '-')}={flags[name]}" for name in ("out", "cache_dir") if name in flags]
+        console.print(f"Add the tests to the checkout: {shlex.join(words)}", markup=False, soft_wrap=True)

@@ -1,0 +1,28 @@
+"""`palm setup`: does now what the first run would do."""
+
+from typing import Any
+
+import typer
+
+from palm.cli.flags import with_setting_flags
+from palm.cli.terminal import TerminalProgress, error_console
+from palm.sandbox.launcher_build import build_launcher
+from palm.settings import load_settings
+from palm.toolchain import load_toolchain
+from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(setup)
+
+
+@with_setting_flags(["cache_dir", "llvm_dir", "tools_dir", "jobs"])
+def setup(*, flags: dict[str, Any]) -> None:
+    """Install LLVM 17 and GoogleTest, and build palm's own tools."""
+    settings = load_settings(flags)
+    build_launcher(settings.cache_dir)
+    toolchain = load_toolchain(settings, TerminalProgress(error_console()).stage)
+    tool = toolchain.analysis_tool(NEEDED_BY_EVERY_RUN)
+    typer.echo(f"LLVM 17: {toolchain.llvm}")
+    typer.echo(f"GoogleTest: {toolchain.googletest.prefix or 'from the system'}")
+    typer.echo(f"Analysis tools: {tool.parent}")
