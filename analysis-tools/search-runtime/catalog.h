@@ -27,6 +27,8 @@ struct Operation {
   bool target = false;
   // Calls that script the fakes which this one depends on.
   std::vector<int> preparations;
+  // How unlike ordinary use a call of it is.
+  int oddness = 0;
 };
 
 struct ObjectType {

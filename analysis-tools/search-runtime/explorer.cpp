@@ -44,7 +44,7 @@ std::uint32_t costOf(const Domain &domain, const Value &value) {
 std::uint32_t costOf(const Catalog &catalog, const Sequence &sequence) {
   std::uint32_t cost = 0;
   for (const Call &call : sequence) {
-    cost += 16;
+    cost += 16 + 20 * catalog.operations[call.operation].oddness;
     walk(catalog.operations[call.operation].arguments, call.arguments,
          [&](const Domain &domain, const Value &value) { cost += costOf(domain, value); });
   }

@@ -34,7 +34,7 @@ void recordStack(std::uintptr_t instruction, std::uintptr_t frame) {
     returnAddresses[returnAddressCount++] = instruction + 1;
   while (returnAddressCount < returnAddresses.size() && frame < stackBase && stackBase - frame < 2 * StackLimit &&
          frame % sizeof(void *) == 0) {
-    const auto *saved = reinterpret_cast<const std::uintptr_t *>(frame); // NOLINT(performance-no-int-to-ptr)
+    const auto *saved = reinterpret_cast<const std::uintptr_t *>(frame);
     returnAddresses[returnAddressCount++] = saved[1];
     frame = saved[0] > frame ? saved[0] : stackBase;
   }
@@ -110,7 +110,7 @@ __attribute__((noinline)) Fault runGuarded(void (*action)(void *), void *context
   }
   guarding = false;
   const std::uintptr_t bottom = (deepestFrame - UninstrumentedStackMargin) & ~std::uintptr_t{7};
-  __asan_unpoison_memory_region(reinterpret_cast<void *>(bottom), stackBase - bottom); // NOLINT(performance-no-int-to-ptr)
+  __asan_unpoison_memory_region(reinterpret_cast<void *>(bottom), stackBase - bottom);
   return lastFault;
 }
 
@@ -134,7 +134,6 @@ void noteStackDepth(const void *frame) {
 
 } // namespace palm
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" const char *__asan_default_options() {
   return "detect_leaks=0:symbolize=0:malloc_context_size=0:quarantine_size_mb=16:allocator_may_return_null=1:"
          "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:detect_odr_violation=0:"

@@ -115,7 +115,7 @@ std::vector<std::size_t> reachableFrom(const std::vector<Region> &regions) {
         continue;
       seen[block - blocks.data()] = true;
       reached.push_back(block->serial);
-      pending.push_back({reinterpret_cast<const void *>(block->start), block->size}); // NOLINT(performance-no-int-to-ptr)
+      pending.push_back({reinterpret_cast<const void *>(block->start), block->size});
     }
   }
   std::sort(reached.begin(), reached.end());

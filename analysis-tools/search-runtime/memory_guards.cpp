@@ -28,7 +28,7 @@ constexpr unsigned char FreedShadow = 0xfd;
   std::size_t offset = 0;
   __asan_get_shadow_mapping(&scale, &offset);
   const std::uintptr_t shadow = (reinterpret_cast<std::uintptr_t>(address) >> scale) + offset;
-  const bool freed = *reinterpret_cast<const unsigned char *>(shadow) == FreedShadow; // NOLINT(performance-no-int-to-ptr)
+  const bool freed = *reinterpret_cast<const unsigned char *>(shadow) == FreedShadow;
   fail(freed ? Fault::UseAfterFree : otherwise);
 }
 
@@ -116,7 +116,6 @@ int same(int character) { return character; }
 
 } // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
 
 #define PALM_REPORT_ACCESS(size)                                                                                       \
@@ -207,6 +206,5 @@ int __wrap__ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc(co
   return left->compare(right);
 }
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 } // namespace palm

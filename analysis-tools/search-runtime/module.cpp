@@ -30,14 +30,14 @@ Module::Module(const std::string &path, const Value &variables) : firstEdge(trac
   converter = reinterpret_cast<decltype(converter)>(dlsym(handle, "palm_convert"));
   loadAddress = moduleAround(reinterpret_cast<const void *>(converter));
   for (const Value &variable : variables.items) {
-    auto *address = reinterpret_cast<unsigned char *>(loadAddress + variable[0].integer); // NOLINT(performance-no-int-to-ptr)
+    auto *address = reinterpret_cast<unsigned char *>(loadAddress + variable[0].integer);
     Global &global = globals.emplace_back(Global{address, std::vector<unsigned char>(variable[1].integer)});
     copyUnchecked(global.initial.data(), address, global.initial.size());
   }
 }
 
 std::uintptr_t Module::offsetOf(std::uintptr_t address) const {
-  const auto *pointer = reinterpret_cast<const void *>(address); // NOLINT(performance-no-int-to-ptr)
+  const auto *pointer = reinterpret_cast<const void *>(address);
   return moduleAround(pointer) == loadAddress ? address - loadAddress : 0;
 }
 

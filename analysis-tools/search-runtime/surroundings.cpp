@@ -115,7 +115,7 @@ void detachStandardStreams() {
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
   dup2(memfd_create("output", 0), STDOUT_FILENO);
-  static char buffer[BUFSIZ]; // NOLINT(modernize-avoid-c-arrays)
+  static char buffer[BUFSIZ];
   std::setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
 }
 
@@ -130,7 +130,6 @@ std::string takeStandardOutput() {
   return output;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
 
 #define PALM_FAIL_ON(function, fault)                                                                                  \
@@ -223,6 +222,5 @@ int __wrap_unlink(const char *path) {
 
 int __wrap_remove(const char *path) { return __wrap_unlink(path); }
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 } // namespace palm::surroundings

@@ -11,7 +11,7 @@ std::vector<std::size_t> reachableFromObject(const Execution::Object &object) {
   const heap::Block *block = heap::blockAround(object.address);
   if (block == nullptr)
     return {};
-  return heap::reachableFrom({{reinterpret_cast<const void *>(block->start), block->size}}); // NOLINT(performance-no-int-to-ptr)
+  return heap::reachableFrom({{reinterpret_cast<const void *>(block->start), block->size}});
 }
 
 bool contains(const std::vector<std::size_t> &serials, std::size_t serial) {

@@ -140,7 +140,6 @@ void noteTextComparison(const void *site, const char *left, std::size_t leftSize
   }
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
 
 void __sanitizer_cov_trace_pc_guard_init(std::uint32_t *first, const std::uint32_t *last) {
@@ -201,6 +200,5 @@ bool palm_mutant(int number) {
   return number == options.mutant;
 }
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 } // namespace palm::trace

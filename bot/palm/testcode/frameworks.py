@@ -20,6 +20,7 @@ class Framework:
     true: str
     false: str
     throws: str
+    require_true: str
     require_equal: str
     require_not_null: str
     mock_header: str = ""
@@ -48,6 +49,7 @@ GOOGLETEST = Framework(
     true="EXPECT_TRUE({actual});",
     false="EXPECT_FALSE({actual});",
     throws="EXPECT_THROW({actual}, {expected});",
+    require_true="ASSERT_TRUE({actual});",
     require_equal="ASSERT_EQ({actual}, {expected});",
     require_not_null="ASSERT_NE({actual}, nullptr);",
 )
@@ -65,6 +67,7 @@ def _check_style(name: FrameworkName, header: str, fixture_macro: str) -> Framew
         true="CHECK({actual});",
         false="CHECK_FALSE({actual});",
         throws="CHECK_THROWS_AS({actual}, {expected});",
+        require_true="REQUIRE({actual});",
         require_equal="REQUIRE({actual} == {expected});",
         require_not_null="REQUIRE({actual} != nullptr);",
     )
