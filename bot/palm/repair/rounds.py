@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from palm.domain.candidate import Candidate
 from palm.domain.failure import Failure
-from palm.domain.verdict import Verdict
+from palm.domain.verdict import BaseComparison, Verdict
 from palm.llm.client import Client
 from palm.llm.errors import NoReply
 from palm.llm.messages import Reply, Request
@@ -22,7 +22,7 @@ from palm.testcode.compose import compose
 from palm.testcode.frameworks import Framework
 
 Judge = Callable[[Sequence[Candidate]], Sequence[Verdict]]
-PassesOnBase = Callable[[Sequence[Candidate]], Collection[str]]
+OnBase = Callable[[Sequence[Candidate]], BaseComparison]
 
 RUN_FAILURES = ("assertion", "sanitizer", "crash", "timeout")
 STALLED_ROUNDS = 2
@@ -55,9 +55,9 @@ class _Outcome:
 
 
 class Repairer:
-    def __init__(self, judge: Judge, passes_on_base: PassesOnBase | None, framework: Framework) -> None:
+    def __init__(self, judge: Judge, on_base: OnBase | None, framework: Framework) -> None:
         self._judge = judge
-        self._passes_on_base = passes_on_base
+        self._on_base = on_base
         self._framework = framework
         self.verdicts: dict[str, Verdict] = {}
         """Of the tests that passed in this run, by id."""
@@ -163,9 +163,9 @@ class Repairer:
         verdicts = {verdict.candidate.id: verdict for verdict in self._judge([each for _, each in trials])}
         if again := _failing(verdicts.values(), ("infrastructure",)):
             verdicts |= {verdict.candidate.id: verdict for verdict in self._judge(again)}
-        failed = _failing(verdicts.values(), RUN_FAILURES)
-        on_base = self._passes_on_base(failed) if failed and self._passes_on_base else ()
-        regressions = {candidate.id for candidate in failed if candidate.id in on_base}
+        # Leaks are not looked for on the base, so passing there says nothing about one.
+        failed = _failing((verdict for verdict in verdicts.values() if not _only_leaks(verdict)), RUN_FAILURES)
+        regressions = self._on_base(failed).passing if failed and self._on_base else frozenset()
         outcomes = []
         for job, candidate in trials:
             verdict = verdicts[candidate.id]
@@ -204,6 +204,11 @@ class Repairer:
 
 def _failing(verdicts: Iterable[Verdict], stages: Collection[str]) -> list[Candidate]:
     return [verdict.candidate for verdict in verdicts if verdict.failure and verdict.failure.stage in stages]
+
+
+def _only_leaks(verdict: Verdict) -> bool:
+    failure = verdict.failure
+    return bool(failure and failure.sanitizer and failure.sanitizer.kind == "memory-leak" and not failure.assertions)
 
 
 def _first_author(case: Case) -> Author:
