@@ -85,7 +85,8 @@ def open_repository(path: Path) -> Git:
             f"{path.resolve()} is not in a git checkout.", "Run palm in a clone, or run `git init` and commit first."
         )
     git = Git(Path(root).resolve())
-    return git if (git.root / ".git").stat().st_uid == os.geteuid() else _disarmed(git)
+    is_own = os.name == "posix" and (git.root / ".git").stat().st_uid == os.geteuid()
+    return git if is_own else _disarmed(git)
 
 
 def _disarmed(git: Git) -> Git:

@@ -14,6 +14,18 @@ class ExitCode(IntEnum):
     INTERRUPTED = 130
 
 
+EXIT_MEANINGS = {
+    ExitCode.OK: "The job is done, with or without tests and findings.",
+    ExitCode.FINDINGS: "There are findings or failing tests, and the command was asked to fail on them.",
+    ExitCode.BAD_INPUT: "A flag, setting, path, ref or file is wrong.",
+    ExitCode.PROJECT: "The project does not configure, build or parse.",
+    ExitCode.ENVIRONMENT: "This machine lacks something, such as a tool or disk space. `palm doctor` says more.",
+    ExitCode.SERVICE: "GitHub or a model endpoint refused or failed.",
+    ExitCode.INTERNAL: "A bug in palm. The message names a log to report.",
+    ExitCode.INTERRUPTED: "Interrupted by Ctrl-C or SIGTERM. Finished work is kept for the next run.",
+}
+
+
 class PalmError(Exception):
     """Shown as one message, without a traceback: the cause, the next step, and any log that explains it."""
 

@@ -40,12 +40,14 @@ def open_folder(root: Path, folder: Path, *, create: bool = False, owner: int | 
     parts = folder.relative_to(root).parts
     if ".." in parts:
         raise ValueError(f"{folder} leads out of {root}")
-    descriptor = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
+    # An ordinary user may pass folders that they cannot list. Root needs a descriptor that takes a new owner.
+    flags = os.O_DIRECTORY | (os.O_PATH if os.geteuid() else os.O_RDONLY)
+    descriptor = os.open(root, flags)
     try:
         for part in parts:
             if create:
                 _make_folder(descriptor, part)
-            inner = os.open(part, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=descriptor)
+            inner = os.open(part, flags | os.O_NOFOLLOW, dir_fd=descriptor)
             os.close(descriptor)
             descriptor = inner
             if owner is not None:

@@ -9,6 +9,7 @@ from rich.console import Console
 
 from palm.cli.flags import with_setting_flags
 from palm.cli.terminal import terminal_progress
+from palm.sandbox.launcher_build import require_supported_platform
 from palm.settings import load_settings
 
 
@@ -26,6 +27,7 @@ def generate(
         from palm.cli.container import generate_in_container
 
         raise typer.Exit(generate_in_container(path, settings))
+    require_supported_platform()
 
     from palm import pipeline
     from palm.change import open_repository, settings_for
