@@ -46,10 +46,14 @@ def commands() -> Iterator[str]:
         arguments = [parameter for parameter in command.params if parameter.param_type_name == "argument"]
         usage = [one.name.upper() if one.required else f"[{one.name.upper()}]" for one in arguments]
         yield f"### `{' '.join(['palm', name, *usage])}`\n\n{command.help}\n"
-        shared = [one.opts[0] for one in command.params if one.name in Settings.model_fields and one.opts[0] in every_flag]
+        shared = [
+            one.opts[0] for one in command.params if one.name in Settings.model_fields and one.opts[0] in every_flag
+        ]
         if own := [one for one in command.params if one.opts[0] not in shared]:
             yield table("argument", "meaning")
-            yield from (row(f"`{one.name.upper() if one in arguments else one.opts[0]}`", one.help or "") for one in own)
+            yield from (
+                row(f"`{one.name.upper() if one in arguments else one.opts[0]}`", one.help or "") for one in own
+            )
             yield ""
         if set(shared) == every_flag:
             yield "It takes the flag of every setting.\n"

@@ -6,16 +6,20 @@ import sys
 from pathlib import Path
 
 import pytest
-from commands import ROOT, run_palm
 from typer.testing import CliRunner
 
+from commands import ROOT, run_palm
 from palm.cli.main import build_app, explain
 from palm.domain.errors import EXIT_MEANINGS, ExitCode
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["--base", "mian"], "Did you mean `main`?"), (["--seed", "x"], "--seed is not valid"), ([], "Did you mean `seed`?")],
+    [
+        (["--base", "mian"], "Did you mean `main`?"),
+        (["--seed", "x"], "--seed is not valid"),
+        ([], "Did you mean `seed`?"),
+    ],
 )
 def test_bad_input_gets_one_line_and_exit_code_2(make_repository, arguments, message):
     repository = make_repository({} if arguments else {".github/palm.yml": "sed: 1\n"})

@@ -12,7 +12,9 @@ from palm.workbench import Deadline, Progress
 
 
 def subject_of(lines):
-    function = Function(id="f", name="f", signature="", path="a.c", first_line=1, last_line=lines, unit="", cause="added")
+    function = Function(
+        id="f", name="f", signature="", path="a.c", first_line=1, last_line=lines, unit="", cause="added"
+    )
     return Subject(target="t", functions=(function,), api=Api())
 
 

@@ -122,7 +122,7 @@ class Proposer:
                 scanner=self._scope.scanner,
                 judge=gate.judge,
                 build=gate.build,
-                coverable=gate.coverable,
+                coverable=lambda: gate.coverable,
                 passes_on_base=(lambda candidates: trial.on_base(candidates).passing) if trial.base else None,
                 known=gate.judge(trial.candidates),
                 covered=(gate.baseline.coverage or Coverage()) if self._bench.settings.engine == "auto" else None,
