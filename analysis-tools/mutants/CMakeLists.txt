@@ -1,0 +1,1 @@
+palm_section(mutants Expressions.cpp Sites.cpp Statements.cpp)

@@ -1,0 +1,51 @@
+/* Starts every file that holds seeded faults. It is valid from C89 to C++23, and includes nothing, because the file
+   may set feature macros of its own. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifndef PALM_ON
+#ifdef __cplusplus
+#define PALM_BOOL bool
+#define PALM_ON(number) (!__builtin_is_constant_evaluated() && palm_mutant(number))
+#else
+#define PALM_BOOL _Bool
+#define PALM_ON(number) palm_mutant(number)
+#endif
+#endif
+
+__extension__ __attribute__((__nothrow__, __visibility__("default"))) PALM_BOOL palm_mutant(int);
+
+#if !defined(PALM_EXTERNAL_MUTANT_SWITCH) && !defined(PALM_DEFAULT_MUTANT_SWITCH)
+#define PALM_DEFAULT_MUTANT_SWITCH
+char *palm_getenv(const char *) __asm__("getenv");
+int palm_atoi(const char *) __asm__("atoi");
+void *palm_fopen(const char *, const char *) __asm__("fopen");
+int palm_fprintf(void *, const char *, ...) __asm__("fprintf");
+int palm_fclose(void *) __asm__("fclose");
+int *palm_errno(void) __asm__("__errno_location");
+
+__extension__ __attribute__((__weak__, __no_profile_instrument_function__)) PALM_BOOL palm_mutant(int palm_number) {
+  static unsigned char palm_reached[65536];
+  static int palm_chosen;
+  if (!palm_reached[palm_number & 65535]) {
+    const int palm_saved_errno = *palm_errno();
+    const char *palm_switch = palm_getenv("PALM_MUTANT");
+    const char *palm_path = palm_getenv("PALM_MUTANT_LOG");
+    void *palm_log;
+    palm_chosen = palm_switch ? palm_atoi(palm_switch) : 0;
+    palm_reached[palm_number & 65535] = 1;
+    palm_log = palm_path ? palm_fopen(palm_path, "a") : 0;
+    if (palm_log) {
+      palm_fprintf(palm_log, "%d\n", palm_number);
+      palm_fclose(palm_log);
+    }
+    *palm_errno() = palm_saved_errno;
+  }
+  return palm_number == palm_chosen;
+}
+#endif
+
+#ifdef __cplusplus
+}
+#endif
