@@ -220,9 +220,11 @@ def test_a_limit_is_never_passed_however_many_ask_at_once(connect, limit, sent):
 
 
 def test_nothing_is_sent_once_the_time_is_up(connect):
-    with serve(["ok"]) as model, pytest.raises(BudgetSpent, match="time budget"):
-        connect(model, seconds_left=0).ask(ask("q"))
-    assert model.bodies == []
+    with serve(["ok"]) as model:
+        client = connect(model, seconds_left=0)
+        with pytest.raises(BudgetSpent, match="time-budget"):
+            client.ask(ask("q"))
+    assert (model.bodies, client.stopped) == ([], None)
 
 
 def test_usage_that_the_provider_omits_stays_unknown(connect):

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from palm.llm import batch
 from palm.llm.budget import Budget
 from palm.llm.cache import ReplyCache
 from palm.llm.endpoint import Endpoint
-from palm.llm.errors import BudgetSpent, NoReply, PromptTooLong, ReplyPending, Stopped, TransientFault
+from palm.llm.errors import BudgetSpent, NoReply, OutOfTime, PromptTooLong, ReplyPending, Stopped, TransientFault
 from palm.llm.messages import Reply, Request, Usage
 from palm.llm.meter import Meter
 from palm.llm.transport import Transport
@@ -95,9 +95,10 @@ class Client:
             except NoReply as failure:
                 return failure
 
-        with ThreadPoolExecutor(self._settings.llm_concurrency) as pool:
+        # Its threads are daemons, so an interrupt does not wait for replies that may take minutes.
+        with ThreadPool(self._settings.llm_concurrency) as pool:
             try:
-                return list(pool.map(outcome, items))
+                return pool.map(outcome, items, chunksize=1)
             except KeyboardInterrupt:
                 self._stop(BudgetSpent("interrupt", "The run was interrupted.", "Run palm again to go on."))
                 raise
@@ -131,10 +132,10 @@ class Client:
     def _send(self, transport: Transport, request: Request) -> Reply:
         try:
             reply = self._send_with_retries(transport, request)
+        except (PromptTooLong, OutOfTime):
+            raise
         except Stopped as stop:
             raise self._stop(stop) from None
-        except PromptTooLong:
-            raise
         except NoReply as failure:
             with self._lock:
                 self._failures += 1
@@ -178,7 +179,7 @@ class Client:
         if self.stopped:
             raise self.stopped
         if (seconds := self._seconds_left()) <= 0:
-            raise BudgetSpent("time_budget", "The time budget ran out before the model was done.", "Raise it.")
+            raise OutOfTime
         return min(self._settings.llm_timeout, seconds)
 
     def _stop(self, stop: Stopped) -> Stopped:

@@ -36,3 +36,10 @@ class Stopped(NoReply):
 
 class BudgetSpent(Stopped):
     """One of the user's own limits was reached, which is no fault."""
+
+
+class OutOfTime(BudgetSpent):
+    """The one limit that does not last, since each subject has its own share of the time."""
+
+    def __init__(self) -> None:
+        super().__init__("time_budget", "The time ran out before the model was done.", "Raise --time-budget.")

@@ -16,7 +16,7 @@ from palm.engines.model.reasons import why_untested
 from palm.engines.model.work import Roster, Work
 from palm.engines.model.workflow import Workflow
 from palm.llm.client import Client
-from palm.llm.errors import BudgetSpent, ReplyPending
+from palm.llm.errors import BudgetSpent, NoReply, ReplyPending, Stopped
 from palm.llm.templates import Templates
 from palm.repair.rounds import Repairer
 from palm.testcode.frameworks import FRAMEWORKS
@@ -53,19 +53,21 @@ class ModelEngine:
         sources = self._digest_of_sources(assignment)
         modes = self._settings.model_modes
         by_mode = {mode: [self._open(focus, mode, roster, sources) for focus in focuses] for mode in modes}
+        unanswered: list[NoReply] = []
         for mode, works in by_mode.items():
             self._bench.progress.stage(f"Model tests for {assignment.subject.target} ({mode})")
             workflow = Workflow(self._settings, assignment, works, self._client, repairer)
             workflow.run()
-            for failure in workflow.unanswered:
-                if not isinstance(failure, ReplyPending):
-                    self._bench.progress.warn(str(failure))
-            for work in works:
-                self._rows[mode].append(results.row_of(work, repairer.verdicts, assignment.coverable()))
-                if self._settings.model_stage in ("all", "export"):
-                    results.export(work, repairer.verdicts, self._folder / mode / EXPORT_FOLDER)
+            unanswered += workflow.unanswered
+        for failure in unanswered:
+            if not isinstance(failure, ReplyPending):
+                self._bench.progress.warn(str(failure))
 
         everything = [work for works in by_mode.values() for work in works]
+        for work in everything:
+            self._rows[work.mode].append(results.row_of(work, repairer.verdicts, assignment.coverable()))
+            if self._settings.model_stage in ("all", "export"):
+                results.export(work, repairer.verdicts, self._folder / work.mode / EXPORT_FOLDER)
         kept = [w.entries[name].candidate for w in everything for name in results.kept_files(w, repairer.verdicts)]
         entries = [entry for work in everything for entry in work.entries.values()]
         regressions = [entry.candidate for entry in entries if entry.terminal_reason == "passes_on_base"]
@@ -74,7 +76,7 @@ class ModelEngine:
             candidates=tuple(kept),
             findings=assignment.on_base(regressions).findings if assignment.on_base and regressions else (),
             unreached=(*unanalysed, *filter(None, reasons)),
-            stopped_by=self._client.stopped.name if self._client and self._client.stopped else "",
+            stopped_by=next((failure.name for failure in unanswered if isinstance(failure, Stopped)), ""),
         )
 
     def finish(self) -> ModelUsage:

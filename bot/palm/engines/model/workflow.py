@@ -71,7 +71,7 @@ class Workflow:
 
     def _check(self, statuses: tuple[str, ...]) -> None:
         """A test that passed in an earlier run is judged again, since the gate chooses among its own verdicts."""
-        judged = self._repairer.verdicts
+        judged = {job.case.candidate.id for job in self._jobs(("passed",))} & self._repairer.verdicts.keys()
         self._repairer.check([job for job in self._jobs(statuses) if job.case.candidate.id not in judged])
         self._note_paths()
 
