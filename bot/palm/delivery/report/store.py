@@ -19,12 +19,19 @@ class _Versioned(BaseModel):
     format_version: int
 
 
+def report_files(report: Report) -> dict[str, bytes]:
+    """`report.json` comes last, so that a folder that has it has the others."""
+    return {
+        "report.md": render_markdown(report).encode(),
+        "report.html": render_page(report).encode(),
+        "coverage.xml": render_cobertura(report),
+        REPORT_FILE: report.model_dump_json(indent=2).encode() + b"\n",
+    }
+
+
 def write_reports(report: Report, out: Path) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    write_atomically(out / "report.md", render_markdown(report).encode())
-    write_atomically(out / "report.html", render_page(report).encode())
-    write_atomically(out / "coverage.xml", render_cobertura(report))
-    write_atomically(out / REPORT_FILE, report.model_dump_json(indent=2).encode() + b"\n")
+    for name, content in report_files(report).items():
+        write_atomically(out / name, content)
 
 
 def read_report(path: Path) -> Report:

@@ -1,0 +1,1 @@
+"""The bot: from a workflow's event to a comment, a commit or a follow-up pull request."""
