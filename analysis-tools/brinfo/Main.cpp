@@ -1,0 +1,117 @@
+#include "brinfo/Dot.h"
+#include "brinfo/Output.h"
+#include "common/Functions.h"
+#include "common/Json.h"
+#include "common/Tool.h"
+
+#include <llvm/Support/Path.h>
+
+using namespace clang;
+using namespace palm;
+using namespace palm::brinfo;
+namespace cl = llvm::cl;
+
+namespace {
+
+cl::opt<std::string> functionFlag("f", cl::desc("Only the functions of this name"), cl::value_desc("function"),
+                                  cl::cat(toolCategory()));
+cl::opt<std::string> classFlag("c", cl::desc("Only the methods of this class"), cl::value_desc("class"),
+                               cl::cat(toolCategory()));
+cl::opt<bool> graphFlag("cfg", cl::desc("Also write each function's graph as a .dot file"), cl::cat(toolCategory()));
+cl::opt<std::string> outputFlag("o", cl::desc("Where to write (default: llm_reqs in the project)"),
+                                cl::value_desc("folder"), cl::cat(toolCategory()));
+
+struct Results {
+  /// By the name of the output file, and then by signature.
+  std::map<std::string, llvm::json::Object> requirements;
+  /// By the name of the output file.
+  std::map<std::string, std::string> graphs;
+};
+
+std::string asFileName(llvm::StringRef text) {
+  std::string name = text.take_front(150).str();
+  for (char &character : name)
+    if (llvm::StringRef("/\\:*?\"<>| ").contains(character))
+      character = '_';
+  return name;
+}
+
+bool isNamed(const NamedDecl &declaration, const std::string &name) {
+  return llvm::StringRef("::" + qualifiedName(declaration)).ends_with("::" + name);
+}
+
+bool isChosen(const FunctionDecl &function, const SourceManager &sources) {
+  if (functionFlag.empty() && classFlag.empty())
+    return sources.getFileID(sources.getExpansionLoc(function.getLocation())) == sources.getMainFileID();
+  const auto *method = dyn_cast<CXXMethodDecl>(&function);
+  return (functionFlag.empty() || isNamed(function, functionFlag)) &&
+         (classFlag.empty() || (method && isNamed(*method->getParent(), classFlag)));
+}
+
+class Requirements : public Section {
+public:
+  Requirements(std::string name, Results &results) : name_(std::move(name)), results_(results) {}
+
+  llvm::json::Value report(const ParsedUnit &unit) override {
+    llvm::json::Object &entries = results_.requirements[name_];
+    for (const FunctionDecl *function : unit.functions)
+      if (isChosen(*function, unit.context.getSourceManager()))
+        analyse(*function, [&](const Analysis &analysis) { add(analysis, *function, unit.files, entries); });
+    return nullptr;
+  }
+
+private:
+  void add(const Analysis &analysis, const FunctionDecl &outer, const ProjectFiles &files,
+           llvm::json::Object &entries) {
+    const FunctionDecl &function = analysis.function;
+    const SourceManager &sources = function.getASTContext().getSourceManager();
+    const std::string place = std::to_string(files.line(function.getLocation())) + ":" +
+                              std::to_string(sources.getExpansionColumnNumber(function.getLocation()));
+    std::string key = isLambda(function) ? signatureOf(outer) + " lambda at " + place : signatureOf(function);
+    llvm::json::Value entry = requirementsJson(analysis, files);
+    // Templates and static functions can share a signature. A header's function, met again, adds nothing.
+    if (const llvm::json::Value *known = entries.get(key); known && *known != entry)
+      key += " at " + files.path(function.getLocation()).str() + ":" + place;
+    entries.try_emplace(key, std::move(entry));
+    if (graphFlag) {
+      const llvm::StringRef file = llvm::sys::path::filename(files.path(function.getLocation()));
+      const std::string name = isLambda(function) ? "lambda" : qualifiedName(function);
+      results_.graphs[asFileName(file.str() + "_" + name) + "_" + asFileName(place) + ".dot"] = dotOf(analysis, key);
+    }
+  }
+
+  std::string name_;
+  Results &results_;
+};
+
+std::string outputName(llvm::StringRef source) {
+  std::string name = classFlag + (classFlag.empty() || functionFlag.empty() ? "" : "_") + functionFlag;
+  return asFileName(name.empty() ? llvm::sys::path::filename(source) : name) + "_req.json";
+}
+
+} // namespace
+
+int main(int argc, const char **argv) {
+  const auto invocation = parseCommandLine(argc, argv, "Writes the condition chains that cover each function.\n");
+  if (!invocation)
+    return exitBadInput;
+  Results results;
+  bool failed = false;
+  for (const std::string &source : invocation->sources) {
+    const SectionFactory make = [&] { return std::make_unique<Requirements>(outputName(source), results); };
+    failed |= printErrors(scanUnit(*invocation->database, source, invocation->folders, {{"requirements", make}}));
+  }
+  const bool filtered = !functionFlag.empty() || !classFlag.empty();
+  if (filtered && results.requirements[outputName("")].empty()) {
+    llvm::errs() << "error: these sources define no function that matches -f and -c. Check the names.\n";
+    return failed ? exitParseError : exitBadInput;
+  }
+  const std::string folder = (outputFlag.empty() ? invocation->folders.root + "/llm_reqs" : outputFlag) + "/";
+  for (auto &[name, entries] : results.requirements)
+    if (!writeJson(folder + name, std::move(entries)))
+      return exitBadInput;
+  for (const auto &[name, graph] : results.graphs)
+    if (!writeFile(folder + name, graph))
+      return exitBadInput;
+  return failed ? exitParseError : 0;
+}
