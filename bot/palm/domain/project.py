@@ -68,6 +68,8 @@ class Recipe(Value):
     enables_cxx: bool = True
     tracks_headers: bool = True
     """Whether the build notices an edited header."""
+    builds_here: bool = True
+    """False when the build fails on this machine or is meant for another, so that tests must do without it."""
 
 
 class FrameworkUse(Value):

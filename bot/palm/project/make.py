@@ -23,7 +23,7 @@ HOST_TOOLS = ("CC=cc", "CXX=c++", "AR=ar")
 # A checkout's file times are arbitrary, and would make automake's rules call for tools of one exact version.
 KEEP_SHIPPED_FILES = ("ACLOCAL=:", "AUTOCONF=:", "AUTOHEADER=:", "AUTOMAKE=:")
 _INCLUDED_SUFFIXES = SOURCE_SUFFIXES | HEADER_SUFFIXES | {".inc", ".def", ".i", ".tbl"}
-_BUILD_FILE = re.compile(r"(GNU)?[Mm]akefile.*|.*\.(mk|mak|cmake)|configure(\.ac)?|CMakeLists\.txt|meson\.build")
+BUILD_FILE = re.compile(r"(GNU)?[Mm]akefile.*|.*\.(mk|mak|cmake)|configure(\.ac)?|CMakeLists\.txt|meson\.build")
 
 
 def has_make_build(folder: Path) -> bool:
@@ -77,6 +77,7 @@ def load_make(runner: BuildRunner, tree: SourceTree) -> Project:
         recipe=Recipe(
             configure_args=() if command else settings.configure_args,
             build_command=command,
+            builds_here=can_link,
             tracks_headers=any(argument.startswith(("-M", "-Wp,-M")) for step in steps for argument in step.arguments),
         ),
     )
@@ -89,7 +90,7 @@ class _WatchedBuild:
         self._runner, self._tree, self._command = runner, tree, command
         workspace = runner.bench.workspace
         home = runner.build_folder("build", tree.folder, command, runner.bench.settings.configure_args)
-        rules = [read_text(path) for path in tree.files if _BUILD_FILE.fullmatch(path.name)]
+        rules = [read_text(path) for path in tree.files if BUILD_FILE.fullmatch(path.name)]
         # Make does not rebuild for changed flags, and a command that does not run is not seen.
         is_stale = runner.has_changed(home, rules, [path for path in tree.files if path.suffix in SOURCE_SUFFIXES])
         self.copy = workspace.scratch(f"{home.name}/copy", empty=is_stale)

@@ -46,7 +46,15 @@ def setup(
     if runner.has_changed(build_folder, rules) or not (build_folder / "build.ninja").exists():
         workspace.scratch(str(build_folder.relative_to(workspace.scratch_root)), empty=True)
     again = ["--reconfigure"] if (build_folder / "build.ninja").exists() else []
-    argv = [meson_program(runner), "setup", *again, *arguments, "-Dunity=off", build_folder, tree.folder]
+    argv: list[str | Path] = [
+        meson_program(runner),
+        "setup",
+        *again,
+        *arguments,
+        "-Dunity=off",
+        build_folder,
+        tree.folder,
+    ]
     writable = [tree.root, build_folder, workspace.scratch("downloads")]
     return runner.run(argv, tree.folder, writable, env={**meson_environment(runner), **env})
 
@@ -69,10 +77,10 @@ def load_meson(runner: BuildRunner, tree: SourceTree, *, wants_tests: bool) -> P
 
 
 def _describe(runner: BuildRunner, tree: SourceTree, build_folder: Path, recipe: Recipe) -> Project:
-    declared = _introspect(build_folder, "targets")
+    declared = introspect(build_folder, "targets")
     steps = _steps(runner, build_folder)
     products = products_of(steps)
-    _find_needs_of_archives(products, _introspect(build_folder, "dependencies"))
+    _find_needs_of_archives(products, introspect(build_folder, "dependencies"))
     by_file = {Path(name): entry for entry in declared for name in entry["filename"]}
 
     def variable(product: Product) -> str:
@@ -101,7 +109,7 @@ def _describe(runner: BuildRunner, tree: SourceTree, build_folder: Path, recipe:
     )
 
 
-def _introspect(build_folder: Path, topic: str) -> list[dict[str, Any]]:
+def introspect(build_folder: Path, topic: str) -> list[dict[str, Any]]:
     entries: list[dict[str, Any]] = json.loads(read_text(build_folder / "meson-info" / f"intro-{topic}.json"))
     return entries
 
@@ -150,7 +158,7 @@ def _variable(entry: Mapping[str, Any], tree: SourceTree) -> str:
 def _header_flags(tree: SourceTree, build_folder: Path) -> list[str]:
     calls = re.findall(r"include_directories\s*[(:]\s*\[?([^)\]]*)", read_text(tree.folder / "meson.build"))
     folders = (absolute(name, tree.folder) for call in calls for name in re.findall(r"'([^']*)'", call))
-    standards = (entry["value"] for entry in _introspect(build_folder, "buildoptions") if entry["name"] == "cpp_std")
+    standards = (entry["value"] for entry in introspect(build_folder, "buildoptions") if entry["name"] == "cpp_std")
     return [*(f"-I{folder}" for folder in folders if folder.is_dir()), *(f"-std={name}" for name in standards)]
 
 

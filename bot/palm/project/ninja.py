@@ -1,6 +1,6 @@
 """Build the files that a project generates, and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from palm.project.failures import failure
@@ -10,11 +10,16 @@ from palm.sandbox import Completed
 
 
 def run_ninja(
-    runner: BuildRunner, root: Path, build_folder: Path, goals: Sequence[str], timeout: float | None = None
+    runner: BuildRunner,
+    root: Path,
+    build_folder: Path,
+    goals: Sequence[str],
+    timeout: float | None = None,
+    env: Mapping[str, str] | None = None,
 ) -> Completed:
     """Goes on past errors, so that one broken target does not cost the others."""
-    argv = [runner.bench.toolchain.tool("ninja"), f"-j{runner.bench.jobs}", "-k0", *goals]
-    return runner.run(argv, build_folder, [root, build_folder], timeout=timeout)
+    argv: list[str | Path] = [runner.bench.toolchain.tool("ninja"), f"-j{runner.bench.jobs}", "-k0", *goals]
+    return runner.run(argv, build_folder, [root, build_folder], env=env, timeout=timeout)
 
 
 def run_generators(runner: BuildRunner, tree: SourceTree, build_folder: Path, goals: Sequence[str]) -> None:

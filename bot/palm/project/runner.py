@@ -43,9 +43,9 @@ class BuildRunner:
         )
         return self.bench.sandbox.run(command)
 
-    def within_budget(self, seconds: float) -> float:
-        """A time limit for work that the run can do without."""
-        return min(seconds, max(self.bench.deadline.remaining() / 2, _LEAST_SECONDS))
+    def spare_time(self) -> float:
+        """The time limit of a build that the run can do without."""
+        return min(self.bench.settings.build_timeout, max(self.bench.deadline.remaining() / 2, _LEAST_SECONDS))
 
     def ask(self, argv: Sequence[str | Path], stdin: str = "", cwd: Path | None = None) -> str:
         """The output of a quick command that writes nothing; empty if it fails."""

@@ -81,10 +81,12 @@ def _first_that_configures(
                 runner.bench.progress.warn(f"{errors[0].cause} It does with {arguments[-1]}, so palm uses that.")
             return _Configured(folder, arguments, lent or downloads.keep(folder))
         errors.append(failure("configure", completed))
+        # With its tests off, the project fails for the reason that really stands in the way.
+        if len(errors) == 1 or not arguments[-1].startswith("--preset"):
+            reason = errors[-1]
         if completed.limit:
             break
-    # With its tests off, the project fails for the reason that really stands in the way.
-    raise errors[min(1, len(errors) - 1) if option else 0]
+    raise reason
 
 
 def _attempts(

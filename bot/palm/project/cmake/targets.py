@@ -12,6 +12,7 @@ from palm.project.tree import SourceTree
 
 PROBE_PREFIX = "palm_probe_"
 _LANGUAGES: dict[str, Language] = {"C": "c", "CXX": "c++"}
+_VERSION_SUFFIX = re.compile(r"(?<=\.so)[.\d]+$")
 _FRAMEWORK = re.compile(r"g(test|mock)(_main)?|Catch2(WithMain)?|doctest(_with_main)?|benchmark(_main)?")
 _FRAMEWORK_LIBRARY = re.compile(r"(.*/lib|-l)(gtest|gmock|Catch2|cmocka|boost_unit_test)[^/]*")
 
@@ -33,7 +34,7 @@ class TargetReader:
         # A library that only gathers objects compiles nothing, and is still linked.
         self._built = {target.name: target for target in model.targets if target.artifacts}
         self._owners = {
-            str(absolute(artifact.path, build_folder)): target.name
+            _VERSION_SUFFIX.sub("", str(absolute(artifact.path, build_folder))): target.name
             for target in model.targets
             for artifact in target.artifacts
         }
@@ -154,12 +155,13 @@ class TargetReader:
             # An archive has no link line; the line of the probe that links it tells what it needs.
             linker = own if own and own.link.command_fragments else self._probes.get(current)
             inputs = flags.link_inputs(linker.link.arguments(), self._build_folder) if linker else []
-            needed = [self._owners[path] for path in inputs if path in self._owners]
+            owners = {argument: self._owners.get(_VERSION_SUFFIX.sub("", argument)) for argument in inputs}
+            needed = list(filter(None, owners.values()))
             for holder in filter(None, (own, linker)):
                 needed += filter(None, (self._object_libraries.get(other.id) for other in holder.dependencies))
             reached += [other for other in dict.fromkeys(needed) if other not in reached]
             external += map(str, self.foreign_objects(own) if own else [])
-            external += (argument for argument in inputs if argument not in self._owners and self._is_outside(argument))
+            external += (argument for argument in inputs if not owners[argument] and self._is_outside(argument))
         return tuple(other for other in reached[1:] if other in self.compiled), flags.last_of_each(external)
 
     def _is_outside(self, argument: str) -> bool:
