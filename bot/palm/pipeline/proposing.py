@@ -123,7 +123,7 @@ class Proposer:
                 judge=gate.judge,
                 build=gate.build,
                 coverable=lambda: gate.coverable,
-                passes_on_base=(lambda candidates: trial.on_base(candidates).passing) if trial.base else None,
+                on_base=trial.on_base if trial.base else None,
                 known=gate.judge(trial.candidates),
                 covered=(gate.baseline.coverage or Coverage()) if self._bench.settings.engine == "auto" else None,
             )

@@ -9,6 +9,7 @@ from palm.domain.change import Change
 from palm.domain.errors import ProjectError
 from palm.domain.project import Project
 from palm.domain.report import Report
+from palm.gate.coverage_file import read_coverage_file
 from palm.pipeline.assembly import full_report
 from palm.pipeline.keeping import keep_and_deliver
 from palm.pipeline.mishaps import Mishaps
@@ -21,7 +22,10 @@ from palm.workbench import Workbench
 
 def run_stages(bench: Workbench, change: Change, out: Path) -> Report:
     mishaps = Mishaps(bench.progress, out)
+    # Both can refuse a setting, which should not wait for the build.
     model = model_engine(bench, out)
+    if bench.settings.coverage_file:
+        read_coverage_file(bench.settings.coverage_file)
 
     bench.progress.stage("Configuring the project")
     started = time.monotonic()
