@@ -1,1 +1,2 @@
 palm_tool(palm-scan Main.cpp)
+palm_section(definitions Definitions.cpp)

@@ -1,0 +1,2 @@
+palm_section(api
+  ApiSection.cpp Bodies.cpp Callables.cpp Constants.cpp Instantiations.cpp Names.cpp Records.cpp Types.cpp ValueFlow.cpp)

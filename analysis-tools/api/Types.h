@@ -1,0 +1,34 @@
+#pragma once
+
+#include "api/Names.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Support/JSON.h>
+
+namespace palm {
+
+/// Describes each type once. Everything else refers to it by its place, and a type's parts come before it.
+class TypeTable {
+public:
+  TypeTable(clang::ASTContext &context, const Names &names) : context_(context), names_(names) {}
+
+  size_t add(clang::QualType type);
+  llvm::json::Array take() { return std::move(types_); }
+
+  /// Asks for a class or enumeration to be described. `add` does so for those that it meets.
+  void mention(const clang::TagDecl &tag) { tags_.insert(tag.getCanonicalDecl()); }
+  const llvm::SetVector<const clang::TagDecl *> &mentioned() const { return tags_; }
+
+private:
+  void describe(clang::QualType type, llvm::json::Object &entry);
+  void describeNumber(clang::QualType type, llvm::json::Object &entry);
+  void describeSpecialisation(clang::QualType type, llvm::json::Object &entry);
+
+  clang::ASTContext &context_;
+  const Names &names_;
+  llvm::json::Array types_;
+  llvm::DenseMap<clang::QualType, size_t> places_;
+  llvm::SetVector<const clang::TagDecl *> tags_;
+};
+
+} // namespace palm

@@ -1,0 +1,31 @@
+file(REMOVE_RECURSE "${PROJECT}")
+file(WRITE "${PROJECT}/include/outer.h" "#include <stdarg.h>\n#include \"inner.h\"\n")
+file(WRITE "${PROJECT}/include/inner.h" "#pragma once\n")
+file(WRITE "${PROJECT}/include/unused.h" "")
+file(WRITE "${PROJECT}/a.c" "#include <stdio.h>\n#include <outer.h>\n#if 0\n#include <unused.h>\n#endif\n")
+file(WRITE "${PROJECT}/b.cpp" "#include <string>\n#include \"include/../include/inner.h\"\n")
+file(WRITE "${PROJECT}/build/compile_commands.json" "[
+  {\"directory\": \"${PROJECT}\", \"file\": \"a.c\", \"command\": \"gcc -Iinclude -fconserve-stack -c a.c\"},
+  {\"directory\": \"${PROJECT}\", \"file\": \"b.cpp\", \"command\": \"g++ -Werror -Wlogical-op -c b.cpp\"}]")
+file(REAL_PATH "${PROJECT}" root)
+
+function(expect expected)
+  string(JSON actual ${ARGN})
+  if(NOT actual STREQUAL expected)
+    message(FATAL_ERROR "expected ${expected}, found ${actual}")
+  endif()
+endfunction()
+
+execute_process(COMMAND "${TOOL}" --project "${PROJECT}" -p "${PROJECT}/build" COMMAND_ERROR_IS_FATAL ANY)
+file(READ "${PROJECT}/includes.json" found)
+expect(1 GET "${found}" version)
+expect(2 LENGTH "${found}" includes)
+expect("${root}/include/inner.h" GET "${found}" includes 0)
+expect(2 LENGTH "${found}" included_by "${root}/include/inner.h")
+expect(1 LENGTH "${found}" included_by "${root}/include/outer.h")
+expect("${root}/a.c" GET "${found}" included_by "${root}/include/outer.h" 0)
+
+execute_process(COMMAND "${TOOL}" --project "${PROJECT}" -p "${PROJECT}/include" RESULT_VARIABLE status ERROR_VARIABLE said)
+if(NOT status EQUAL 2 OR NOT said MATCHES "compile_commands.json")
+  message(FATAL_ERROR "a missing database gave status ${status}: ${said}")
+endif()
