@@ -2,6 +2,7 @@
 
 #include "api/Names.h"
 
+#include <clang/AST/TypeOrdering.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/JSON.h>
 

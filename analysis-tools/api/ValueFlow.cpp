@@ -2,6 +2,8 @@
 
 #include "common/Json.h"
 
+#include <clang/Basic/Builtins.h>
+
 using namespace clang;
 namespace json = llvm::json;
 

@@ -145,6 +145,8 @@ class Header(Value):
     """False where the project has public headers and this is not one of them."""
     includes: tuple[str, ...] = ()
     """Paths of the project headers that it includes, directly or not."""
+    prerequisites: tuple[str, ...] = ()
+    """What must be included first, if it is not self-contained, each with its quotes or angle brackets."""
 
 
 class Api(Value):

@@ -5,6 +5,8 @@ from typing import Literal
 from palm.domain.api import Api
 from palm.domain.value import Value
 
+Cause = Literal["edited", "added", "uses_change", "requested"]
+
 
 class Function(Value):
     """One definition. `id` is the same on the base and the head as long as the signature is."""
@@ -18,7 +20,7 @@ class Function(Value):
     last_line: int
     unit: str
     """The id of a unit that compiles it."""
-    cause: Literal["edited", "added", "uses_change", "requested"]
+    cause: Cause
     changed_lines: tuple[int, ...] = ()
 
 
@@ -27,6 +29,8 @@ class Shim(Value):
 
     unit: str
     text: str
+    function: str = ""
+    """The id of the function that it wraps."""
 
 
 class Subject(Value):

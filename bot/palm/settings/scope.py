@@ -1,6 +1,6 @@
 """Settings that choose the functions to test."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -15,5 +15,14 @@ class ScopeSettings(BaseModel):
     files: Annotated[Lines, Flag("--file")] = Field((), description="Test the functions in files matching this glob.")
     classes: Annotated[Lines, Flag("--class")] = Field((), description="Test the methods of this class.")
     functions: Annotated[Lines, Flag("--function")] = Field((), description="Test the function of this name.")
-    include: Lines = Field((), description="Consider only paths that match this gitignore-style pattern.")
+    include: Lines = Field(
+        (),
+        description="Consider paths that match this gitignore-style pattern, even if they look vendored or generated.",
+    )
     exclude: Lines = Field((), description="Leave out paths that match this gitignore-style pattern.")
+    max_dependents: int = Field(
+        20, ge=0, description="At most this many unedited functions count as changed for using something that changed."
+    )
+    white_box: Literal["auto", "always", "never"] = Field(
+        "auto", description="Call static and private functions directly. With auto, only where no public caller exists."
+    )
