@@ -53,7 +53,9 @@ def countable(bench: Workbench, gcov: Gcov, root: Path, objects: Sequence[Path])
             place = (gcov.relative(file["file"]), line["line_number"])
             if not line.get("gcovr/excluded"):
                 lines.add(place)
-                if any(not branch.get("gcovr/excluded") for branch in line["branches"]):
+                # gcov's text names no function, and lists no branch, for a template that has not run.
+                template = line.get("function_name", "").startswith("<unknown")
+                if template or any(not branch.get("gcovr/excluded") for branch in line["branches"]):
                     branching.add(place)
     branches = frozenset(branch for branch in instrumented.branches if branch[:2] in branching)
     return Coverage(lines=instrumented.lines & lines, branches=branches)

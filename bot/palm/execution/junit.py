@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 def read_report(report: bytes, titles: Collection[str]) -> dict[str, list[str]]:
     """The text of each failure, for every one of the tests that ran to its end and was not skipped."""
     try:
-        root = ElementTree.fromstring(report)
+        # Catch2 2 appends a document for each repetition.
+        root = ElementTree.fromstring(report[max(report.rfind(b"\n<?xml"), 0) :].lstrip())
     except ElementTree.ParseError:
         return {}
     ran: dict[str, list[str]] = {}

@@ -12,7 +12,7 @@ from palm.domain.diagnostic import Diagnostic
 from palm.domain.errors import MachineError
 from palm.domain.failure import Failure
 from palm.domain.function import Subject
-from palm.domain.mutant import EXTERNAL_SWITCH, Overlay
+from palm.domain.mutant import Overlay
 from palm.execution.diagnosis import compile_failure, link_failure
 from palm.execution.runners import RUNNERS
 from palm.execution.session import DoesNotStart, Program, Session
@@ -51,6 +51,7 @@ class ProgramBuilder:
         subject: Subject,
         variant: Variant,
         *,
+        test_flags: Sequence[str] = (),
         overlay: Overlay | None = None,
         environment: dict[str, str] | None = None,
     ) -> None:
@@ -59,6 +60,7 @@ class ProgramBuilder:
         self._builder = builder
         self._subject = subject
         self._variant = variant
+        self._test_flags = test_flags
         self._overlay = overlay
         self.framework = FRAMEWORKS[builder.project.framework]
         self._runner = RUNNERS[builder.project.framework]
@@ -67,6 +69,10 @@ class ProgramBuilder:
     @cached_property
     def library(self) -> Library:
         return self._builder.library(self._subject, self._variant, self._overlay)
+
+    def precompile(self) -> None:
+        """Gets the framework's header ready, so that the first batches need not wait for it."""
+        self._compile(self._store(""))
 
     def session(self, program: Program) -> Session:
         return Session(self._bench, program, self.environment)
@@ -131,15 +137,7 @@ class ProgramBuilder:
         file = compose(group, self.framework)
         path = self._store(file.text + (self._runner.entry if self._runner.entry_is_light else ""))
         source = Source(path, file, self.framework, tuple(group))
-        compiled = self._builder.compile(
-            self._subject,
-            self._variant,
-            path,
-            flags=(*self._compile_flags, *([EXTERNAL_SWITCH] if self._overlay else [])),
-            overlay=self._overlay,
-            # gcc takes longer to precompile the framework than to parse it the few times that it has to.
-            precompiled=f"#include <{self.framework.header}>" if self._variant.compiler == "clang" else None,
-        )
+        compiled = self._compile(path)
         if compiled.object is None:
             return _compile_setback(source, compiled)
         linked = self._link(compiled.object)
@@ -154,8 +152,19 @@ class ProgramBuilder:
             return _Setback(lambda _: failure)
         return program
 
+    def _compile(self, path: Path) -> Compiled:
+        return self._builder.compile(
+            self._subject,
+            self._variant,
+            path,
+            flags=(*self._compile_flags, *self._test_flags),
+            overlay=self._overlay,
+            # gcc takes longer to precompile the framework than to parse it the few times that it has to.
+            precompiled=f"#include <{self.framework.header}>" if self._variant.compiler == "clang" else None,
+        )
+
     def _link(self, tests: Path) -> Linked:
-        return self._builder.link(self._variant, (tests, *self._support), self.library, flags=self._link_flags)
+        return self._builder.link(self._variant, (tests, *self.support), self.library, flags=self._link_flags)
 
     def _link_setback(self, source: Source, linked: Linked) -> _Setback:
         symbols = sorted(linked.undefined)
@@ -174,7 +183,7 @@ class ProgramBuilder:
         return _Setback(lambda _: failure(linked.log), {candidate: failure(log) for candidate, log in lines.items()})
 
     @cached_property
-    def _support(self) -> tuple[Path, ...]:
+    def support(self) -> tuple[Path, ...]:
         texts = [(files("palm.execution") / "fork_server.cpp").read_text()]
         texts += [] if self._runner.entry_is_light else [self._runner.entry]
         objects = []

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from palm.builds import Variant
 from palm.domain.mutant import EXTERNAL_SWITCH
+from palm.domain.project import Compilers
 
 _SANITIZE = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 _COMMON = ("-O0", "-w", "-fno-omit-frame-pointer")
@@ -15,8 +16,22 @@ _LINE_TABLES = ("-gdwarf-4", "-g1")
 # Calling a callback through a cast pointer is everyday C, which gcc's UBSan accepts too.
 SCREEN = Variant("screen", "clang", (*_COMMON, *_LINE_TABLES, *_SANITIZE, "-fno-sanitize=function"), _SANITIZE)
 PROJECT_SANITIZED = Variant("sanitized", "project", (*_COMMON, *_LINE_TABLES, *_SANITIZE), _SANITIZE)
-MUTATED = Variant("mutated", "project", (*_COMMON, EXTERNAL_SWITCH), ("--coverage",))
-"""It links tests that were compiled for coverage, so it needs that runtime."""
+LIGHTER_SCREEN = ("-fno-sanitize=vptr,alignment,null",)
+"""For a file that holds only tests. These checks would mostly watch the framework, and double the time to compile."""
+PATTERNED_HEAP = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+"""A fault may leave memory unset. With a pattern in it, a test catches that fault every time or never."""
+_FIRST_GCC_WITH_PATTERNS = 12
+
+
+def patterned_stack(compilers: Compilers) -> tuple[str, ...]:
+    major = compilers.version.partition(".")[0]
+    able = compilers.family == "clang" or (major.isdigit() and int(major) >= _FIRST_GCC_WITH_PATTERNS)
+    return ("-ftrivial-auto-var-init=pattern",) if able else ()
+
+
+def mutated_variant(compilers: Compilers) -> Variant:
+    """It links tests that were compiled for coverage, so it needs that runtime."""
+    return Variant("mutated", "project", (*_COMMON, *patterned_stack(compilers), EXTERNAL_SWITCH), ("--coverage",))
 
 
 def coverage_variant(paths: Iterable[str]) -> Variant:

@@ -11,6 +11,7 @@ from palm.domain.mutant import LOG_VARIABLE, SWITCH_VARIABLE, Faults
 from palm.domain.project import Project
 from palm.domain.verdict import Baseline
 from palm.execution.gcov import Gcov
+from palm.execution.variants import PATTERNED_HEAP, patterned_stack
 from palm.gate.coverage_file import entries_for, read_coverage_file
 from palm.gate.mutation import by_priority
 from palm.workbench import Workbench
@@ -35,7 +36,8 @@ def measure_baseline(bench: Workbench, project: Project, subject: Subject, fault
 
     bench.progress.stage("Running the project's own tests")
     suite = ExistingSuite(bench, project)
-    built = suite.build(FLAGS, {})
+    flags = (*FLAGS, *patterned_stack(project.compilers))
+    built = suite.build(flags, {})
     if isinstance(built, str):
         return Baseline() if built == NO_TESTS else _unknown(built)
 
@@ -56,7 +58,7 @@ def measure_baseline(bench: Workbench, project: Project, subject: Subject, fault
         return Baseline(coverage=coverage, note=note.strip())
 
     bench.progress.stage("Trying seeded faults on the project's own tests")
-    mutated = suite.build(FLAGS, faults.overlay.files)
+    mutated = suite.build(flags, faults.overlay.files)
     trial = None if isinstance(mutated, str) else _FaultTrial(bench, mutated, run.passed)
     if trial is None or not trial.reaching:
         note += "The project's own tests do not run with faults seeded, so what they catch is unknown."
@@ -128,4 +130,4 @@ class _FaultTrial:
     def _passing(self, tests: frozenset[str], environment: Mapping[str, str], limit: float) -> frozenset[str]:
         # Nobody reads the coverage of these runs, and a prefix that cannot exist saves writing it.
         unwritten = {"GCOV_PREFIX": "/dev/null", "GCOV_ERROR_FILE": "/dev/null"}
-        return self._suite.run({**unwritten, **environment}, limit, only=tests).passed & tests
+        return self._suite.run({**unwritten, **PATTERNED_HEAP, **environment}, limit, only=tests).passed & tests

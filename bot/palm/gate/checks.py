@@ -10,21 +10,22 @@ from palm.domain.coverage import Coverage
 from palm.domain.errors import ProjectError
 from palm.domain.failure import Failure
 from palm.domain.function import Subject
+from palm.domain.project import Project
 from palm.execution.countable import countable
 from palm.execution.diagnosis import run_failure
 from palm.execution.gcov import Counters, Gcov
 from palm.execution.programs import ProgramBuilder
 from palm.execution.session import Limits, Program, Session
 from palm.execution.source import compatible_groups
-from palm.execution.variants import PROJECT_SANITIZED, SCREEN, coverage_variant, sanitizer_environment
+from palm.execution.variants import LIGHTER_SCREEN, PROJECT_SANITIZED, SCREEN, coverage_variant, sanitizer_environment
 from palm.gate.assertions import checks_something
 from palm.gate.interference import spoilers
 from palm.workbench import Workbench
 from palm.workspace import remove_tree
 
-LIMITS = Limits(cpu=1, wall=3)
+LIMITS = Limits(cpu=0.5, wall=3)
 """For one test in a build without sanitizers."""
-SANITIZED_LIMITS = LIMITS.times(5)
+SANITIZED_LIMITS = Limits(cpu=5, wall=15)
 SANITIZED_TOGETHER = 32
 """The search for leaks at exit costs more than most tests, so tests share it until one of them fails."""
 
@@ -37,6 +38,11 @@ class Checked:
     failures: dict[Candidate, Failure] = field(default_factory=dict)
 
 
+def has_code_in_headers(project: Project, subject: Subject) -> bool:
+    """Whether a test file may compile a function in scope itself."""
+    return not {function.path for function in subject.functions} <= {unit.path for unit in project.units}
+
+
 def sanitized_builder(bench: Workbench, builder: Builder, subject: Subject) -> ProgramBuilder:
     """With palm's clang, or with the project's compiler where only that one accepts the project."""
     environment = sanitizer_environment(bench.toolchain.tool("llvm-symbolizer"))
@@ -45,7 +51,8 @@ def sanitized_builder(bench: Workbench, builder: Builder, subject: Subject) -> P
     except ProjectError as error:
         bench.progress.warn(f"{error.cause} The project's own compiler screens the tests instead.")
         return ProgramBuilder(bench, builder, subject, PROJECT_SANITIZED, environment=environment)
-    return ProgramBuilder(bench, builder, subject, SCREEN, environment=environment)
+    flags = () if has_code_in_headers(builder.project, subject) else LIGHTER_SCREEN
+    return ProgramBuilder(bench, builder, subject, SCREEN, test_flags=flags, environment=environment)
 
 
 class Checks:
@@ -59,9 +66,11 @@ class Checks:
         variant = coverage_variant(function.path for function in subject.functions)
         self._measured = ProgramBuilder(bench, builder, subject, variant)
 
-    def prepare(self) -> None:
-        """Builds the libraries on all cores, before the checks take one each."""
-        _ = self._screen, self._measured.library
+    def prepare_screen(self) -> None:
+        self._screen.precompile()
+
+    def prepare_coverage(self) -> None:
+        _ = self._measured.support, self._measured.library
 
     def build(self, candidates: Sequence[Candidate]) -> dict[Candidate, Failure]:
         return self._screen.assemble(candidates).failures

@@ -17,12 +17,13 @@ from palm.gate.assertions import CallLinks
 from palm.gate.base import compare_with_base
 from palm.gate.baseline import measure_baseline
 from palm.gate.checks import Checked, Checks
-from palm.gate.mutation import ENOUGH_CATCHERS, Mutation
+from palm.gate.mutation import Effort, Mutation
 from palm.workbench import Workbench
 
-SMALLEST_BATCH = 120
-"""Below this, parsing the framework and linking once more cost more than a second core saves."""
-LARGEST_BATCH = 250
+ONE_BATCH = 100
+"""Up to this, parsing the framework and linking once more cost more than a second core saves."""
+LARGEST_BATCH = 200
+FIRST_EFFORT = Effort(catchers=3, share_of_time=0.4)
 _OUT_OF_TIME = Failure(stage="infrastructure", summary="the time budget ran out before it was judged")
 _INSENSITIVE = Failure(stage="no_assertion", summary="its assertions hold whatever its function does")
 
@@ -59,7 +60,7 @@ class Gate:
             each for each in dict.fromkeys(candidates) if each not in known.sound and each not in known.failures
         ]:
             self._check(new)
-            self.try_faults([*known.sound])
+            self.try_faults([*known.sound], FIRST_EFFORT)
             unproven = [each for each in new if each in known.sound and not self._links.asserts_on_call(each)]
             self._reject(dict.fromkeys(self._mutation.insensitive(unproven), _INSENSITIVE))
         return tuple(map(self._verdict, candidates))
@@ -75,11 +76,11 @@ class Gate:
     def on_base(self, builder: Builder, subject: Subject, candidates: Sequence[Candidate]) -> BaseComparison:
         return compare_with_base(self._bench, builder, subject, self.subject.functions, self.judge(candidates))
 
-    def try_faults(self, candidates: Sequence[Candidate], enough: int = ENOUGH_CATCHERS) -> None:
+    def try_faults(self, candidates: Sequence[Candidate], effort: Effort) -> None:
         """Goes on until a few of these very tests catch each fault that the existing tests miss."""
         if candidates:
             settled = (self.baseline.caught or frozenset()) | self.baseline.untried
-            self._mutation.hunt(candidates, settled, enough)
+            self._mutation.hunt(candidates, settled, effort)
 
     def confirm(self, candidates: Sequence[Candidate]) -> bool:
         """Checks tests as the one file that they would be delivered in. Those that spoil it fail from now on."""
@@ -110,10 +111,10 @@ class Gate:
         return [mutant for mutant in self._mutation.mutants if mutant.number not in pending | self.baseline.untried]
 
     def _check(self, candidates: Sequence[Candidate]) -> None:
-        size = _batch_size(len(candidates), self._bench.jobs)
+        size = _batch_size(len(candidates))
         try:
-            self._checks.prepare()
-            self._mutation.prepare()
+            steps = (self._checks.prepare_screen, self._checks.prepare_coverage, self._mutation.prepare)
+            self._bench.map(lambda prepare: prepare(), steps)
             results = self._bench.map(
                 lambda start: self._check_batch(candidates, start, size), range(0, len(candidates), size)
             )
@@ -155,7 +156,7 @@ class Gate:
         self._bench.progress.warn(f"Some tests of {self.subject.target} were not judged: {failure.summary}")
 
 
-def _batch_size(candidates: int, jobs: int) -> int:
-    """Equal batches, and the same number of them for each core."""
-    rounds = math.ceil(candidates / (jobs * LARGEST_BATCH))
-    return math.ceil(candidates / min(jobs * rounds, math.ceil(candidates / SMALLEST_BATCH)))
+def _batch_size(candidates: int) -> int:
+    """An even number of equal batches. Neighbours can change a verdict, so the number of cores has no say."""
+    batches = 1 if candidates <= ONE_BATCH else 2 * math.ceil(candidates / (2 * LARGEST_BATCH))
+    return math.ceil(candidates / batches)

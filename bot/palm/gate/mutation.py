@@ -18,21 +18,26 @@ from palm.domain.function import Subject
 from palm.domain.mutant import Faults, Mutant
 from palm.execution.programs import ProgramBuilder
 from palm.execution.session import DoesNotStart, Limits, Outcome, Program, Session
-from palm.execution.variants import MUTATED
-from palm.gate.checks import LIMITS
+from palm.execution.variants import PATTERNED_HEAP, mutated_variant
+from palm.gate.checks import LIMITS, has_code_in_headers
 from palm.workbench import Workbench
 
-ENOUGH_CATCHERS = 3
 FIRST_TRIES = 5
 """Every mutant gets this many before any gets more, so that a deadline takes the least promising runs."""
 MOST_TRIES = 60
 SLOWDOWN = 20
 """A mutant may make a test this many times slower before that counts as a hang."""
-SHARE_OF_TIME = 0.5
-"""Of what is left of the time budget. The rest is for delivering."""
 
 _Item = TypeVar("_Item")
 _Run = Callable[["Armed", int], Outcome]
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How many catchers are enough for a mutant, and what share of the time that is left may go into finding them."""
+
+    catchers: int
+    share_of_time: float
 
 
 @dataclass(eq=False)
@@ -79,8 +84,11 @@ class Mutation:
         self.cut_short = False
         self.mutants = by_priority(faults.mutants, subject)
         self._bench = bench
-        self._programs = ProgramBuilder(bench, builder, subject, MUTATED, overlay=faults.overlay)
-        self._in_headers = not faults.overlay.files.keys() <= {unit.path for unit in builder.project.units}
+        variant = mutated_variant(builder.project.compilers)
+        self._programs = ProgramBuilder(
+            bench, builder, subject, variant, overlay=faults.overlay, environment=PATTERNED_HEAP
+        )
+        self._in_headers = has_code_in_headers(builder.project, subject)
 
     def prepare(self) -> None:
         try:
@@ -96,30 +104,31 @@ class Mutation:
         relinked = None if self._in_headers else self._programs.relink(program)
         for mutated in [relinked] if relinked else self._programs.assemble(candidates).programs:
             with self._programs.session(mutated) as session:
-                for candidate in (each for each in candidates if each in mutated.source.candidates):
+                for candidate in filter(set(mutated.source.candidates).__contains__, candidates):
                     outcome = _run(session, candidate, LIMITS.times(5), 0)
                     if outcome.ok:
                         limits = Limits(0.1 + SLOWDOWN * outcome.cpu, 1 + 5 * outcome.wall)
                         self.armed[candidate] = Armed(candidate, mutated, limits, outcome.reached)
 
-    def hunt(self, candidates: Iterable[Candidate], skipping: Collection[int], enough: int) -> None:
+    def hunt(self, candidates: Iterable[Candidate], skipping: Collection[int], effort: Effort) -> None:
         """Tries each mutant on the most promising of the tests that reach it, until enough of them catch it."""
         reaching: defaultdict[int, list[Armed]] = defaultdict(list)
         for candidate in sorted(self.armed.keys() & set(candidates), key=plainness):
             for number in self.armed[candidate].reached:
                 reaching[number].append(self.armed[candidate])
         mutants = [mutant for mutant in self.mutants if mutant.number in reaching and mutant.number not in skipping]
+        mutants = [mutant for mutant in mutants if _evidence(reaching[mutant.number], mutant.number) < effort.catchers]
         for mutant in mutants:
             reaching[mutant.number].sort(key=partial(_promise, mutant=mutant))
 
         def pursue(task: tuple[int, int], run: _Run) -> None:
             number, most = task
-            evidence = sum(_weight(armed.outcomes.get(number)) for armed in reaching[number])
+            evidence = _evidence(reaching[number], number)
             for armed in reaching[number][:most]:
-                if evidence < enough and number not in armed.outcomes:
+                if evidence < effort.catchers and number not in armed.outcomes:
                     evidence += _weight(_try(armed, number, run))
 
-        stop = time.monotonic() + self._bench.deadline.remaining() * SHARE_OF_TIME
+        stop = time.monotonic() + self._bench.deadline.remaining() * effort.share_of_time
         for most in (FIRST_TRIES, MOST_TRIES):
             self._spread([(mutant.number, most) for mutant in mutants], pursue, stop)
 
@@ -182,9 +191,13 @@ def _try(armed: Armed, number: int, run: _Run) -> str:
     return armed.outcomes[number]
 
 
-def _weight(outcome: str | None) -> int:
+def _evidence(tests: Iterable[Armed], number: int) -> int:
+    return sum(_weight(armed.outcomes[number]) for armed in tests if number in armed.outcomes)
+
+
+def _weight(outcome: str) -> int:
     """A time-out is slow to see, and the next test most likely hangs as well."""
-    return 0 if outcome in (None, "survived") else 2 if outcome == "timeout" else 1
+    return {"survived": 0, "timeout": 2}.get(outcome, 1)
 
 
 def _promise(armed: Armed, mutant: Mutant) -> tuple[bool, bool]:

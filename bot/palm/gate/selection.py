@@ -7,12 +7,13 @@ from palm.domain.verdict import Selection
 from palm.gate.cover import Offer, cover
 from palm.gate.gate import Gate
 from palm.gate.ledger import Ledger
-from palm.gate.mutation import plainness
+from palm.gate.mutation import Effort, plainness
 from palm.workbench import Workbench
 
 TESTS_PER_PULL_REQUEST = 40
 SHORT_TEST_LINES = 12
 REFINEMENTS = 2
+LATER_EFFORT = Effort(catchers=2, share_of_time=0.1)
 
 Entry = tuple[Gate, Sequence[Candidate]]
 _Pick = tuple[Gate, Candidate]
@@ -23,7 +24,7 @@ def choose(bench: Workbench, entries: Sequence[Entry]) -> Selection:
     most = bench.settings.max_tests or (None if bench.settings.all else TESTS_PER_PULL_REQUEST)
     for gate, candidates in entries:
         # The gate may have stopped trying a fault because drafts that are not on offer caught it.
-        gate.try_faults([verdict.candidate for verdict in gate.judge(candidates) if verdict.passed])
+        gate.try_faults([verdict.candidate for verdict in gate.judge(candidates) if verdict.passed], LATER_EFFORT)
     ledgers = dict(bench.map(lambda entry: (entry[0], Ledger(entry[0])), entries))
 
     confirmed: set[tuple[_Pick, ...]] = set()
@@ -52,7 +53,7 @@ def _refined_picks(entries: Sequence[Entry], ledgers: dict[Gate, Ledger], most: 
     picks = _picks(entries, ledgers, most)
     for _ in range(REFINEMENTS):
         for gate in ledgers:
-            gate.try_faults([candidate for owner, candidate in picks if owner is gate], enough=2)
+            gate.try_faults([candidate for owner, candidate in picks if owner is gate], LATER_EFFORT)
         picks = _picks(entries, ledgers, most)
     return picks
 
