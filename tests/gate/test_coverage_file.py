@@ -7,7 +7,8 @@ from palm.domain.errors import InputError
 from palm.gate.coverage_file import entries_for, read_coverage_file
 
 LCOV = "TN:\nSF:/ci/my projéct/lib.c\nDA:7,3\nDA:8,0\nDA:9,1,checksum\nend_of_record\n"
-COBERTURA = """<?xml version="1.0" ?><coverage><packages><package><classes><class filename="/ci/my projéct/lib.c"><lines>
+COBERTURA = """<?xml version="1.0" ?><coverage><packages><package><classes>
+<class filename="/ci/my projéct/lib.c"><lines>
 <line number="7" hits="3"/><line number="8" hits="0"/><line number="9" hits="1"/>
 </lines></class></classes></package></packages></coverage>"""
 LINES = [{"line_number": number, "count": count} for number, count in ((7, 3), (8, 0), (9, 1))]

@@ -73,9 +73,9 @@ def test_clang_as_the_projects_compiler_gives_coverage_too(bench, make_folder):
     compilers = Compilers(c=folder / "clang", cxx=folder / "clang++", family="clang", version="17")
     tests = [candidate("Low", "EXPECT_EQ(clamp(-1), 0);"), candidate("High", "EXPECT_EQ(clamp(11), 10);")]
     selection = choose(bench, [(make_gate(bench, compilers=compilers), tests)])
+    assert bench.progress.warnings == []
     assert [line.line for line in selection.functions[0].line_states if line.state == "missed"] == [11]
     assert selection.functions[0].branches == Tally(before=0, after=3, total=4)
-    assert bench.progress.warnings == []
 
 
 def test_a_template_is_measured_in_the_tests_over_all_its_instantiations(bench):

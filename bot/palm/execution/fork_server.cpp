@@ -23,7 +23,7 @@
 #include <string>
 #include <vector>
 
-int palmRunTests(int argc, char** argv);
+int palmRunTests(int argc, char **argv);
 
 namespace {
 
@@ -51,7 +51,7 @@ struct Ending {
   rusage usage{};
 };
 
-Shared* shared = nullptr;
+Shared *shared = nullptr;
 int activeMutant = 0;
 int replies = -1;
 
@@ -61,7 +61,7 @@ __attribute__((constructor(101))) void reserveReplies() {
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-long number(const std::string& text) { return std::strtol(text.c_str(), nullptr, 0); }
+long number(const std::string &text) { return std::strtol(text.c_str(), nullptr, 0); }
 
 long microseconds(timeval time) { return time.tv_sec * kThousand * kThousand + time.tv_usec; }
 
@@ -78,15 +78,15 @@ std::string readStart(int file, size_t most) {
   return text;
 }
 
-std::string readStart(const std::string& path, size_t most) {
+std::string readStart(const std::string &path, size_t most) {
   const int file = open(path.c_str(), O_RDONLY | O_NONBLOCK);
   std::string text = readStart(file, most);
   close(file);
   return text;
 }
 
-std::string hexadecimal(const std::string& text) {
-  const char* const digits = "0123456789abcdef";
+std::string hexadecimal(const std::string &text) {
+  const char *const digits = "0123456789abcdef";
   std::string result;
   for (const char character : text) {
     result += digits[static_cast<unsigned char>(character) / 16];
@@ -102,7 +102,7 @@ sigset_t childSignal() {
   return signals;
 }
 
-void isolate(const Request& request, int output) {
+void isolate(const Request &request, int output) {
   const sigset_t signals = childSignal();
   sigprocmask(SIG_UNBLOCK, &signals, nullptr);
   close(replies);
@@ -117,16 +117,24 @@ void isolate(const Request& request, int output) {
   setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
-[[noreturn]] void runTests(Request& request, char* program) {
+// What a framework does at exit, in the middle of a test, would hide that the test ended early.
+void leaveIfUnfinished(int status, void * /*unused*/) {
+  if (!shared->finished) {
+    _exit(status);
+  }
+}
+
+[[noreturn]] void runTests(Request &request, char *program) {
   activeMutant = static_cast<int>(number(request[kMutant]));
   if (!request[kCoverage].empty()) {
     setenv("GCOV_PREFIX", request[kCoverage].c_str(), 1);
   }
-  std::vector<char*> arguments{program};
+  std::vector<char *> arguments{program};
   for (size_t index = kArguments; index < request.size(); ++index) {
     arguments.push_back(&request[index].front());
   }
   arguments.push_back(nullptr);
+  on_exit(leaveIfUnfinished, nullptr);
   const int status = palmRunTests(static_cast<int>(arguments.size()) - 1, arguments.data());
   shared->finished = true;
   if (request[kReport].empty()) {
@@ -156,7 +164,7 @@ Ending waitFor(pid_t child, long limit) {
   return ending;
 }
 
-std::string describe(const Ending& ending) {
+std::string describe(const Ending &ending) {
   if (ending.blocked) {
     return "blocked 0";
   }
@@ -169,9 +177,9 @@ std::string describe(const Ending& ending) {
 
 std::string takeReached() {
   std::string numbers;
-  bool* const first = shared->reached.data();
+  bool *const first = shared->reached.data();
   size_t next = 0;
-  while (auto* flag = static_cast<bool*>(std::memchr(first + next, 1, kMostMutants - next))) {
+  while (auto *flag = static_cast<bool *>(std::memchr(first + next, 1, kMostMutants - next))) {
     *flag = false;
     next = static_cast<size_t>(flag - first);
     numbers += std::to_string(next) + ",";
@@ -179,7 +187,7 @@ std::string takeReached() {
   return numbers;
 }
 
-std::string serve(Request& request, char* program) {
+std::string serve(Request &request, char *program) {
   const bool quick = request[kReport].empty();
   const int output = memfd_create("output", 0);
   unlink(request[kReport].c_str());
@@ -205,7 +213,7 @@ std::string serve(Request& request, char* program) {
   return reply;
 }
 
-bool readRequest(Request& request) {
+bool readRequest(Request &request) {
   request.assign(1, "");
   for (int character = std::getchar(); character != EOF; character = std::getchar()) {
     if (character == '\n') {
@@ -220,7 +228,7 @@ bool readRequest(Request& request) {
   return false;
 }
 
-}  // namespace
+} // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name that every seeded fault calls.
 extern "C" __attribute__((visibility("default"))) bool palm_mutant(int mutant) {
@@ -230,9 +238,9 @@ extern "C" __attribute__((visibility("default"))) bool palm_mutant(int mutant) {
   return mutant == activeMutant;
 }
 
-int main(int /*argc*/, char** argv) {
+int main(int /*argc*/, char **argv) {
   const int sharing = MAP_SHARED | MAP_ANONYMOUS;
-  shared = static_cast<Shared*>(mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, sharing, -1, 0));
+  shared = static_cast<Shared *>(mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, sharing, -1, 0));
   const sigset_t signals = childSignal();
   sigprocmask(SIG_BLOCK, &signals, nullptr);
   std::fflush(stdout);
