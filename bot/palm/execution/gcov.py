@@ -98,9 +98,9 @@ class Gcov:
                 if data is not None:
                     self._bench.workspace.write(folder / f"{index}.gcda", data)
             clang = self._compilers.family == "clang"
-            names = [f"{index}.gcda" for index in range(len(batch))]
+            names = [str(folder / f"{index}.gcda") for index in range(len(batch))]
             argv = [*self.command, "-b", "-c", "-t", *([] if clang else ["--json-format"]), *names]
-            completed = self._bench.sandbox.run(Command(argv, folder, GCOV_SECONDS, {"LC_ALL": "C"}))
+            completed = self._bench.sandbox.run(Command(argv, self._root, GCOV_SECONDS, {"LC_ALL": "C"}))
         if not completed.stdout and not completed.ok:
             cause = f"{self.command[0]} cannot read the coverage that {self._compilers.cxx} wrote."
             raise MachineError(cause, "Use gcc 9 or later with its own gcov, or clang.", completed.text)

@@ -34,11 +34,16 @@ def mutated_variant(compilers: Compilers) -> Variant:
     return Variant("mutated", "project", (*_COMMON, *patterned_stack(compilers), EXTERNAL_SWITCH), ("--coverage",))
 
 
-def coverage_variant(paths: Iterable[str]) -> Variant:
+def coverage_flags(compilers: Compilers) -> tuple[str, ...]:
+    """gcov runs in another folder, so the notes must name sources by their whole path."""
+    return "--coverage", "-fdebug-compilation-dir=/" if compilers.family == "clang" else "-fprofile-abs-path"
+
+
+def coverage_variant(compilers: Compilers, paths: Iterable[str]) -> Variant:
     """Counts only in files with these names, which keeps the framework and the standard library out of the data."""
     names = sorted({re.sub(r"[^\w-]", ".*", PurePosixPath(path).name, flags=re.ASCII) for path in paths})
     only = f"-fprofile-filter-files={';'.join(f'{name}$' for name in names)}"
-    return Variant("coverage", "project", (*_COMMON, "--coverage", only), ("--coverage",))
+    return Variant("coverage", "project", (*_COMMON, *coverage_flags(compilers), only), ("--coverage",))
 
 
 def sanitizer_environment(symbolizer: Path | None, *, leaks: bool = True) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Measure what the project's own tests already cover and catch."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -11,20 +12,20 @@ from palm.domain.mutant import LOG_VARIABLE, SWITCH_VARIABLE, Faults
 from palm.domain.project import Project
 from palm.domain.verdict import Baseline
 from palm.execution.gcov import Gcov
-from palm.execution.variants import PATTERNED_HEAP, patterned_stack
+from palm.execution.variants import PATTERNED_HEAP, coverage_flags, patterned_stack
 from palm.gate.coverage_file import entries_for, read_coverage_file
 from palm.gate.mutation import by_priority
 from palm.workbench import Workbench
 from palm.workspace import remove_tree
 
-FLAGS = ("--coverage", "-O0", "-w")
-"""The same with and without the faults, and for every subject, so that each build after the first is incremental."""
 SHARE_OF_TIME = 0.25
 """Of what is left of the time budget, for each step."""
 SLOWDOWN = 5
 GRACE_SECONDS = 2
-MOST_TESTS_APART = 200
-"""Past this many, starting each test alone to see what it reaches costs more than it saves."""
+MOST_GROUPS = 64
+"""Each test starts alone to show which faults it reaches. Past this many tests, neighbours start together."""
+_QUICK = {"GCOV_PREFIX": "/dev/null", "GCOV_ERROR_FILE": "/dev/null", "GTEST_FAIL_FAST": "1"}
+"""Nobody reads the coverage of runs with faults, and a prefix that cannot be a folder saves writing it."""
 
 
 def measure_baseline(bench: Workbench, project: Project, subject: Subject, faults: Faults) -> Baseline:
@@ -36,7 +37,8 @@ def measure_baseline(bench: Workbench, project: Project, subject: Subject, fault
 
     bench.progress.stage("Running the project's own tests")
     suite = ExistingSuite(bench, project)
-    flags = (*FLAGS, *patterned_stack(project.compilers))
+    # The same with and without the faults, and for every subject, so that each later build is incremental.
+    flags = ("-O0", *coverage_flags(project.compilers), *patterned_stack(project.compilers))
     built = suite.build(flags, {})
     if isinstance(built, str):
         return Baseline() if built == NO_TESTS else _unknown(built)
@@ -45,12 +47,14 @@ def measure_baseline(bench: Workbench, project: Project, subject: Subject, fault
     remove_tree(prefix)
     run = built.run({"GCOV_PREFIX": str(prefix)}, _allowance(bench))
     gcov = Gcov(bench, project.compilers, built.root, subject.functions)
-    counters = gcov.collect(prefix)
+    measured, counters = prefix.is_dir(), gcov.collect(prefix)
     remove_tree(prefix)
     if run.timed_out:
         return _unknown("The project's own tests ran out of time. Raise --test-timeout, or give --coverage-file.")
     if not run.passed:
         return _unknown("None of the project's own tests passes.")
+    if not measured:
+        return _unknown("The project's own tests wrote no coverage data.")
     failing = ", ".join(sorted(run.failed)[:5])
     note = f"{len(run.failed)} of the project's own tests fail: {failing}. " if run.failed else ""
     coverage = gcov.covered([counters])[0]
@@ -60,7 +64,7 @@ def measure_baseline(bench: Workbench, project: Project, subject: Subject, fault
     bench.progress.stage("Trying seeded faults on the project's own tests")
     mutated = suite.build(flags, faults.overlay.files)
     trial = None if isinstance(mutated, str) else _FaultTrial(bench, mutated, run.passed)
-    if trial is None or not trial.reaching:
+    if trial is None or not trial.runs:
         note += "The project's own tests do not run with faults seeded, so what they catch is unknown."
         return Baseline(coverage=coverage, caught=None, note=note)
     caught, untried = trial.try_all([mutant.number for mutant in by_priority(faults.mutants, subject)])
@@ -94,23 +98,27 @@ class _FaultTrial:
         self._bench = bench
         self._suite = suite
         self._seconds: dict[frozenset[str], float] = {}
-        self.reaching: defaultdict[int, list[frozenset[str]]] = defaultdict(list)
+        self._reaching: defaultdict[int, list[frozenset[str]]] = defaultdict(list)
         log = suite.build_folder / ".palm-reached"
-        apart = [frozenset([test]) for test in sorted(tests)]
-        for group in apart if len(apart) <= MOST_TESTS_APART else [frozenset(tests)]:
+        names, size = sorted(tests), math.ceil(len(tests) / MOST_GROUPS)
+        for group in (frozenset(names[first : first + size]) for first in range(0, len(names), size)):
             remove_tree(log)
             start = time.monotonic()
             passed = self._passing(group, {LOG_VARIABLE: str(log)}, _allowance(bench))
             self._seconds[passed] = time.monotonic() - start
             for word in set((bench.workspace.read(log) or b"").split()) if passed else ():
                 if word.isdigit():
-                    self.reaching[int(word)].append(passed)
+                    self._reaching[int(word)].append(passed)
+
+    @property
+    def runs(self) -> bool:
+        return any(self._seconds)
 
     def try_all(self, numbers: Collection[int]) -> tuple[frozenset[int], frozenset[int]]:
         """Those that are caught, and those that there was no time for."""
         stop = time.monotonic() + _allowance(self._bench)
         caught, untried = set(), set()
-        for number in (number for number in numbers if number in self.reaching):
+        for number in (number for number in numbers if number in self._reaching):
             if time.monotonic() > stop:
                 untried.add(number)
             elif self._catches(number):
@@ -119,7 +127,7 @@ class _FaultTrial:
 
     def _catches(self, number: int) -> bool:
         """Most faults fail the first test that reaches them, so the quickest goes alone."""
-        groups = sorted(self.reaching[number], key=self._seconds.__getitem__)
+        groups = sorted(self._reaching[number], key=self._seconds.__getitem__)
         for part in (groups[:1], groups[1:]):
             tests = frozenset[str]().union(*part)
             limit = GRACE_SECONDS + SLOWDOWN * sum(self._seconds[group] for group in part)
@@ -128,6 +136,4 @@ class _FaultTrial:
         return False
 
     def _passing(self, tests: frozenset[str], environment: Mapping[str, str], limit: float) -> frozenset[str]:
-        # Nobody reads the coverage of these runs, and a prefix that cannot exist saves writing it.
-        unwritten = {"GCOV_PREFIX": "/dev/null", "GCOV_ERROR_FILE": "/dev/null"}
-        return self._suite.run({**unwritten, **PATTERNED_HEAP, **environment}, limit, only=tests).passed & tests
+        return self._suite.run({**_QUICK, **PATTERNED_HEAP, **environment}, limit, only=tests).passed & tests

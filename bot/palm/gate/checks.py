@@ -63,7 +63,7 @@ class Checks:
         self._root = builder.project.root
         self._functions = {function.id: function for function in subject.functions}
         self._gcov = Gcov(bench, builder.project.compilers, self._root, subject.functions)
-        variant = coverage_variant(function.path for function in subject.functions)
+        variant = coverage_variant(builder.project.compilers, (function.path for function in subject.functions))
         self._measured = ProgramBuilder(bench, builder, subject, variant)
 
     def prepare_screen(self) -> None:

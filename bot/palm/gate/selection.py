@@ -23,6 +23,7 @@ def choose(bench: Workbench, entries: Sequence[Entry]) -> Selection:
     """The result passes, file by file, under the project's compiler with sanitizers, shuffled and repeated."""
     most = bench.settings.max_tests or (None if bench.settings.all else TESTS_PER_PULL_REQUEST)
     for gate, candidates in entries:
+        _ = gate.baseline  # One at a time, because all subjects share one build of the project's tests.
         # The gate may have stopped trying a fault because drafts that are not on offer caught it.
         gate.try_faults([verdict.candidate for verdict in gate.judge(candidates) if verdict.passed], LATER_EFFORT)
     ledgers = dict(bench.map(lambda entry: (entry[0], Ledger(entry[0])), entries))
