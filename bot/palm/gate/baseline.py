@@ -15,6 +15,7 @@ from palm.execution.gcov import Gcov
 from palm.execution.variants import PATTERNED_HEAP, coverage_flags, patterned_stack
 from palm.gate.coverage_file import entries_for, read_coverage_file
 from palm.gate.mutation import by_priority
+from palm.project import NO_TESTS, BuiltSuite, ExistingSuite
 from palm.workbench import Workbench
 from palm.workspace import remove_tree
 
@@ -33,8 +34,6 @@ def measure_baseline(bench: Workbench, project: Project, subject: Subject, fault
         return Baseline()
     if bench.settings.coverage_file:
         return _from_file(bench.settings.coverage_file, subject)
-    from palm.project import NO_TESTS, ExistingSuite
-
     bench.progress.stage("Running the project's own tests")
     suite = ExistingSuite(bench, project)
     # The same with and without the faults, and for every subject, so that each later build is incremental.
@@ -94,7 +93,7 @@ def _from_file(path: Path, subject: Subject) -> Baseline:
 class _FaultTrial:
     """One run at a time, because a project's tests may share files and ports."""
 
-    def __init__(self, bench: Workbench, suite: "BuiltSuite", tests: Collection[str]) -> None:
+    def __init__(self, bench: Workbench, suite: BuiltSuite, tests: Collection[str]) -> None:
         self._bench = bench
         self._suite = suite
         self._seconds: dict[frozenset[str], float] = {}
