@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from palm.delivery import Delivery, deliver, verify
+from palm.delivery import deliver, verify
 from palm.domain.candidate import Candidate
 from palm.domain.change import Change
+from palm.domain.delivery import Delivery
 from palm.domain.finding import Finding
 from palm.domain.project import Project
 from palm.domain.verdict import BaseComparison, Selection
@@ -58,7 +59,7 @@ class _Keeper:
                 delivery, dropped = self._deliver(tests)
             if not dropped:
                 differing = {test for comparison in comparisons for test in comparison.differing}
-                return Kept(selection.pinning(differing), delivery, tuple(findings))
+                return Kept(self._only_delivered(selection.pinning(differing), delivery), delivery, tuple(findings))
             rounds += 1
             if rounds > REPLACING_ROUNDS:
                 self._on_offer = {test.id for test in tests}
@@ -105,6 +106,10 @@ class _Keeper:
         with self._mishaps.contained("The tests could not be added to the project", functions):
             delivery = deliver(self._bench, self._head, [trial.subject for trial in self._trials], tests)
             result = verify(self._bench, self._change, delivery)
+            if result.failed_earlier:
+                self._bench.progress.warn(
+                    f"Tests that the project already has fail: {', '.join(result.failed_earlier)}."
+                )
             if result.ok:
                 return delivery, set()
             if failed := {test.id for test in tests if test.id in result.failed}:
@@ -116,7 +121,7 @@ class _Keeper:
     def _blame_files(self, tests: Sequence[Candidate], delivery: Delivery, log: str) -> set[str]:
         """No one test is named, so the build failed. Each file then gets a try of its own."""
         files: dict[str, list[Candidate]] = {}
-        for test in tests:
+        for test in (test for test in tests if test.id in delivery.files):
             files.setdefault(delivery.files[test.id], []).append(test)
         broken = [file for file in files.values() if len(files) > 1 and self._deliver(file)[0] is None]
         sources = {self._functions[test.function].path for file in broken or files.values() for test in file}
@@ -125,3 +130,15 @@ class _Keeper:
             summary = f"The project's own build fails with {', '.join(files)}; {LOG_FILE} has its output."
             self._mishaps.record(summary, lost.values(), log)
         return {one.id for trial in self._trials for one in trial.candidates if one.function in lost}
+
+    def _only_delivered(self, selection: Selection, delivery: Delivery | None) -> Selection:
+        """A test that its file already holds is not in the patch."""
+        delivered = delivery.files if delivery else {}
+        held = [kept.candidate for kept in selection.tests if kept.candidate.id not in delivered]
+        self._mishaps.explain("the project already has its tests", (self._functions[test.function] for test in held))
+        figures = tuple(
+            one.model_copy(update={"tests": tuple(test for test in one.tests if test in delivered)})
+            for one in selection.functions
+        )
+        tests = tuple(kept for kept in selection.tests if kept.candidate.id in delivered)
+        return selection.model_copy(update={"tests": tests, "functions": figures})
