@@ -24,7 +24,7 @@ class Effect(Value):
 
 
 class MockNeed(Value):
-    """A callee whose result or output decides a condition of the chain."""
+    """A callee that is virtual, or whose result or output decides a condition of the chain."""
 
     function: str
     owner: str = ""
@@ -56,3 +56,26 @@ class Chain(Value):
     """
     in_catch: bool = False
     in_minimal_cover: bool = True
+    doubtful: bool = False
+    """It contradicts itself, and stands in for an edge that the search could neither reach nor rule out."""
+
+
+class Arrow(Value):
+    """`to` is an index into the graph's blocks."""
+
+    to: int
+    label: str
+    infeasible: bool
+
+
+class Block(Value):
+    lines: tuple[str, ...]
+    edges: tuple[Arrow, ...]
+
+
+class Graph(Value):
+    """A function's control flow. The first block is the entry, and `dot` is the same in Graphviz's language."""
+
+    title: str
+    blocks: tuple[Block, ...]
+    dot: str
