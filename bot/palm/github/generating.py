@@ -13,6 +13,7 @@ from palm.github.job import Job
 from palm.github.packages import install_packages
 from palm.github.payloads import PullRequest
 from palm.github.results import Results
+from palm.pipeline.mishaps import LOG_FILE
 from palm.settings import SETTINGS_FILE, Settings, load_settings
 
 Pipeline = Callable[[Path, Settings], Report]
@@ -35,7 +36,7 @@ def generate_for_commit(job: Job, commit: str, pipeline: Pipeline) -> Results:
         clone.fetch(commit, depth=2)
         if settings.base:
             base = clone.merge_base(commit, settings.base)
-        elif settings.all or settings.files or settings.classes or settings.functions:
+        elif settings.names_scope:
             base = None
         else:
             base = clone.git.commit(f"{commit}^") or commit
@@ -59,4 +60,8 @@ def _generate(
             )
         install_packages(settings.packages)
         report = pipeline(project, settings)
+        errors = Path(out) / LOG_FILE
+        # The output of a failed step could show what a withheld finding keeps back.
+        if errors.exists() and all(finding.reproducer for finding in report.findings):
+            job.runner.log(f"{LOG_FILE}:\n{errors.read_text('utf-8')}")
         return Results(report, (Path(out) / PATCH_FILE).read_bytes() if report.tests else b"")
