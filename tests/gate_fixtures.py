@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from importlib.resources import files
 
 from hand_built import make_project
 from palm.builds import Builder
@@ -65,14 +66,7 @@ void nap(void) {
 """
 
 _MARK = re.compile(r"«(.*?)\|(.*?)»")
-_SWITCH = """\
-#ifdef __cplusplus
-extern "C" bool palm_mutant(int);
-#else
-_Bool palm_mutant(int);
-#endif
-#line 1
-"""
+_SWITCH = (files("palm.mutants") / "switch.h").read_text() + "#line 1\n"
 
 
 def seeded(path, marked):
