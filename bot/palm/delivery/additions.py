@@ -5,13 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from palm.delivery.cpp_text import declared_names, essence, renamed, tests_in
+from palm.delivery.cpp_text import declared_names, essence, is_found_by_name, renamed, tests_in
 from palm.domain.candidate import Candidate
 from palm.testcode.compose import test_text
 from palm.testcode.frameworks import Framework
-
-# Anything else may be a fake, which the code under test finds by its name.
-_PRIVATE_HELPER = re.compile(r"static|namespace\{|struct|class|enum|template|using|inline|const|#define")
 
 
 @dataclass
@@ -50,24 +47,21 @@ class _File:
 
     def without_clashes(self, candidate: Candidate) -> Candidate:
         """Give new names to helpers whose names the file uses for something else."""
-        clashing = self._clashing(candidate)
-        if not all(_PRIVATE_HELPER.match(essence(helper)) for helper in clashing):
-            return candidate
-        names = {name for helper in clashing for name in declared_names(helper)}
-        number, result = 2, candidate
-        while clashing:
-            # Renaming one helper changes the text of those that use it, which then need new names too.
-            more = {name for helper in clashing for name in declared_names(helper)}
-            originals = {name for helper in candidate.helpers for name in declared_names(helper)}
-            if (more & originals) - names:
-                names |= more & originals
-            elif result is not candidate:
-                number += 1
-            result = _with_names(candidate, {name: f"{name}{number}" for name in names})
-            clashing = self._clashing(result)
-            if not all(_PRIVATE_HELPER.match(essence(helper)) for helper in clashing):
-                return candidate
-        return result
+        for number in itertools.count(2):
+            names: set[str] = set()
+            result = candidate
+            # Renaming a helper changes the text of those that use it, which then need new names too.
+            while clashing := self._clashing(result):
+                if any(map(is_found_by_name, clashing)):
+                    return candidate
+                more = {name for helper in clashing for name in declared_names(helper)}
+                if any(f"{name}{number}" in more for name in names):
+                    break
+                names |= more
+                result = _with_names(candidate, {name: f"{name}{number}" for name in names})
+            else:
+                return result
+        return candidate
 
     def holds(self, candidate: Candidate) -> bool:
         return essence(candidate.body) in self._bodies

@@ -11,6 +11,7 @@ _WORD = re.compile(rf"{_COMMENT}|{_LITERAL}|(?P<word>[A-Za-z_]\w*)", re.DOTALL)
 _TEST = re.compile(r"(?m)^[ \t]*(TEST(?:_F|_P|_CASE(?:_METHOD|_FIXTURE)?)?)\s*\(")
 _OPEN_SCOPE = re.compile(r"\s*(namespace[\s\w:]*|extern\s*)")
 _NAMED_BY_KEYWORD = re.compile(r"\s*(?:class|struct|union|enum(?:\s+class)?|using)\s+(\w+)\s*(?:final\b|[:=]|$)")
+_LOCAL = re.compile(r"\b(static|inline|template|constexpr|typedef)\b")
 _NAMED_BY_POSITION = re.compile(r"([\w:]+)\s*(?:[(=\[]|$)")
 
 
@@ -62,27 +63,22 @@ def declared_names(text: str) -> set[str]:
     """The functions, types, variables and macros that the text declares at file level."""
     code = _blanked(text)
     names = set(re.findall(r"(?m)^\s*#\s*define\s+(\w+)", code))
-    for statement in _file_level_statements(re.sub(r"(?m)^\s*#(.*\\\n)*.*", "", code)):
+    for statement in _file_level_statements(_without_directives(code)):
         head = re.sub(r"^\s*template\s*<[^>]*>|\[\[.*?\]\]|__attribute__\s*\(\(.*?\)\)", "", statement).rstrip()
         while (simpler := re.sub(r"<[^<>]*>", " ", head)) != head:
             head = simpler
         match = _NAMED_BY_KEYWORD.match(head) or _NAMED_BY_POSITION.search(head)
         if match and not match[1].startswith("TEST") and not re.search(r"\boperator\b|^\s*using\s[^=]*$", head):
             names.add(match[1])
-    return names
+    return names - {"struct", "class", "union", "enum", "static_assert"}
 
 
-def new_definitions(text: str, existing: str) -> list[str]:
-    """The runs of whole lines in `text` that define something which `existing` lacks."""
-    known, pieces, piece = declared_names(existing), [], ""
-    for line in text.splitlines(keepends=True):
-        piece += line
-        code = _blanked(piece)
-        if code.count("{") == code.count("}") and code.rstrip().endswith(("}", ";")):
-            pieces.append(piece.strip())
-            piece = ""
-    pieces += [piece.strip()] if piece.strip() else []
-    return [piece for piece in pieces if essence(piece) not in essence(existing) and not known & declared_names(piece)]
+def is_found_by_name(text: str) -> bool:
+    """Whether the text declares a function that another file may define or call, so that its name must stay."""
+    if essence(text).startswith("namespace{"):
+        return False
+    heads = _file_level_statements(_without_directives(_blanked(text)))
+    return any(re.match(r"[^=]*\(", head) and not _LOCAL.search(head) for head in heads)
 
 
 def end_of_includes(text: str) -> int:
@@ -95,6 +91,10 @@ def end_of_includes(text: str) -> int:
 def _blanked(text: str) -> str:
     """With spaces in place of comments and literals, so that positions hold."""
     return _NOT_CODE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+
+
+def _without_directives(code: str) -> str:
+    return re.sub(r"(?m)^\s*#(.*\\\n)*.*", "", code)
 
 
 def _closing_brace(code: str, opening: int) -> int:

@@ -142,7 +142,7 @@ class _Writer:
         exposers: dict[Unit, Path] = {}
         for shim in subject.shims:
             names = cpp_text.declared_names(shim.text)
-            if names and names.isdisjoint(words):
+            if names.isdisjoint(words):
                 continue
             unit = units[shim.unit]
             other = "" if unit.path == source else f"_{identifier(unit.path)}"
@@ -150,8 +150,8 @@ class _Writer:
             path = exposers[unit] = self.folders.wiring / f"{file.stem}{other}_internals{suffix}"
             opening = f"/* Gives {file.name} a way to call what this source keeps to itself. */\n"
             self.edits.create(path, f'{opening}#include "{relative(unit.source, path.parent)}"\n')
-            for piece in cpp_text.new_definitions(shim.text, self.edits.read(path)):
-                self.edits.append(path, "\n" + self._formatted(path, f"{piece}\n"))
+            if names.isdisjoint(cpp_text.declared_names(self.edits.read(path))):
+                self.edits.append(path, "\n" + self._formatted(path, f"{shim.text.strip()}\n"))
         return tuple(exposers.items())
 
     def _formatted(self, file: Path, text: str) -> str:

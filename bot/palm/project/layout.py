@@ -57,7 +57,9 @@ def unit_path(source: Path, root: Path, build_folder: Path) -> str:
         return source.relative_to(root).as_posix()
     if source.is_relative_to(build_folder):
         return BUILD_PREFIX + source.relative_to(build_folder).as_posix()
-    return source.as_posix()
+    # What FetchContent downloaded may lie in the build folder of another copy.
+    _, fetched, rest = source.as_posix().partition("/_deps/")
+    return f"{BUILD_PREFIX}_deps/{rest}" if fetched else source.as_posix()
 
 
 def product_headers(folders: Iterable[Path], root: Path, source_folder: Path) -> tuple[str, ...]:
