@@ -53,12 +53,12 @@ class Scanner:
         return self._units[unit_id]
 
     def probe(self, target: str, header: str) -> Unit:
-        """A unit that only includes a header, as the target's users would. Nothing is ever built from it."""
+        """A unit that only includes a file, as the target's users would. Nothing is ever built from it."""
         unit_id = f"{PROBE_PREFIX}{target}:{header}"
         with self._lock:
             if unit_id not in self._units:
                 own = [unit for unit in self.project.units if unit.target == target]
-                is_c = bool(own) and header.endswith(".h") and all(unit.language == "c" for unit in own)
+                is_c = bool(own) and header.endswith((".h", ".c")) and all(unit.language == "c" for unit in own)
                 text = f'#include "{self.project.root / header}"\n'.encode(errors="surrogateescape")
                 self._units[unit_id] = Unit(
                     id=unit_id,
@@ -92,6 +92,19 @@ class Scanner:
                 parse.decoded[name] = json.loads(parse.encoded[name])
             return parse.decoded[name]
 
+    def arguments(self, unit: Unit) -> list[str]:
+        """What any of the analysis tools needs to parse the unit."""
+        project = self.project
+        return [
+            f"--project={project.root}",
+            *([f"--build={project.build_folder}"] if project.build_folder.is_dir() else []),
+            str(unit.source),
+            "--",
+            *self.bench.toolchain.clang_flags(project.compilers.cxx),
+            *unit.flags,
+            f"-x{unit.language}",
+        ]
+
     def read(self, path: str) -> bytes:
         """A file of the project, or nothing if it is missing or a link."""
         return self.bench.workspace.read(self.project.root / path) or b""
@@ -115,16 +128,7 @@ class Scanner:
 
     def _scan(self, unit: Unit, sections: Sequence[str]) -> tuple[dict[str, Any], list[bytes]]:
         project, cache = self.project, self.bench.workspace.cache
-        argv = [
-            f"--project={project.root}",
-            *([f"--build={project.build_folder}"] if project.build_folder.is_dir() else []),
-            *(f"--section={name}" for name in sections),
-            str(unit.source),
-            "--",
-            *self.bench.toolchain.clang_flags(project.compilers.cxx),
-            *unit.flags,
-            f"-x{unit.language}",
-        ]
+        argv = [*(f"--section={name}" for name in sections), *self.arguments(unit)]
         key = digest("scan", self._tool_digest, unit.directory, argv)
         if stored := cache.get(key):
             fingerprint, first, *lines = stored.read_bytes().splitlines()
