@@ -6,7 +6,20 @@
 namespace palm {
 
 struct Domain {
-  enum class Kind : std::uint8_t { Nothing, Integer, Named, Flags, Real, Text, Bytes, List, Tuple, Optional, Choice, Object };
+  enum class Kind : std::uint8_t {
+    Nothing,
+    Integer,
+    Named,
+    Flags,
+    Real,
+    Text,
+    Bytes,
+    List,
+    Tuple,
+    Optional,
+    Choice,
+    Object
+  };
 
   Kind kind = Kind::Nothing;
   // An integer's range, or the range of a length. For an object, `low` is its type and `high` whether it may change.

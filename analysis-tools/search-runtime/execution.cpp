@@ -117,8 +117,7 @@ Fault Execution::invoke(int operation, const Value &arguments, bool &threw) {
     } catch (...) {
       exception = describeException("");
     }
-    if (catalog.operations[operation].produces >= 0 && product != nullptr &&
-        __asan_address_is_poisoned(product) != 0)
+    if (catalog.operations[operation].produces >= 0 && product != nullptr && __asan_address_is_poisoned(product) != 0)
       product = nullptr;
   });
   heap::setTracking(false);

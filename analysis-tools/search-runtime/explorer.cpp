@@ -26,12 +26,14 @@ std::uint32_t edgeFeature(std::uint32_t edge, std::uint32_t bucket) { return (ed
 std::uint32_t costOf(const Domain &domain, const Value &value) {
   switch (domain.kind) {
   case Domain::Kind::Integer:
-    return (value.integer < 0 ? 2 : 0) + static_cast<std::uint32_t>(std::log10(std::abs(static_cast<double>(value.integer)) + 1));
+    return (value.integer < 0 ? 2 : 0) +
+           static_cast<std::uint32_t>(std::log10(std::abs(static_cast<double>(value.integer)) + 1));
   case Domain::Kind::Real:
     return std::abs(realOf(value)) < 1e6 ? 1 : 6;
   case Domain::Kind::Text:
   case Domain::Kind::Bytes:
-    return value.bytes.size() + 3 * std::count_if(value.bytes.begin(), value.bytes.end(), [](char c) { return c < ' ' || c > '~'; });
+    return value.bytes.size() +
+           3 * std::count_if(value.bytes.begin(), value.bytes.end(), [](char c) { return c < ' ' || c > '~'; });
   case Domain::Kind::List:
     return 2 * value.items.size();
   case Domain::Kind::Optional:
@@ -112,7 +114,8 @@ std::vector<int> learnReleasers(Program &program) {
 }
 
 Explorer::Explorer(Program &program)
-    : program(program), mutator(program.catalog, random), counters(static_cast<Counters *>(sharedMemory(sizeof(Counters)))),
+    : program(program), mutator(program.catalog, random),
+      counters(static_cast<Counters *>(sharedMemory(sizeof(Counters)))),
       attempts(static_cast<std::uint32_t *>(sharedMemory(sizeof(std::uint32_t) * (program.catalog.mutantCount + 1)))) {}
 
 bool Explorer::isCaught(int mutant) const { return corpus.has(FirstMutantFeature + mutant); }
@@ -132,8 +135,10 @@ void Explorer::collectFeatures(const Sequence &sequence, bool &inFocus) {
 }
 
 std::vector<int> Explorer::survivorsToTry(std::vector<int> reached, std::size_t count) {
-  reached.erase(std::remove_if(reached.begin(), reached.end(), [&](int mutant) { return isCaught(mutant); }), reached.end());
-  std::stable_sort(reached.begin(), reached.end(), [&](int left, int right) { return attempts[left] < attempts[right]; });
+  reached.erase(std::remove_if(reached.begin(), reached.end(), [&](int mutant) { return isCaught(mutant); }),
+                reached.end());
+  std::stable_sort(reached.begin(), reached.end(),
+                   [&](int left, int right) { return attempts[left] < attempts[right]; });
   reached.resize(std::min(reached.size(), count));
   for (const int mutant : reached)
     attempts[mutant] += 1 + random.below(2);
@@ -157,12 +162,14 @@ void Explorer::compareWithBase(const Sequence &sequence, const Outcome &head, st
   if (base.fault == Fault::None)
     collectFeatures(sequence, inFocus);
   if (isCrash(base.fault) && !base.faultInTeardown)
-    keepFinding(Entry::Kind::Difference, sequence, mix(base.stack.empty() ? 0 : path % 8, static_cast<int>(base.fault)));
+    keepFinding(Entry::Kind::Difference, sequence,
+                mix(base.stack.empty() ? 0 : path % 8, static_cast<int>(base.fault)));
   else if (!differences(head, base).empty())
     keepFinding(Entry::Kind::Difference, sequence, mix(sequence.back().operation, path % 61));
 }
 
-void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches, bool thorough) {
+void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches,
+                        bool thorough) {
   std::string text;
   appendSequence(text, sequence);
   counters->currentSize = text.copy(counters->current.data(), counters->current.size());
@@ -175,7 +182,8 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   const std::uint64_t path = lastPath(trace::current());
   if (outcome.fault != Fault::None) {
     if (isCrash(outcome.fault) && !outcome.faultInTeardown && path != 0)
-      keepFinding(Entry::Kind::Crash, sequence, mix(mix(sequence.back().operation, path % 7), static_cast<int>(outcome.fault)));
+      keepFinding(Entry::Kind::Crash, sequence,
+                  mix(mix(sequence.back().operation, path % 7), static_cast<int>(outcome.fault)));
     return;
   }
 
@@ -190,10 +198,10 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
 
   if (entry.inFocus && !outcome.leaked && (isNew || thorough)) {
     const std::uint64_t steps = trace::current().steps;
-    std::vector<int> mutants = survivorsToTry(trace::current().mutantsReached,
-                                              isNew || !knownCatches.empty() || inheritedPicks == 0
-                                                  ? faultsToTry
-                                                  : std::min(faultsToTry, FaultsPerThoroughRun));
+    std::vector<int> mutants =
+        survivorsToTry(trace::current().mutantsReached, isNew || !knownCatches.empty() || inheritedPicks == 0
+                                                            ? faultsToTry
+                                                            : std::min(faultsToTry, FaultsPerThoroughRun));
     mutants.insert(mutants.end(), knownCatches.begin(), knownCatches.end());
     if (!mutants.empty() || program.base() != nullptr)
       outcome = execute(program.catalog, program.head(), entry.sequence, observing());
@@ -217,7 +225,8 @@ void Explorer::mutateFrom(const Entry &parent, const Round &round) {
   inheritedPicks = corpus.lastPicks();
   RunOptions logging;
   logging.trace.logComparisons = true;
-  execute(program.catalog, program.base() != nullptr && random.oneIn(4) ? *program.base() : program.head(), original, logging);
+  execute(program.catalog, program.base() != nullptr && random.oneIn(4) ? *program.base() : program.head(), original,
+          logging);
   mutator.values().learnFrom(trace::current());
   for (std::size_t i = 0; i < MutationsPerPick; ++i) {
     ++counters->step;

@@ -31,9 +31,9 @@ std::vector<std::uint32_t> focusEdges(std::size_t first, std::size_t last) {
 void appendOutcome(std::string &json, const Outcome &outcome, const Module &module) {
   const Trace &trace = trace::current();
   json += '[';
-  appendIntegers(json, std::array<std::size_t, 6>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
-                                                  outcome.calls, outcome.leaked, outcome.changedGlobals,
-                                                  outcome.suspicious});
+  appendIntegers(json,
+                 std::array<std::size_t, 6>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
+                                            outcome.calls, outcome.leaked, outcome.changedGlobals, outcome.suspicious});
   json += ",[";
   for (const Observation &observation : outcome.observations)
     json += '[' + quoted(observation.key) + ',' + observation.value + "],";
@@ -109,8 +109,10 @@ private:
   }
 
   std::string explore(const Value &request) {
-    Round round{static_cast<std::uint64_t>(request[1].integer), static_cast<std::uint64_t>(request[2].integer),
-                static_cast<std::size_t>(request[3].integer), {}};
+    Round round{static_cast<std::uint64_t>(request[1].integer),
+                static_cast<std::uint64_t>(request[2].integer),
+                static_cast<std::size_t>(request[3].integer),
+                {}};
     for (const Value &entry : request[4].items)
       round.imports.push_back(readEntry(entry));
     Explorer &running = explorer ? *explorer : explorer.emplace(program);

@@ -44,7 +44,8 @@ std::size_t checkedLength(const char *text, std::size_t limit = SIZE_MAX) {
   for (; length < limit; ++length) {
     if (__asan_address_is_poisoned(text + length) != 0) {
       const heap::Block *block = heap::blockAround(text);
-      failAccess(text + length, block != nullptr && block->allocator == Allocator::Test ? Fault::Unterminated : Fault::BadRead);
+      failAccess(text + length,
+                 block != nullptr && block->allocator == Allocator::Test ? Fault::Unterminated : Fault::BadRead);
     }
     if (text[length] == '\0')
       break;
@@ -94,7 +95,8 @@ void *fill(void *to, int byte, std::size_t size) {
 }
 
 // Reads only as far as the two texts agree, as the real functions may.
-template <typename Fold> int compareText(const void *site, const char *left, const char *right, std::size_t limit, Fold fold) {
+template <typename Fold>
+int compareText(const void *site, const char *left, const char *right, std::size_t limit, Fold fold) {
   const auto readable = [limit](const char *text) {
     std::size_t length = 0;
     while (length < limit && __asan_address_is_poisoned(text + length) == 0 && text[length] != '\0')
@@ -201,7 +203,8 @@ const char *__wrap_strstr(const char *text, const char *part) {
 }
 
 // std::string::compare(const char *), which lives in the standard library and so reports nothing itself.
-int __wrap__ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc(const std::string *left, const char *right) {
+int __wrap__ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc(const std::string *left,
+                                                                              const char *right) {
   trace::noteTextComparison(__builtin_return_address(0), left->data(), left->size(), right, checkedLength(right));
   return left->compare(right);
 }

@@ -57,7 +57,8 @@ void releaseFreshProduct(Execution &execution, const std::string &key) {
 // Whether the object that the observer just returned is the caller's to release.
 bool isFreshProduct(const Execution &execution, std::size_t firstNewBlock) {
   const heap::Block *block = heap::blockAround(execution.objects.back().address);
-  return block != nullptr && block->serial >= firstNewBlock && !isHeldByAnother(execution, execution.objects.size() - 1);
+  return block != nullptr && block->serial >= firstNewBlock &&
+         !isHeldByAnother(execution, execution.objects.size() - 1);
 }
 
 } // namespace

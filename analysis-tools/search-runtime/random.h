@@ -19,7 +19,9 @@ public:
 
   std::uint64_t next() { return mix(state += 0x9e3779b97f4a7c15U); }
   std::size_t below(std::size_t bound) { return bound == 0 ? 0 : next() % bound; }
-  std::int64_t between(std::int64_t low, std::int64_t high) { return low + static_cast<std::int64_t>(below(high - low + 1)); }
+  std::int64_t between(std::int64_t low, std::int64_t high) {
+    return low + static_cast<std::int64_t>(below(high - low + 1));
+  }
   bool oneIn(std::size_t chances) { return below(chances) == 0; }
   template <typename Items> const auto &pick(const Items &items) { return items[below(items.size())]; }
 

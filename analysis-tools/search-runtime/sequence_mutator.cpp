@@ -44,7 +44,11 @@ template <typename S> auto nodesOf(const Catalog &catalog, S &sequence, std::siz
          [&](const Domain &domain, V &value) {
            const bool isText = domain.kind == Kind::Text || domain.kind == Kind::Bytes;
            if (domain.kind != Kind::Nothing && domain.kind != Kind::Tuple)
-             nodes.insert(nodes.end(), isText ? 6 : isLeaf(domain) || domain.kind == Kind::List ? 3 : 1, {call, &domain, &value});
+             nodes.insert(nodes.end(),
+                          isText                                        ? 6
+                          : isLeaf(domain) || domain.kind == Kind::List ? 3
+                                                                        : 1,
+                          {call, &domain, &value});
          });
   return nodes;
 }
@@ -161,7 +165,8 @@ void SequenceMutator::remove(Sequence &sequence, std::size_t position) const {
   const auto removed = static_cast<std::int64_t>(position);
   for (std::size_t later = sequence.size() - 1; later > position; --later) {
     bool depends = false;
-    forEachObject(catalog, sequence[later], [&](const Domain &, const Value &slot) { depends |= slot.integer == removed; });
+    forEachObject(catalog, sequence[later],
+                  [&](const Domain &, const Value &slot) { depends |= slot.integer == removed; });
     if (depends)
       remove(sequence, later);
   }
@@ -261,11 +266,14 @@ bool SequenceMutator::replaceOperation(Sequence &sequence) {
   forEachObject(catalog, original[0], [&](const Domain &, const Value &slot) {
     site.preferredSlot = site.preferredSlot < 0 ? slot.index() : site.preferredSlot;
   });
-  if (!insert(site, pickWeighted(product >= 0 && !isLast ? catalog.types[product].producers : isLast ? targets : everything)))
+  if (!insert(site, pickWeighted(product >= 0 && !isLast ? catalog.types[product].producers
+                                 : isLast                ? targets
+                                                         : everything)))
     return false;
   const auto old = static_cast<std::int64_t>(site.position);
   for (std::size_t later = site.position + 1; later < sequence.size(); ++later)
-    forEachObject(catalog, sequence[later], [&](const Domain &, Value &slot) { slot.integer -= slot.integer == old ? 1 : 0; });
+    forEachObject(catalog, sequence[later],
+                  [&](const Domain &, Value &slot) { slot.integer -= slot.integer == old ? 1 : 0; });
   remove(sequence, site.position);
   Sequence replacement{sequence[site.position - 1]};
   copyArgument(replacement, original);
@@ -301,7 +309,8 @@ bool SequenceMutator::splice(Sequence &sequence, const Sequence &other) {
   const std::size_t replacement = random.oneIn(2) ? offset - 1 : random.below(offset);
   for (Call &call : sequence)
     forEachObject(catalog, call, [&](const Domain &, Value &slot) {
-      slot.integer = slot.integer == static_cast<std::int64_t>(replaced) ? static_cast<std::int64_t>(replacement) : slot.integer;
+      slot.integer =
+          slot.integer == static_cast<std::int64_t>(replaced) ? static_cast<std::int64_t>(replacement) : slot.integer;
     });
   if (catalog.operations[sequence[replaced].operation].produces >= 0 && replaced + 1 < sequence.size())
     remove(sequence, replaced);

@@ -162,7 +162,9 @@ PALM_FAIL_ON(sigaction, Refused)
 
 int __wrap_sleep(unsigned seconds) { return pause(seconds * Billion); }
 int __wrap_usleep(unsigned microseconds) { return pause(microseconds * std::int64_t{1000}); }
-int __wrap_nanosleep(const timespec *wait) { return pause(std::min<std::int64_t>(wait->tv_sec, 1) * Billion + wait->tv_nsec); }
+int __wrap_nanosleep(const timespec *wait) {
+  return pause(std::min<std::int64_t>(wait->tv_sec, 1) * Billion + wait->tv_nsec);
+}
 
 int __wrap_clock_gettime(clockid_t /*clock*/, timespec *time) {
   const std::int64_t instant = now();

@@ -36,9 +36,10 @@ bool awaitsRelease(const Execution &execution, std::size_t slot) {
   const Execution::Object &object = execution.objects[slot];
   if (!execution.isAlive(object) || execution.catalog.types[object.type].releaser < 0)
     return false;
-  const auto first = std::find_if(execution.objects.begin(), execution.objects.end(), [&](const Execution::Object &other) {
-    return other.address == object.address && execution.catalog.types[other.type].releaser >= 0;
-  });
+  const auto first =
+      std::find_if(execution.objects.begin(), execution.objects.end(), [&](const Execution::Object &other) {
+        return other.address == object.address && execution.catalog.types[other.type].releaser >= 0;
+      });
   return &*first == &object;
 }
 

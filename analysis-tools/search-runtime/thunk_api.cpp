@@ -26,9 +26,6 @@ void emit(std::string_view json) {
   sink += ',';
 }
 
-// Python takes `false` for a value that cannot be put in a test.
-void emitUnusable() { emit("false"); }
-
 void harvest(std::string_view bytes) {
   const heap::Untracked untracked;
   std::vector<std::string> &outputs = harvestedOutputs();
@@ -102,9 +99,13 @@ void palm_part(int part) {
 void palm_produce(const void *object) { currentExecution().product = object; }
 void palm_emit_null() { emit("null"); }
 
+// Python takes `false` for a value that cannot be put in a test.
+void palm_emit_unusable() { emit("false"); }
+
 void palm_emit_integer(long long value) {
   std::array<char, 24> digits{};
-  emit({digits.data(), static_cast<std::size_t>(std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data())});
+  emit({digits.data(),
+        static_cast<std::size_t>(std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data())});
 }
 
 void palm_emit_real(double value, int digits) {
@@ -117,7 +118,7 @@ void palm_emit_real(double value, int digits) {
 
 void palm_emit_bytes(const void *data, std::size_t size) {
   if (size > LongestObservation || __asan_region_is_poisoned(const_cast<void *>(data), size) != nullptr)
-    return emitUnusable();
+    return palm_emit_unusable();
   const heap::Untracked untracked;
   appendBytes(*currentExecution().sink, {static_cast<const char *>(data), size});
   *currentExecution().sink += ',';
@@ -127,13 +128,14 @@ void palm_emit_text(const void *start) {
   if (start == nullptr)
     return palm_emit_null();
   const auto *text = static_cast<const char *>(start);
-  for (std::size_t length = 0; length <= LongestObservation && __asan_address_is_poisoned(text + length) == 0; ++length) {
+  for (std::size_t length = 0; length <= LongestObservation && __asan_address_is_poisoned(text + length) == 0;
+       ++length) {
     if (text[length] == '\0') {
       harvest({text, length});
       return palm_emit_bytes(text, length);
     }
   }
-  emitUnusable();
+  palm_emit_unusable();
 }
 
 void palm_emit_buffer(const void *data, std::size_t capacity) {

@@ -29,6 +29,7 @@ std::FILE *palm_file(const PalmValue *content);
 void palm_part(int part);
 void palm_produce(const void *object);
 void palm_emit_null();
+void palm_emit_unusable();
 void palm_emit_integer(long long value);
 void palm_emit_real(double value, int digits);
 void palm_emit_bytes(const void *data, std::size_t size);
@@ -47,6 +48,9 @@ std::size_t palm_count_call(int channel);
 void palm_begin_record(int channel);
 void palm_end_record();
 }
+
+// Lets a type be named in one piece, whatever its spelling.
+template <typename T> using palm_alias = T;
 
 namespace palm_thunk {
 

@@ -99,7 +99,8 @@ std::int64_t ValueMutator::mutateInteger(const Domain &domain, std::int64_t valu
     const Comparison &comparison = comparisonWith(value);
     const std::int64_t gap = minus(comparison.right, comparison.left);
     const bool isRight = comparison.right == value || (comparison.left != value && random.oneIn(2));
-    return fit(domain, plus(isRight ? minus(value, gap) : plus(value, gap), random.oneIn(2) ? 0 : random.between(-1, 1)));
+    return fit(domain,
+               plus(isRight ? minus(value, gap) : plus(value, gap), random.oneIn(2) ? 0 : random.between(-1, 1)));
   }
   switch (random.below(8)) {
   case 0:
@@ -163,8 +164,9 @@ std::string ValueMutator::makeWord() {
   if (!catalog.words.empty() && !random.oneIn(3))
     return random.pick(catalog.words);
   if (random.oneIn(2))
-    return std::to_string(catalog.integers.empty() || random.oneIn(2) ? random.between(0, 120)
-                                                                      : plus(random.pick(catalog.integers), random.between(-1, 1)));
+    return std::to_string(catalog.integers.empty() || random.oneIn(2)
+                              ? random.between(0, 120)
+                              : plus(random.pick(catalog.integers), random.between(-1, 1)));
   return std::string(Letters.substr(random.below(3), 1 + random.below(3)));
 }
 
@@ -185,7 +187,8 @@ void ValueMutator::followComparison(std::string &bytes) {
   const Comparison &comparison = random.pick(comparisons);
   const bool swapped = random.oneIn(4);
   const std::int64_t seen = swapped ? comparison.right : comparison.left;
-  const std::int64_t wanted = plus(swapped ? comparison.left : comparison.right, random.oneIn(3) ? random.between(-1, 1) : 0);
+  const std::int64_t wanted =
+      plus(swapped ? comparison.left : comparison.right, random.oneIn(3) ? random.between(-1, 1) : 0);
   const auto isByte = [](std::int64_t value) { return value >= -128 && value < 256; };
   const std::size_t width = isByte(seen) && isByte(wanted) && !random.oneIn(8) ? 1 : comparison.bytes;
   std::string from = littleEndian(seen, width);

@@ -1,0 +1,126 @@
+"""Choose the few observations that a test asserts on."""
+
+from collections.abc import Mapping, Sequence
+
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.operations import FieldRead
+from palm.engines.search.outcome import call_key, probe_path, same
+from palm.engines.search.results import UNNAMED
+from palm.engines.search.sequence import Calls, Datum, Kind
+from palm.engines.search.words import words_of
+
+_MOST_FOR_FAULTS = 4
+_MOST_STATE_CHECKS = 2
+_MOST_FIELD_CHECKS = 4
+_LONGEST_EXPECTATION = 400
+
+
+def choose_assertions(
+    lab: Laboratory, calls: Calls, steady: Mapping[str, Datum], witnesses: Mapping[int, Sequence[str]]
+) -> tuple[str, ...]:
+    """What the last call gave, what it did to its objects, and whatever else it takes to notice the seeded faults.
+
+    Empty where that would say nothing.
+    """
+    last = len(calls) - 1
+    if call_key(last, "x") not in steady:
+        return ()
+    usable = {
+        key: value
+        for key, value in steady.items()
+        if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady)
+    }
+    chosen = [key for key in usable if key.startswith(f"c{last}.") and _tells_something(lab, calls, key, usable[key])]
+    chosen += [key for key, value in usable.items() if key.startswith("r") and value and _is_sink(lab, key)]
+    ranks = {key: rank(lab, calls, key, value) for key, value in usable.items()}
+    chosen += _state_checks(lab, calls, usable, ranks)
+
+    for _ in range(_MOST_FOR_FAULTS):
+        missed = [keys for keys in witnesses.values() if keys and set(keys).isdisjoint(chosen)]
+        helpful = {key: sum(key in keys for keys in missed) for keys in missed for key in keys if key in usable}
+        if not helpful:
+            break
+        chosen.append(min(helpful, key=lambda key: (ranks[key] - 2 * min(helpful[key], 3), key)))
+    said = [key for key in chosen if not (usable[key] == UNNAMED and _is_identity(lab, calls, key))]
+    return tuple(key for key in usable if key in chosen) if said or witnesses else ()
+
+
+def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
+    """Lower for the observation that a person would rather check."""
+    if key.startswith("c"):
+        return 0.0
+    if key.startswith("r"):
+        return 1.0
+    observers = [lab.catalog.operations[index] for index in probe_path(key)[1]]
+    depth = 2.0 * (len(observers) - 1) + sum(2 * isinstance(op, FieldRead) + min(op.oddness, 3) for op in observers)
+    if _is_identity(lab, calls, key):
+        return depth + (5 if value == UNNAMED else 4 if value is None else 2.5)
+    if isinstance(value, bytes | tuple):
+        return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
+    return depth + (4 if not value else 3 if value == 1 else 2)
+
+
+def _is_identity(lab: Laboratory, calls: Calls, key: str) -> bool:
+    if key.startswith("p"):
+        return lab.catalog.operations[probe_path(key)[1][-1]].result.shape is None
+    return key.endswith(".0") and lab.catalog.operations[calls[int(key[1:-2])].operation].result.shape is None
+
+
+def _is_reachable(key: str, steady: Mapping[str, Datum]) -> bool:
+    parent = key.rpartition(".")[0]
+    return not key.startswith("p") or "." not in parent or parent in steady
+
+
+def _is_sink(lab: Laboratory, key: str) -> bool:
+    """What a fake was asked is the point only where it gives no answer."""
+    channel = lab.catalog.channels[int(key[1:])]
+    return channel.result.kind == "void" and bool(channel.payloads) and "free" not in words_of(channel.name)
+
+
+def _tells_something(lab: Laboratory, calls: Calls, key: str, value: Datum) -> bool:
+    part = key.rpartition(".")[2]
+    if part in ("x", "o"):
+        return bool(value)
+    call = calls[-1]
+    operation = lab.catalog.operations[call.operation]
+    if part == "0":
+        return operation.result.form != "reference"
+    given, domain = call.arguments[int(part) - 1], operation.domain.parts[int(part) - 1]
+    given = given[1] if domain.kind == Kind.CHOICE else given
+    return value != given and (bool(value) or (bool(given) and not isinstance(value, bytes)))
+
+
+def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ranks: Mapping[str, float]) -> list[str]:
+    """The best views of what the last call made or changed."""
+    last = len(calls) - 1
+    probes = [key for key in usable if key.startswith("p")]
+    if not probes:
+        return []
+    before = lab.runtime.run(calls[:-1]).seen if last else {}
+    touched = {slot for _, domain, slot in lab.catalog.objects_in(calls, last) if domain.high}
+    is_new = usable.get(call_key(last, 0), UNNAMED) == UNNAMED
+    telling = [
+        key
+        for key in probes
+        if (probe_path(key)[0] == last and is_new and (usable[key] or not _has_result(usable, last)))
+        or (probe_path(key)[0] in touched and key in before and not same(before[key], usable[key]))
+    ]
+    # A call that refuses should be seen to leave things as they were.
+    if not telling and touched:
+        first = min(touched)
+        unchanged = [key for key in probes if probe_path(key)[0] == first]
+        best = sorted(unchanged, key=lambda key: (ranks[key], key))[:1]
+        return [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]
+    telling.sort(key=lambda key: (ranks[key], key))
+    if not telling or (isinstance(usable[telling[0]], bytes) and ranks[telling[0]] <= 1.5):
+        return telling[:1]
+    only_fields = all(isinstance(lab.catalog.operations[probe_path(key)[1][0]], FieldRead) for key in telling)
+    return [
+        key
+        for key in telling[: _MOST_FIELD_CHECKS if only_fields else _MOST_STATE_CHECKS]
+        if ranks[key] <= ranks[telling[0]] + 2
+    ]
+
+
+def _has_result(usable: Mapping[str, Datum], call: int) -> bool:
+    return call_key(call, 0) in usable or bool(usable.get(call_key(call, "x")))

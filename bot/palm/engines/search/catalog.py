@@ -1,0 +1,211 @@
+"""The operations that matter for the functions in scope, with what the runtime needs to know to combine them."""
+
+from collections.abc import Iterator, Set
+from functools import cached_property
+from typing import Any
+
+from palm.domain.function import Subject
+from palm.engines.search import roles
+from palm.engines.search.call_graph import CallGraph
+from palm.engines.search.operation_builder import Linkage, OperationBuilder
+from palm.engines.search.operations import BuiltinRelease, FieldRead, FunctionCall, Operation, StubScript
+from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.objects import MEMORY_TYPE, ObjectArgument, ObjectType
+from palm.engines.search.words import has_word
+
+MOST_HELPERS = 400
+"""Operations beyond those that call the functions in scope directly."""
+_MOST_OBSERVERS = 40
+_MOST_LITERALS = 600
+_LONGEST_WORD = 40
+_LONGEST_EXAMPLE = 300
+_PRINTING = ("printf", "puts", "putchar", "_ZSt4cout", "stdout")
+_THREADING = ("pthread_create", "_M_start_thread", "thrd_create")
+
+
+class Catalog:
+    def __init__(self, subject: Subject, linkage: Linkage) -> None:
+        builder = OperationBuilder(subject.api, linkage)
+        everything = builder.build()
+        self.declarations = builder.declarations
+        self.objects = builder.objects
+        self.channels = builder.shaper.callbacks.channels
+        self.obstacles = builder.obstacles
+        self.graph = CallGraph(subject.api)
+        self.threaded = linkage.imports_any(*_THREADING)
+        self._prints = any(
+            symbol.strip("_").removesuffix("_chk") in _PRINTING or symbol in _PRINTING for symbol in linkage.imported
+        )
+        self._subject = subject
+        self._distances = self.graph.above(function.id for function in subject.functions)
+        self.operations = self._relevant(everything)
+
+    @property
+    def types(self) -> list[ObjectType]:
+        return self.objects.types
+
+    def distance(self, operation: Operation) -> int | None:
+        """How many calls lie between it and the nearest function in scope."""
+        return self._distances.get(operation.callable.id) if operation.callable else None
+
+    def gives(self, operation: Operation, wanted: int) -> bool:
+        return operation.product is not None and self.objects.converts(operation.product, self.types[wanted])
+
+    def objects_in(self, calls: Calls, index: int) -> Iterator[tuple[Position, Domain, Datum]]:
+        call = calls[index]
+        for node in walk(self.operations[call.operation].domain, call.arguments):
+            if node[1].kind == Kind.OBJECT and node[2] is not None:
+                yield node
+
+    @cached_property
+    def stubs(self) -> list[StubScript]:
+        return [operation for operation in self.operations if isinstance(operation, StubScript)]
+
+    def _relevant(self, operations: list[Operation]) -> list[Operation]:
+        """Those that reach the functions in scope, then those that make, change or read the objects of those."""
+        targets = sorted(
+            (op for op in operations if self.distance(op) is not None), key=lambda op: self.distance(op) or 0
+        )
+        direct = sum(self.distance(operation) == 0 for operation in targets)
+        chosen = {id(operation): operation for operation in targets[: direct + MOST_HELPERS // 2]}
+        room = direct + MOST_HELPERS
+        for _ in range(3):
+            wanted = {type for operation in chosen.values() for type in operation.domain.object_types()}
+            producers = [op for op in operations if any(self.gives(op, type) for type in wanted)]
+            made = {op.product for op in (*chosen.values(), *producers) if op.product}
+            usable = {
+                number for number, type in enumerate(self.types) if any(self.objects.converts(m, type) for m in made)
+            }
+            users = [op for op in operations if not usable.isdisjoint(op.domain.object_types())]
+            # Without its releaser, nothing of a type could be tested.
+            chosen |= {id(operation): operation for operation in users if _may_release(operation)}
+            for operation in (*producers, *users, *self._sharing_state(operations, targets)):
+                if len(chosen) < room:
+                    chosen[id(operation)] = operation
+        return [op for op in operations if id(op) in chosen or isinstance(op, StubScript)]
+
+    def _sharing_state(self, operations: list[Operation], targets: list[Operation]) -> list[Operation]:
+        """A function that takes no object may depend on globals that its neighbours in the header set."""
+        headers = {
+            op.callable.header
+            for op in targets
+            if op.callable and op.callable.kind == "function" and not op.takes_objects
+        }
+        return [
+            op for op in operations if op.callable and op.callable.kind == "function" and op.callable.header in headers
+        ]
+
+    def _weight(self, operation: Operation) -> int:
+        distance = self.distance(operation)
+        if distance is not None:
+            return max(2, (24 if distance == 0 else 12 // distance) // (1 + operation.oddness))
+        if isinstance(operation, BuiltinRelease) or operation.releases >= 0:
+            return 0
+        if _is_observer(operation):
+            return int(operation.product is not None and operation.product.name in self.objects.records)
+        return max(1, 6 // (1 + operation.oddness))
+
+    def _preparations(self, operation: Operation) -> list[int]:
+        if not self.stubs or operation.callable is None:
+            return []
+        reached = self.graph.below([operation.callable.id])
+        return [
+            index
+            for index, stub in enumerate(self.operations)
+            if isinstance(stub, StubScript) and stub.stub.function.callable.id in reached
+        ]
+
+    def _describe_type(self, type: ObjectType, usable: Set[int], releaser: int) -> list[Any]:
+        targets = [number for number, other in enumerate(self.types) if self.objects.converts(type, other)]
+        unary = [
+            (index, operation)
+            for index, operation in enumerate(self.operations)
+            if index in usable and type.holder != "any" and len(operation.members.items) == 1
+            if any(wanted in targets for wanted in operation.domain.object_types())
+        ]
+        releasers = [entry for entry in unary if _may_release(entry[1]) and type.holder in ("pointer", "storage")]
+        releasers.sort(
+            key=lambda entry: (isinstance(entry[1], BuiltinRelease), entry[1].releases < 0, len(entry[1].name))
+        )
+        observers = [entry for entry in unary if _is_observer(entry[1])]
+        observers.sort(key=lambda entry: entry[1].oddness)
+        record = self.objects.records.get(type.name)
+        polymorphic = record is not None and record.polymorphic and not type.is_smart
+        return [
+            targets,
+            [i for i, _ in releasers],
+            [i for i, _ in observers[:_MOST_OBSERVERS]],
+            int(polymorphic),
+            releaser,
+        ]
+
+    def likeliest_releasers(self, usable: Set[int]) -> list[int]:
+        """By name alone, for when trying them out kills the runtime."""
+        return [next(iter(self._describe_type(type, usable, -1)[1]), -1) for type in self.types]
+
+    def wire(self, usable: Set[int], releasers: list[int] | None, mutant_count: int) -> list[Any]:
+        """As `readCatalog` in the runtime's catalog.cpp reads it. `usable` are the operations that compiled."""
+        operations = [
+            [
+                operation.domain.wire(),
+                self.objects.number(operation.product) if operation.product else -1,
+                int(operation.product_is_local),
+                operation.releases,
+                self._weight(operation) if index in usable else 0,
+                int(self.distance(operation) is not None),
+                self._preparations(operation),
+                operation.oddness,
+            ]
+            for index, operation in enumerate(self.operations)
+        ]
+        types = [
+            self._describe_type(type, usable, releasers[number] if releasers else -1)
+            for number, type in enumerate(self.types)
+        ]
+        return [
+            operations,
+            types,
+            *self._literals(),
+            len(self.channels),
+            mutant_count,
+            int(self.threaded),
+            int(self._prints),
+        ]
+
+    def _literals(self) -> list[list[Any]]:
+        scope = [function.id for function in self._subject.functions]
+        nearby = [*self.graph.below(scope), *self._distances]
+        bodies = [self.graph.bodies[id] for id in dict.fromkeys(nearby) if id in self.graph.bodies]
+        integers = dict.fromkeys(n for body in bodies for n in body.integers if -(2**63) <= n < 2**63)
+        reals = dict.fromkeys(real_bits(real) for body in bodies for real in body.reals)
+        words = dict.fromkeys(
+            _encoded(text) for body in bodies for text in body.strings if 0 < len(text) <= _LONGEST_WORD
+        )
+        examples = (_encoded(text) for text in self._subject.api.example_strings if len(text) <= _LONGEST_EXAMPLE)
+        return [list(literals)[:_MOST_LITERALS] for literals in (integers, reals, words, examples)]
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def _takes_one_object(operation: Operation) -> ObjectArgument | None:
+    items = operation.members.items
+    shape = without_null(items[0].shape) if len(items) == 1 else None
+    return shape if isinstance(shape, ObjectArgument) and not shape.moved else None
+
+
+def _may_release(operation: Operation) -> bool:
+    by_name = isinstance(operation, FunctionCall) and has_word(operation.name, roles.FINISHES)
+    return _takes_one_object(operation) is not None and (operation.releases == 0 or by_name)
+
+
+def _is_observer(operation: Operation) -> bool:
+    argument = _takes_one_object(operation)
+    if argument is None or not operation.result.is_observable or operation.result.is_local or _may_release(operation):
+        return False
+    if operation.product and operation.product.name == MEMORY_TYPE:
+        return False
+    is_c_getter = argument.type.kind == "pointer" and has_word(operation.name, roles.READS)
+    return isinstance(operation, FieldRead) or argument.wanted.const or is_c_getter

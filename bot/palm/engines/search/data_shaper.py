@@ -1,0 +1,248 @@
+"""Choose the shape of a type whose values are plain data."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Callable as Function
+from collections.abc import Sequence
+
+from palm.domain.api import Api, Callable, Constant, Parameter, Record, Type
+from palm.engines.search import roles
+from palm.engines.search.declarations import Declarations
+from palm.engines.search.sequence import NOTHING, Domain, Kind
+from palm.engines.search.shapes.base import Shape, Unsupported
+from palm.engines.search.shapes.containers import MOST_ELEMENTS, Container, FixedArray, Maybe, Product, Span, Variant
+from palm.engines.search.shapes.members import Member, Members
+from palm.engines.search.shapes.records import Constructed, Struct
+from palm.engines.search.shapes.scalars import (
+    COUNTING_NUMBERS,
+    TELLING_NUMBERS,
+    Character,
+    Duration,
+    Integer,
+    Real,
+    Truth,
+    integer_domain,
+)
+from palm.engines.search.shapes.texts import BYTES, TEXT, CharacterArray, CString, String
+from palm.engines.search.words import has_word, unqualified
+
+ROWS = {"std::vector", "std::list", "std::deque", "std::set", "std::multiset", "std::unordered_set"}
+MAPS = {"std::map", "std::multimap", "std::unordered_map"}
+SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
+_LONGEST_ARRAY = 64
+_MOST_GETTERS = 4
+_DEEPEST_NESTING = 5
+
+MembersOf = Function[[Sequence[Parameter]], Members]
+
+
+def row_domain(element: Shape, low: int = 0, high: int | None = None) -> Domain | None:
+    if element.domain is None:
+        return None
+    if roles.is_byte(element.type) and element.type.kind != "bool":
+        return Domain(Kind.BYTES, low, BYTES.high if high is None else high)
+    return Domain(Kind.LIST, low, MOST_ELEMENTS if high is None else high, parts=(element.domain,))
+
+
+def _compound(kind: Kind, parts: Sequence[Shape]) -> Domain | None:
+    domains = [part.domain for part in parts if part.domain is not None]
+    return Domain(kind, parts=tuple(domains)) if len(domains) == len(parts) else None
+
+
+class DataShaper:
+    """`fields_of` shapes a struct's fields or a constructor's parameters, which may be pointers and callbacks."""
+
+    def __init__(self, api: Api, declarations: Declarations, fields_of: MembersOf) -> None:
+        self._declarations = declarations
+        self._fields_of = fields_of
+        self._members: dict[str, list[Callable]] = defaultdict(list)
+        for callable in api.callables:
+            if callable.owner and callable.access == "public" and not callable.deprecated:
+                self._members[callable.owner].append(callable)
+        self._open_records: list[str] = []
+        self._records: dict[tuple[str, str], Shape] = {}
+
+    def shape(self, type: Type, name: str = "", constants: Sequence[Constant] = (), *, flags: bool = False) -> Shape:
+        """Raises Unsupported where values can be neither made nor read."""
+        if type.kind == "bool" or (type.kind in ("integer", "char") and "bool" in type.spelling.lower()):
+            return Truth(type, domain=Domain(Kind.NAMED, 0, 1, (0, 1), preferred=(0, 1)))
+        if type.canonical == "char":
+            return Character(type, domain=Domain(Kind.INTEGER, 0, 127, preferred=tuple(b"abcx1, ")))
+        if type.kind in ("integer", "char") and type.bits <= 64:
+            return self._integer(type, name, constants, flags=flags)
+        if type.kind == "enum":
+            return self._enumeration(type, flags=flags)
+        if type.kind == "real":
+            return Real(type, domain=Domain(Kind.REAL))
+        if type.kind == "pointer" and type.element and type.element.canonical == "char":
+            return CString(type, domain=TEXT if type.element.const else None)
+        if type.kind == "array" and type.element and type.length:
+            if type.element.canonical == "char":
+                return CharacterArray(type, domain=Domain(Kind.TEXT, 0, type.length - 1))
+            return self._fixed_array(type, type.element)
+        if type.kind == "record":
+            record = self._declarations.records.get(type.canonical)
+            return self._record(type, record) if record else self._standard(type, name)
+        raise Unsupported(f"a value of type `{type.spelling}`")
+
+    def buildable(
+        self, type: Type, name: str = "", constants: Sequence[Constant] = (), *, flags: bool = False
+    ) -> Shape:
+        shape = self.shape(type, name, constants, flags=flags)
+        if shape.domain is None:
+            raise Unsupported(f"a value of type `{type.spelling}`")
+        return shape
+
+    def readable(self, type: Type, constants: Sequence[Constant] = ()) -> Shape | None:
+        try:
+            shape = self.shape(type, "", constants)
+        except Unsupported:
+            return None
+        return shape if shape.readable else None
+
+    def _integer(self, type: Type, name: str, constants: Sequence[Constant], *, flags: bool) -> Shape:
+        named = roles.symbolic([constant for constant in constants if self._declarations.is_visible(constant)])
+        values = tuple(dict.fromkeys(constant.value for constant in named))
+        if flags and named:
+            return Integer(type, named, domain=Domain(Kind.FLAGS, named=values, preferred=(0, *values)))
+        preferred = COUNTING_NUMBERS if has_word(name, roles.POSITION) else TELLING_NUMBERS
+        if name and not roles.is_family(named):
+            named = ()
+        compared = tuple(constant.value for constant in constants)
+        return Integer(type, named, domain=integer_domain(type, (*(values if named else ()), *preferred), compared))
+
+    def _enumeration(self, type: Type, *, flags: bool) -> Shape:
+        enumeration = self._declarations.enumerations.get(type.canonical)
+        if enumeration is None or not enumeration.constants:
+            if not type.bits:
+                raise Unsupported(f"a value of type `{type.spelling}`")
+            return Integer(type, domain=integer_domain(type))
+        values = tuple(dict.fromkeys(constant.value for constant in enumeration.constants))
+        domain = Domain(Kind.FLAGS if flags else Kind.NAMED, named=values, preferred=values)
+        constants = tuple(constant.model_copy(update={"header": None}) for constant in enumeration.constants)
+        return Integer(type, constants, domain=domain)
+
+    def _fixed_array(self, type: Type, element_type: Type) -> Shape:
+        if not type.length or type.length > _LONGEST_ARRAY:
+            raise Unsupported(f"an array as large as `{type.spelling}`")
+        element = self.shape(element_type)
+        return FixedArray(type, element, domain=row_domain(element, type.length, type.length))
+
+    def _standard(self, type: Type, name: str) -> Shape:
+        template, arguments = type.template, type.arguments
+        is_string = template in ("std::basic_string", "std::basic_string_view") and arguments[0].canonical == "char"
+        if is_string or (type.canonical.startswith("std::filesystem") and type.canonical.endswith("path")):
+            return String(type, domain=TEXT)
+        if template in ROWS or template == "std::span":
+            element = self.shape(arguments[0], name)
+            if template == "std::span":
+                return Span(type, element, domain=row_domain(element, type.length or 0, type.length))
+            return Container(type, element, domain=row_domain(element))
+        if template in MAPS:
+            key, value = arguments[:2]
+            pair = f"std::pair<{key.spelling}, {value.spelling}>"
+            entry = self._standard(
+                Type(kind="record", spelling=pair, canonical=pair, template="std::pair", arguments=(key, value)), name
+            )
+            return Container(type, entry, domain=row_domain(entry))
+        if template == "std::array":
+            return self._fixed_array(type, arguments[0])
+        if template in ("std::pair", "std::tuple"):
+            parts = tuple(self.shape(argument, name) for argument in arguments)
+            return Product(type, parts, domain=_compound(Kind.TUPLE, parts))
+        if template == "std::variant":
+            parts = tuple(self.shape(argument, name) for argument in arguments)
+            return Variant(type, parts, domain=_compound(Kind.CHOICE, parts))
+        if template == "std::optional" or template in SMART_POINTERS:
+            inner = self.shape(arguments[0], name)
+            present = _compound(Kind.TUPLE, [inner])
+            is_optional = template == "std::optional"
+            domain = present and Domain(
+                Kind.OPTIONAL, 3 if is_optional else 10, parts=(present,), absence_is_plain=is_optional
+            )
+            return Maybe(type, inner, domain=domain)
+        if template == "std::chrono::duration":
+            return Duration(type, domain=Domain(Kind.INTEGER, -(2**31), 2**31 - 1, preferred=TELLING_NUMBERS))
+        if type.canonical == "std::monostate":
+            return Struct(type, Members(), (), domain=Members().domain)
+        raise Unsupported(f"a value of type `{type.spelling}`")
+
+    def _record(self, type: Type, record: Record) -> Shape:
+        if not record.complete or record.is_union or record.abstract:
+            raise Unsupported(f"a value of type `{type.spelling}`")
+        if record.name in self._open_records or len(self._open_records) >= _DEEPEST_NESTING:
+            raise Unsupported(f"the recursive type `{type.spelling}`")
+        key = (record.name, type.spelling)
+        if key not in self._records:
+            self._open_records.append(record.name)
+            try:
+                self._records[key] = (self._struct if record.aggregate else self._class)(type, record)
+            finally:
+                self._open_records.pop()
+        return self._records[key]
+
+    def _struct(self, type: Type, record: Record) -> Shape:
+        settable = [
+            Parameter(name=field.name, type=field.type, null_checked=True)
+            for field in record.fields
+            if field.name and not field.type.const and field.type.kind not in ("reference", "rvalue_reference")
+        ]
+        while True:
+            try:
+                members = self._fields_of(settable)
+                break
+            except UnsupportedMember as error:
+                settable = [field for index, field in enumerate(settable) if index != error.index]
+        if len(settable) > 2:
+            members = Members(tuple(map(_preferring_zero, members.items)))
+        complete = len(settable) == len(record.fields) and not record.bases
+        defaulted = frozenset(field.name for field in record.fields if field.has_default)
+        return Struct(type, members, self._readings(record), complete, defaulted, domain=members.domain)
+
+    def _class(self, type: Type, record: Record) -> Shape:
+        constructors = [member for member in self._members[record.name] if member.kind == "constructor"]
+        # One with a few parameters gives more to tell objects apart by than the default one.
+        for constructor in sorted(constructors, key=lambda c: (not c.parameters, len(c.parameters))):
+            try:
+                members = self._fields_of(
+                    [p for p in constructor.parameters if not p.has_default] or constructor.parameters
+                )
+            except Unsupported:
+                continue
+            return Constructed(type, members, self._readings(record), domain=members.domain)
+        return Constructed(type, Members(), self._readings(record))
+
+    def _readings(self, record: Record) -> tuple[Member, ...]:
+        fields = [
+            Member(field.name, shape)
+            for field in record.fields
+            if field.name and field.access == "public" and (shape := self.readable(field.type))
+        ]
+        getters = [
+            Member(f"{name}()", shape)
+            for getter in self._members[record.name]
+            if getter.kind == "method" and getter.const and not getter.parameters and not getter.template_arguments
+            if (name := unqualified(getter.name)).isidentifier()
+            and (shape := self.readable(referent(getter.result)))
+            and shape.inline
+        ]
+        return (*fields, *(() if record.aggregate else getters[:_MOST_GETTERS]))
+
+
+class UnsupportedMember(Unsupported):
+    def __init__(self, index: int, cause: Unsupported) -> None:
+        super().__init__(*cause.args)
+        self.index = index
+
+
+def referent(type: Type) -> Type:
+    return type.element if type.kind in ("reference", "rvalue_reference") and type.element else type
+
+
+def _preferring_zero(field: Member) -> Member:
+    """A large struct reads best with only the fields that matter set."""
+    domain = field.shape.domain or NOTHING
+    if domain.kind not in (Kind.INTEGER, Kind.OPTIONAL):
+        return field
+    changed = dataclasses.replace(domain, preferred=(0, *domain.preferred), absence_is_plain=True)
+    return Member(field.name, dataclasses.replace(field.shape, domain=changed))

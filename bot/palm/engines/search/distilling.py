@@ -1,0 +1,127 @@
+"""From the corpus to a few small sequences, each of which is the plainest way to some goal."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from palm.domain.function import Function
+from palm.domain.mutant import Mutant
+from palm.engines.search.assertions import choose_assertions
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.outcome import Outcome
+from palm.engines.search.runtime import Entry, EntryKind
+from palm.engines.search.sequence import Calls
+from palm.workbench import Deadline
+
+_MOST_MUTANTS_HELD = 6
+"""While shrinking. Each costs a run at every step, and the others are mostly caught all the same."""
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """A sequence that is ready to be written as a test. `keys` are the observations to assert on."""
+
+    calls: Calls
+    outcome: Outcome
+    keys: tuple[str, ...]
+    function: Function
+    edges: frozenset[int]
+    caught: frozenset[int]
+    oddness: int
+
+
+class Distiller:
+    def __init__(self, laboratory: Laboratory, mutants: Sequence[Mutant]) -> None:
+        self._lab = laboratory
+        self._mutants = {mutant.number: mutant for mutant in mutants}
+        self._edges: set[int] = set()
+        self._caught: set[int] = set()
+
+    def distil(self, entries: Sequence[Entry], deadline: Deadline) -> list[Specimen]:
+        """Takes the plainest entries first. Past the deadline, those that are left go unshrunk."""
+        lab = self._lab
+        ordinary = [entry for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus]
+        ordinary.sort(key=lambda entry: lab.plainness.cost(entry.calls))
+        specimens: list[Specimen] = []
+        for allow_suspicious in (False, True):
+            postponed = []
+            for entry in ordinary:
+                lab.runtime.recycle_if_worn()
+                outcome = lab.runtime.run(entry.calls, observe=False)
+                if outcome.suspicious and not allow_suspicious:
+                    postponed.append(entry)
+                elif outcome.is_clean:
+                    specimens += self._specimens_from(entry, outcome, deadline)
+            ordinary = postponed
+        return _without_redundant(specimens)
+
+    def _specimens_from(self, entry: Entry, outcome: Outcome, deadline: Deadline) -> list[Specimen]:
+        """One entry may hold several ideas, and each gets a test of its own."""
+        lab = self._lab
+        specimens: list[Specimen] = []
+        taken = [set(edges) for edges in outcome.edges]
+        known = [mutant for mutant in entry.caught if mutant not in self._caught]
+        catchable = set(lab.runtime.catches(entry.calls, known))
+        while True:
+            edges = next((fresh for edges in taken if (fresh := edges - self._edges)), set())
+            mutants = set() if edges else set(sorted(catchable - self._caught)[:_MOST_MUTANTS_HELD])
+            if not edges and not mutants:
+                return specimens
+            calls = entry.calls
+            if deadline.remaining() > 0:
+                holds = partial(
+                    lab.runtime.first_that_holds, edges=edges, mutants=mutants, suspicious=outcome.suspicious
+                )
+                calls = lab.shrinker.shrink(calls, holds)
+            specimen = self._examine(calls, edges, mutants)
+            if specimen:
+                specimens.append(specimen)
+                self._edges |= specimen.edges
+                self._caught |= specimen.caught
+            # What this entry cannot give steadily is left to the others.
+            taken = [own - edges for own in taken]
+            catchable -= mutants
+
+    def _examine(self, calls: Calls, edges: set[int], mutants: set[int]) -> Specimen | None:
+        lab = self._lab
+        outcome = lab.runtime.run(calls)
+        if not outcome.is_clean or outcome.calls < len(calls) or _may_leave_a_callback_installed(outcome):
+            return None
+        steady = lab.steady(calls, outcome)
+        untried = [mutant for mutant in outcome.mutants_reached if mutant not in self._caught]
+        witnesses = {
+            mutant: [key for key in keys if key in steady]
+            for mutant, keys in lab.runtime.catches(calls, untried).items()
+            if not keys or any(key in steady for key in keys)
+        }
+        keys = choose_assertions(lab, calls, steady, witnesses)
+        if not keys:
+            return None
+        caught = frozenset(mutant for mutant, own in witnesses.items() if not own or not set(own).isdisjoint(keys))
+        taken = frozenset(edge for own in outcome.edges for edge in own)
+        votes = Counter(lab.places[edge].function for edge in sorted(edges or taken))
+        functions = {function.id: function for function in votes}
+        aimed = [functions[id] for number in sorted(mutants) if (id := self._mutants[number].function) in functions]
+        if not votes:
+            return None
+        function = aimed[0] if aimed else votes.most_common(1)[0][0]
+        oddness = lab.plainness.oddness(calls) + 3 * outcome.suspicious
+        return Specimen(calls, outcome, keys, function, taken, caught, oddness)
+
+
+def _may_leave_a_callback_installed(outcome: Outcome) -> bool:
+    """One that the library has put in a global would still be there for the next test."""
+    return outcome.changed_globals and any(key.startswith("r") for key in outcome.seen)
+
+
+def _without_redundant(specimens: list[Specimen]) -> list[Specimen]:
+    """Each catches faults that none before it did, so only those that catch none can have become needless."""
+    takers = Counter(edge for specimen in specimens for edge in specimen.edges)
+    kept = []
+    for specimen in specimens:
+        if specimen.caught or any(takers[edge] == 1 for edge in specimen.edges):
+            kept.append(specimen)
+        else:
+            takers.subtract(specimen.edges)
+    return kept

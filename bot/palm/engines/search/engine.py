@@ -1,0 +1,148 @@
+"""The search from end to end: build, explore, investigate, distil, write."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from palm.builds import Builder
+from palm.domain.api import Api, Callable
+from palm.domain.candidate import Proposal
+from palm.domain.errors import ProjectError
+from palm.domain.function import Subject
+from palm.domain.mutant import Faults
+from palm.domain.project import Project
+from palm.engines.search.candidates import write_candidates
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.distilling import Distiller
+from palm.engines.search.driver import Driver, build_driver
+from palm.engines.search.exploration import LANES, default_step_budget, explore
+from palm.engines.search.findings import Investigator
+from palm.engines.search.harness import Harness, HarnessBuilder
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.operations import Operation
+from palm.engines.search.plainness import Plainness
+from palm.engines.search.runtime import BASE, HEAD, EntryKind, Runtime
+from palm.engines.search.shrinking import Shrinker
+from palm.engines.search.source_map import SourceMap
+from palm.engines.search.unreached import explain_unreached
+from palm.testcode.frameworks import FRAMEWORKS
+from palm.workbench import Deadline, Workbench
+
+_EXPLORING_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class _Side:
+    project: Project
+    subject: Subject
+    harness: Harness
+
+
+def propose(
+    bench: Workbench,
+    project: Project,
+    builder: Builder,
+    subject: Subject,
+    faults: Faults,
+    base: tuple[Builder, Subject] | None,
+    seconds: float,
+) -> Proposal:
+    deadline = Deadline(seconds)
+    driver = build_driver(bench, project.compilers.cxx)
+    bench.progress.stage(f"Building {subject.target} for the search")
+    head = HarnessBuilder(bench, builder, subject, faults.overlay)
+    catalog = Catalog(_with_null_checks_of(subject, base[1].api) if base else subject, head.linkage())
+    if all(catalog.distance(operation) is None for operation in catalog.operations):
+        return Proposal(unreached=tuple(explain_unreached(catalog, None, subject.functions, set())))
+
+    everything = set(range(len(catalog.operations)))
+
+    def build(number: int) -> _Side | None:
+        if number == HEAD:
+            return _Side(project, subject, head.build(catalog, driver, everything))
+        return _base_side(bench, catalog, driver, *base) if base else None
+
+    sides = [side for side in bench.map(build, (HEAD, BASE)) if side]
+    with ExitStack() as stack:
+        names = ["study", *(f"lane{lane}" for lane in range(LANES))]
+        study, *lanes = (
+            stack.enter_context(Runtime(bench, driver, [side.harness for side in sides], name)) for name in names
+        )
+        lab = _prepare(bench, catalog, sides, faults, study, lanes)
+        steps = bench.settings.step_budget or default_step_budget(len(subject.functions))
+        found = explore(bench, lanes, len(faults.mutants), steps, Deadline(deadline.remaining() * _EXPLORING_SHARE))
+
+        bench.progress.stage("Shrinking what the search found")
+        findings = Investigator(lab, has_base=len(sides) > 1).investigate(found.entries, deadline)
+        specimens = Distiller(lab, faults.mutants).distil(found.entries, deadline)
+        tested = {lab.places[edge].function.id for specimen in specimens for edge in specimen.edges}
+        untested = [function for function in subject.functions if function.id not in tested]
+        runs = (
+            study.run(e.calls, observe=False)
+            for e in found.entries
+            if untested and e.in_focus and e.kind == EntryKind.ORDINARY
+        )
+        executed = {lab.places[edge].function.id for outcome in runs for edges in outcome.edges for edge in edges}
+    return Proposal(
+        candidates=tuple(write_candidates(lab, FRAMEWORKS[project.framework], specimens)),
+        findings=tuple(findings),
+        unreached=tuple(explain_unreached(catalog, sides[0].harness, untested, executed)),
+        inputs_compared=found.compared,
+        stopped_by=found.stopped_by,
+    )
+
+
+def _with_null_checks_of(subject: Subject, base: Api) -> Subject:
+    """A null that the base accepted is one that callers may still pass."""
+    checked = {(c.id, index) for c in base.callables for index, p in enumerate(c.parameters) if p.null_checked}
+    callables = tuple(
+        callable.model_copy(
+            update={
+                "parameters": tuple(
+                    parameter.model_copy(update={"null_checked": True})
+                    if (callable.id, index) in checked
+                    else parameter
+                    for index, parameter in enumerate(callable.parameters)
+                )
+            }
+        )
+        for callable in subject.api.callables
+    )
+    return subject.model_copy(update={"api": subject.api.model_copy(update={"callables": callables})})
+
+
+def _base_side(bench: Workbench, catalog: Catalog, driver: Driver, builder: Builder, subject: Subject) -> _Side | None:
+    """The same thunks on the base, without those for functions that are new or have another signature."""
+
+    def signature(callable: Callable) -> tuple[str, ...]:
+        types = (callable.result, *(parameter.type for parameter in callable.parameters))
+        return (callable.id, callable.template_arguments, *(type.canonical for type in types))
+
+    def exists(operation: Operation) -> bool:
+        return operation.callable is None or signature(operation.callable) in signatures
+
+    signatures = {signature(callable) for callable in subject.api.callables}
+    shared = {index for index, operation in enumerate(catalog.operations) if exists(operation)}
+    if all(catalog.distance(catalog.operations[index]) is None for index in shared):
+        return None
+    try:
+        return _Side(builder.project, subject, HarnessBuilder(bench, builder, subject).build(catalog, driver, shared))
+    except ProjectError as error:
+        bench.progress.warn(f"Behaviour was not compared with the base commit. {error.cause}")
+        return None
+
+
+def _prepare(
+    bench: Workbench, catalog: Catalog, sides: list[_Side], faults: Faults, study: Runtime, lanes: list[Runtime]
+) -> Laboratory:
+    maps = tuple(SourceMap(bench, side.harness.path, side.project.root, side.subject.functions) for side in sides)
+    by_side = bench.map(lambda pair: pair[0].places(pair[1]), zip(maps, study.edge_offsets(), strict=True))
+    places = {edge: place for edge, place in enumerate(place for own in by_side for place in own) if place}
+
+    usable = sides[0].harness.usable
+    mutant_count = max((mutant.number for mutant in faults.mutants), default=0)
+    study.configure(catalog.wire(usable, None, mutant_count), list(places))
+    releasers = study.learn_releasers() or catalog.likeliest_releasers(usable)
+    for runtime in (study, *lanes):
+        runtime.configure(catalog.wire(usable, releasers, mutant_count), list(places))
+    plainness = Plainness(catalog)
+    return Laboratory(catalog, study, plainness, Shrinker(catalog, plainness, usable), places, maps, releasers)

@@ -1,0 +1,125 @@
+"""Build one commit's library and thunks into a shared object that the runtime can load."""
+
+import re
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+from palm.builds import Builder, Library, Variant
+from palm.domain.errors import ProjectError
+from palm.domain.function import Subject
+from palm.domain.mutant import EXTERNAL_SWITCH, Overlay
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.declarations import Declarations
+from palm.engines.search.driver import Driver
+from palm.engines.search.operation_builder import Linkage
+from palm.engines.search.thunks import write_thunks
+from palm.sandbox import Command
+from palm.workbench import Workbench
+from palm.workspace import digest
+
+# Most checks trap, which costs no writable data. The two that make findings call the runtime, to be told apart.
+_TRAPPED = (
+    "signed-integer-overflow,shift,bool,enum,float-cast-overflow,nonnull-attribute,pointer-overflow,return,"
+    "unreachable,vla-bound,builtin"
+)
+_REPORTED = "integer-divide-by-zero,array-bounds"
+_FLAGS = (
+    "-O0",
+    "-gline-tables-only",
+    "-fno-omit-frame-pointer",
+    f"-fsanitize=address,{_TRAPPED},{_REPORTED}",
+    f"-fsanitize-trap={_TRAPPED}",
+    f"-fno-sanitize-recover={_REPORTED}",
+    "-fsanitize-address-use-after-return=never",
+    "-ftrivial-auto-var-init=pattern",
+    "-fsanitize-coverage=trace-pc-guard,pc-table,trace-cmp,no-prune",
+    "-U_FORTIFY_SOURCE",
+    "-D_GLIBCXX_ASSERTIONS",
+    EXTERNAL_SWITCH,
+)
+_NOT_TRACED = b"src:/usr/*\nfun:*palm_thunk*\nfun:palm_convert\nfun:*PalmFake*\n"
+_MOST_ATTEMPTS = 8
+_VARIABLE = re.compile(
+    r"^(?!_ZT|__sancov|__asan|___asan|__unnamed|\.L|_DYNAMIC|_GLOBAL|palm_thunks)\S+ [bBdDVu] (\w+) (\w+)$", re.M
+)
+
+
+@dataclass(frozen=True)
+class Harness:
+    """`usable` are the operations whose thunks compiled, and `variables` the offsets and sizes of its globals."""
+
+    path: Path
+    usable: frozenset[int]
+    variables: list[tuple[int, int]]
+    errors: dict[int, str]
+
+
+class HarnessBuilder:
+    def __init__(self, bench: Workbench, builder: Builder, subject: Subject, overlay: Overlay | None = None) -> None:
+        self._bench = bench
+        self._builder = builder
+        self._subject = subject
+        self._overlay = overlay
+        ignored = self._store(_NOT_TRACED)
+        self._variant = Variant("search", "clang", (*_FLAGS, f"-fsanitize-coverage-ignorelist={ignored}"))
+        self._library: Library = builder.library(subject, self._variant, overlay)
+
+    def linkage(self) -> Linkage:
+        objects = list(self._library.objects.values())
+        listing = (
+            run_tool(self._bench, ["llvm-nm", "--undefined-only", "--just-symbol-name", *objects]) if objects else ""
+        )
+        return Linkage(self._library.defined, self._library.undefined, frozenset(listing.split()))
+
+    def build(self, catalog: Catalog, driver: Driver, operations: Set[int]) -> Harness:
+        """A thunk that does not compile is dropped, and the rest go on."""
+        usable = set(operations)
+        errors: dict[int, str] = {}
+        declarations = Declarations(self._subject.api)
+        for _ in range(_MOST_ATTEMPTS):
+            thunks = write_thunks(catalog, declarations, driver.api_header, usable)
+            source = self._store(thunks.text.encode())
+            compiled = self._builder.compile(
+                self._subject, self._variant, source, flags=["-Wno-everything"], overlay=self._overlay
+            )
+            if compiled.object:
+                path = self._link(compiled.object, driver.wrapped)
+                return Harness(path, frozenset(usable), self._variables(path), errors)
+            blamed = {
+                index: error.message
+                for error in reversed(compiled.errors)
+                for line in error.lines_in(source)
+                for index in thunks.operations_by_line.get(line, ())
+            }
+            if not blamed:
+                break
+            errors |= blamed
+            usable -= blamed.keys()
+        raise ProjectError(
+            f"The headers of `{self._subject.target}` do not compile together as C++.",
+            "See the log for the header at fault.",
+            compiled.log,
+        )
+
+    def _link(self, thunks: Path, wrapped: Iterable[str]) -> Path:
+        flags = ["-Wl,-Bsymbolic", "-Wl,-z,lazy", *(f"-Wl,--wrap={symbol}" for symbol in wrapped)]
+        linked = self._builder.link(self._variant, [thunks], self._library, flags=flags, shared=True)
+        if linked.path is None:
+            raise ProjectError(f"`{self._subject.target}` does not link for the search.", "See the log.", linked.log)
+        return linked.path
+
+    def _variables(self, path: Path) -> list[tuple[int, int]]:
+        listing = run_tool(self._bench, ["llvm-nm", "--portability", path])
+        found = {(int(offset, 16), int(size, 16)) for offset, size in _VARIABLE.findall(listing)}
+        return sorted(variable for variable in found if variable[1] > 0)
+
+    def _store(self, content: bytes) -> Path:
+        cache, key = self._bench.workspace.cache, digest("search", content)
+        return cache.get(key) or cache.put(key, content)
+
+
+def run_tool(bench: Workbench, argv: Sequence[str | Path], stdin: bytes = b"") -> str:
+    tool = bench.toolchain.tool(str(argv[0]))
+    completed = bench.sandbox.run(Command([tool, *argv[1:]], bench.workspace.scratch("search"), 120, stdin=stdin))
+    return completed.stdout.decode(errors="replace")

@@ -1,0 +1,36 @@
+"""Everything needed to run and study sequences for one subject."""
+
+from dataclasses import dataclass
+
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.outcome import Fault, Outcome, same
+from palm.engines.search.plainness import Plainness
+from palm.engines.search.runtime import HEAD, Runtime
+from palm.engines.search.sequence import Calls, Datum
+from palm.engines.search.shrinking import Shrinker
+from palm.engines.search.source_map import Place, SourceMap
+
+
+@dataclass(frozen=True)
+class Laboratory:
+    """`places` has an entry for each edge in scope, on either side. `maps` has the head's, then any base's."""
+
+    catalog: Catalog
+    runtime: Runtime
+    plainness: Plainness
+    shrinker: Shrinker
+    places: dict[int, Place]
+    maps: tuple[SourceMap, ...]
+    releasers: list[int]
+
+    def steady(self, calls: Calls, first: Outcome, side: int = HEAD) -> dict[str, Datum]:
+        """What `first` saw that is the same at another time, at other addresses, and straight after a first run."""
+        self.runtime.run(calls, side, observe=False)
+        again = [self.runtime.run(calls, side, epoch=epoch, keep_globals=True) for epoch in (1, 2)]
+        if any(outcome.fault != Fault.NONE for outcome in again):
+            return {}
+        return {
+            key: value
+            for key, value in first.seen.items()
+            if all(key in outcome.seen and same(value, outcome.seen[key]) for outcome in again)
+        }

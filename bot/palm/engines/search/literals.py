@@ -1,0 +1,85 @@
+"""C++ literals, as a person would write them."""
+
+import math
+import re
+
+from palm.domain.api import Type
+
+_ESCAPES = {7: r"\a", 8: r"\b", 9: r"\t", 10: r"\n", 12: r"\f", 13: r"\r", 0x5C: "\\\\"}
+_SUFFIXES = {"int": "", "unsigned int": "u", "long": "L", "unsigned long": "UL", "long long": "LL"}
+_SHORTEST_RUN = 12
+
+
+def integer_literal(value: int, type: Type, *, typed: bool = False, compared: bool = False) -> str:
+    """`typed` gives it exactly this type, and `compared` at least its signedness."""
+    if not type.signed:
+        value %= 1 << (type.bits or 64)
+    if type.bits >= 32 and value in _limits(type):
+        return f"std::numeric_limits<{type.spelling}>::{'min' if value < 0 else 'max'}()"
+    looks_like_bits = not type.signed and value > 0xFFFFF and value % 1000 != 0
+    digits = hex(value) if looks_like_bits else str(value)
+    if typed:
+        suffix = _SUFFIXES.get(type.canonical) if type.spelling == type.canonical or type.bits == 32 else None
+        if suffix is not None:
+            return digits + suffix
+        return f"static_cast<{type.spelling}>({digits})" if " " in type.spelling else f"{type.spelling}{{{digits}}}"
+    unsigned = not type.signed and type.bits >= 32 and (compared or value >= 1 << 31)
+    return digits + ("u" if unsigned else "")
+
+
+def _limits(type: Type) -> tuple[int, ...]:
+    half = 1 << (type.bits - 1)
+    return (-half, half - 1) if type.signed else (2 * half - 1,)
+
+
+def character_literal(value: int) -> str:
+    byte = value % 256
+    if byte == ord("'"):
+        return r"'\''"
+    if byte == 0:
+        return r"'\0'"
+    return f"'{_ESCAPES.get(byte) or (chr(byte) if 32 <= byte < 127 else _hex_escape(byte))}'"
+
+
+def real_literal(value: float, type: Type, *, typed: bool = False) -> str:
+    if not math.isfinite(value):
+        limit = "quiet_NaN" if math.isnan(value) else "infinity"
+        return f"{'-' if value < 0 else ''}std::numeric_limits<{type.spelling}>::{limit}()"
+    return repr(value) + ("f" if type.bits == 32 else "L" if typed and type.bits > 64 else "")
+
+
+def text_literal(text: bytes) -> str:
+    if text.count(b'"') + text.count(b"\\") > 1 and b')"' not in text and all(32 <= byte < 127 for byte in text):
+        return f'R"({text.decode()})"'
+    literal = ""
+    for byte in text:
+        character = chr(byte)
+        # A hexadecimal escape would swallow the next digit, and two question marks may start a trigraph.
+        if re.search(r"\\x[0-9a-f]{2}$", literal[-4:]) and character in "0123456789abcdefABCDEF":
+            literal += '" "'
+        if character == '"' or (character == "?" and literal.endswith("?")):
+            literal += "\\" + character
+        else:
+            literal += _ESCAPES.get(byte) or (character if 32 <= byte < 127 else _hex_escape(byte))
+    return f'"{literal}"'
+
+
+def string_literal(text: bytes, *, typed: bool = False) -> str:
+    """An expression that gives a `std::string` all of the text, zeros included."""
+    if run := re.search(rb"(.)\1{%d,}" % (_SHORTEST_RUN - 1), text, re.DOTALL):
+        before, after = text[: run.start()], text[run.end() :]
+        middle = f"std::string({len(run[0])}, {character_literal(run[0][0])})"
+        return " + ".join(
+            [*([string_literal(before)] if before else []), middle, *([string_literal(after)] if after else [])]
+        )
+    if b"\0" in text:
+        return f"std::string({text_literal(text)}, {len(text)})"
+    return f"std::string({text_literal(text)})" if typed else text_literal(text)
+
+
+def byte_list(data: bytes) -> str:
+    return "{" + ", ".join(f"0x{byte:02x}" for byte in data) + "}"
+
+
+def _hex_escape(byte: int) -> str:
+    return f"\\x{byte:02x}"

@@ -1,0 +1,143 @@
+"""Name a test after its outcome and the inputs that bring it about."""
+
+from collections.abc import Iterator
+
+from palm.domain.function import Function
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.distilling import Specimen
+from palm.engines.search.operations import Construction, FakeConstruction, FunctionCall, Operation, Setup
+from palm.engines.search.outcome import call_key, probe_path
+from palm.engines.search.plainness import own_cost
+from palm.engines.search.results import UNNAMED
+from palm.engines.search.sequence import Call, Datum, Kind, walk
+from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.indirect import Indirect, without_null
+from palm.engines.search.shapes.records import Struct
+from palm.engines.search.shapes.texts import Text
+from palm.engines.search.words import camel_case, unqualified, words_of
+
+_LONGEST_NAME = 72
+_OPERATORS = dict(
+    pair.split(":", 1)
+    for pair in """+:plus -:minus *:times /:divide %:modulo ==:equals !=:differs <:less >:greater <=:lessOrEqual
+    >=:greaterOrEqual +=:add -=:subtract *=:multiply /=:divideBy []:subscript ():call <<:insert >>:extract =:assign
+    ++:increment --:decrement !:not ->:arrow &:and |:or ^:xor ~:complement <=>:compare""".split()  # noqa: SIM905
+)
+
+
+def _spoken(name: str) -> str:
+    symbol = name.removeprefix("operator").strip()
+    return (
+        f"{_OPERATORS.get(symbol, symbol)} operator"
+        if name.startswith("operator") and not name.isidentifier()
+        else name
+    )
+
+
+def suite_name(function: Function) -> str:
+    *scopes, own = function.name.replace("::operator", "\0operator").replace("::", "\0").split("\0")
+    owner = scopes[-1] if scopes and scopes[-1][:1].isupper() else ""
+    own = "constructor" if own == owner else "destructor" if own.startswith("~") else _spoken(own)
+    joined = "".join(part[:1].upper() + part[1:] for part in f"{owner} {own}".replace("_", " ").split())
+    return "".join(filter(str.isalnum, joined.encode("ascii", "ignore").decode())) + "Test"
+
+
+def test_names(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    """Ever more detailed, for the caller to take the first that is still free."""
+    outcome = _outcome(catalog, specimen)
+    conditions = _conditions(catalog, specimen)
+    for count in range(1, max(len(conditions), 1) + 1):
+        shown = conditions[:count]
+        when = " and ".join(condition for condition in shown if not condition.startswith("after "))
+        after = " ".join(condition for condition in shown if condition.startswith("after "))
+        name = camel_case(f"{outcome} {f'when {when}' if when else ''} {after}")
+        if count == 1 or len(name) <= _LONGEST_NAME:
+            yield name
+
+
+def _outcome(catalog: Catalog, specimen: Specimen) -> str:
+    last, seen = len(specimen.calls) - 1, specimen.outcome.seen
+    operation = catalog.operations[specimen.calls[last].operation]
+    is_direct = operation.callable is not None and operation.callable.id == specimen.function.id
+    subject = "" if is_direct else _without_prefix(operation)
+    if thrown := seen.get(call_key(last, "x")):
+        return f"{subject} throws {unqualified(thrown[0].decode())}"
+    result = seen.get(call_key(last, 0))
+    effects = [
+        f"sets {member.name} {_as_value(member.shape, seen[key], 'to')}"
+        for position, member in enumerate(operation.members.items)
+        if (key := call_key(last, position + 1)) in specimen.keys
+    ]
+    probes = [key for key in specimen.keys if key.startswith("p")]
+    if effects:
+        return f"{subject} {effects[0]}"
+    if call_key(last, 0) in specimen.keys and not (operation.result.shape is None and result is not None):
+        return f"{subject} returns {_as_value(operation.result.shape, result) or 'result'}"
+    if probes:
+        observer = catalog.operations[probe_path(probes[0])[1][-1]]
+        noun = " ".join(word for word in words_of(_without_prefix(observer)) if word != "get")
+        value = _as_value(observer.result.shape, seen[probes[0]]) if observer.result.shape else ""
+        if operation.product:
+            return (
+                f"{subject} gives {noun} {value}" if value else f"{subject} gives {unqualified(operation.product.name)}"
+            )
+        return f"{subject} leaves {noun} {value}" if value else f"{subject} updates {noun}"
+    records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
+    if records:
+        return f"{subject} calls {records[0]}"
+    if call_key(last, "o") in specimen.keys:
+        return f"{subject} prints"
+    return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
+
+
+def _without_prefix(operation: Operation) -> str:
+    """Leaves out the library's prefix, which the suite's name or the file has already."""
+    words = words_of(_spoken(operation.name))
+    if operation.callable and operation.callable.c_linkage and "_" in operation.name.strip("_"):
+        return operation.name.strip("_").partition("_")[2]
+    return "constructor" if isinstance(operation, Construction) else " ".join(words)
+
+
+def _as_value(shape: Shape | None, seen: Datum, lead: str = "") -> str:
+    """Words for an observed value, if it has short ones."""
+    if seen is None:
+        return f"{lead} {'null' if shape is None or shape.type.kind == 'pointer' else 'nothing'}"
+    plain = without_null(shape) if shape else None
+    plain = plain.target if isinstance(plain, Indirect) else plain
+    if plain is None or not plain.readable or isinstance(plain, Struct):
+        return ""
+    described = plain.describe(seen)
+    if isinstance(plain, Text) and not described.startswith("is "):
+        return f"{lead} text" if not lead else ""
+    return f"{lead} {described.removeprefix('is ').removeprefix('has ')}" if described else ""
+
+
+def _conditions(catalog: Catalog, specimen: Specimen) -> list[str]:
+    """The inputs that shrinking could not make plain are the ones that matter."""
+    weighed: list[tuple[float, str]] = []
+    last = len(specimen.calls) - 1
+    for index, call in enumerate(specimen.calls):
+        operation = catalog.operations[call.operation]
+        closeness = 1.0 if index == last else 0.9
+        weighed += [(closeness * (0.1 + cost), text) for cost, text in _inputs(operation, call)]
+        if index < last and isinstance(operation, FunctionCall) and not operation.product:
+            weighed.append((2.0 + index / 100, f"after {_without_prefix(operation)}"))
+    weighed.sort(key=lambda entry: -entry[0])
+    return list(dict.fromkeys(text for _, text in weighed))
+
+
+def _inputs(operation: Operation, call: Call) -> Iterator[tuple[float, str]]:
+    named: list[tuple[str, Shape | None]] = [(member.name, member.shape) for member in operation.members.items]
+    if isinstance(operation, FakeConstruction):
+        named = [(method.name, method.result) for method in operation.fake.methods]
+    for (name, shape), domain, value in zip(named, operation.domain.parts, call.arguments, strict=True):
+        if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and not value):
+            continue
+        if described := shape.describe(value):
+            cost = sum(
+                own_cost(part, one) for _, part, one in walk(domain, value) if part.kind != Kind.OPTIONAL or one is None
+            )
+            label = (
+                "" if isinstance(operation, Setup) and isinstance(shape, Struct) else name if len(name) > 1 else "input"
+            )
+            yield cost + 2 * (domain.kind == Kind.NAMED), f"{label} {described}"

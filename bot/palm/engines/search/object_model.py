@@ -1,0 +1,67 @@
+"""Which of a library's types are objects with a life of their own, and the numbers that the runtime knows them by."""
+
+from palm.domain.api import Api, Callable, Record, Type
+from palm.engines.search import roles
+from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
+from palm.engines.search.words import has_word, unqualified
+
+
+class ObjectModel:
+    def __init__(self, api: Api) -> None:
+        self.records = {record.name: record for record in api.records}
+        self.types: list[ObjectType] = []
+        self._numbers: dict[ObjectType, int] = {}
+        self._handed_out = {name for callable in api.callables if (name := self._hands_out(callable))}
+        self.initialised = {name for callable in api.callables if (name := self.initialises(callable))}
+        self._changed = {name for callable in api.callables for name in self._changes(callable)}
+
+    def number(self, type: ObjectType) -> int:
+        if type not in self._numbers:
+            self._numbers[type] = len(self.types)
+            self.types.append(type)
+        return self._numbers[type]
+
+    def record_of(self, type: Type | None) -> Record | None:
+        return self.records.get(type.canonical) if type is not None and type.kind == "record" else None
+
+    def is_object(self, record: Record) -> bool:
+        """Otherwise it is data, made whole wherever a call needs it."""
+        return not self.has_literals(record) or record.name in self._changed
+
+    def has_literals(self, record: Record) -> bool:
+        """Whether a caller may fill one in field by field."""
+        if not record.complete or not record.aggregate or record.is_union or record.name in self.initialised:
+            return False
+        owns_memory = any(
+            field.type.kind == "pointer" and field.type.element and not field.type.element.const
+            for field in record.fields
+        )
+        return not (owns_memory and record.name in self._handed_out)
+
+    def initialises(self, callable: Callable) -> str | None:
+        """The struct of the caller's that this function sets up."""
+        target = callable.parameters[0].type if callable.kind == "function" and callable.parameters else None
+        record = self.record_of(target.element) if target else None
+        if not target or not target.element or not record or target.element.const or not record.aggregate:
+            return None
+        words = roles.INITIALISES | (frozenset() if record.name in self._handed_out else roles.CREATES)
+        return record.name if record.complete and has_word(unqualified(callable.name), words) else None
+
+    def converts(self, source: ObjectType, target: ObjectType) -> bool:
+        if target.holder != "any" or (source.const and not target.const):
+            return source == target
+        if target.name == MEMORY_TYPE:
+            return source.name in (MEMORY_TYPE, TEXT_TYPE)
+        record = self.records.get(source.name)
+        return source.name == target.name or (record is not None and target.name in record.bases)
+
+    def _hands_out(self, callable: Callable) -> str | None:
+        pointers = [callable.result, *(p.type.element for p in callable.parameters if p.type.element)]
+        records = (self.record_of(type.element) for type in pointers if type.kind == "pointer")
+        return next((record.name for record in records if record), None)
+
+    def _changes(self, callable: Callable) -> list[str]:
+        is_comparison = callable.const and unqualified(callable.name).startswith("operator")
+        owner = [callable.owner] if callable.kind in ("method", "conversion") and not is_comparison else []
+        targets = (p.type.element for p in callable.parameters if p.type.kind in ("pointer", "reference"))
+        return [*owner, *(type.canonical for type in targets if type and type.kind == "record" and not type.const)]

@@ -1,0 +1,278 @@
+"""Turn a library's declarations into operations."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+
+from palm.domain.api import Api, Callable, Constant, Parameter, Record, Type
+from palm.engines.search import roles
+from palm.engines.search.data_shaper import UnsupportedMember
+from palm.engines.search.declarations import Declarations
+from palm.engines.search.object_model import ObjectModel
+from palm.engines.search.operations import (
+    BuiltinRelease,
+    Construction,
+    FakeConstruction,
+    FieldRead,
+    FunctionCall,
+    Operation,
+    StructLiteral,
+    StubScript,
+)
+from palm.engines.search.parameter_shaper import ParameterShaper, Reading
+from palm.engines.search.results import Result, shape_result
+from palm.engines.search.sequence import NOTHING
+from palm.engines.search.shapes.base import Unsupported
+from palm.engines.search.shapes.buffers import InputBytes, OutputBytes
+from palm.engines.search.shapes.fakes import FakeClass, Stub
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.members import Member, Members
+from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, Handout, Holder, ObjectArgument, ObjectType
+from palm.engines.search.words import has_word, unqualified, words_of
+
+VOID = Type(kind="void", spelling="void", canonical="void")
+_INTERNAL_ODDNESS = 3
+
+
+@dataclass(frozen=True)
+class Linkage:
+    """What the built library defines, lacks and takes from the system, as mangled symbols."""
+
+    defined: Set[str]
+    undefined: Set[str]
+    imported: Set[str] = field(default_factory=frozenset)
+
+    def imports_any(self, *fragments: str) -> bool:
+        return any(fragment in symbol for symbol in self.imported for fragment in fragments)
+
+
+def _indirection(kind: str, name: str, *, const: bool = False) -> Type:
+    target = Type(kind="record", spelling=name, canonical=name, const=const)
+    spelling = f"{'const ' * const}{name} {'*' if kind == 'pointer' else '&'}"
+    return Type(
+        kind="pointer" if kind == "pointer" else "reference", spelling=spelling, canonical=spelling, element=target
+    )
+
+
+class OperationBuilder:
+    """`obstacles` says, by a callable's id, why it has no operation."""
+
+    def __init__(self, api: Api, linkage: Linkage) -> None:
+        self.declarations = Declarations(api)
+        self.objects = ObjectModel(api)
+        self.obstacles: dict[str, str] = {}
+        self._api = api
+        self._linkage = linkage
+        opens_files = linkage.imports_any("fopen", "fstream", "filebuf") or "open" in linkage.imported
+        self.shaper = ParameterShaper(api, self.declarations, self.objects, opens_files=opens_files)
+        self._bodies = {body.id: body for body in api.bodies}
+        self._methods: dict[str, list[Callable]] = defaultdict(list)
+        for callable in api.callables:
+            self._methods[callable.owner].append(callable)
+
+    def build(self) -> list[Operation]:
+        callables = [self.declarations.spelled_without_headers(callable) for callable in self._api.callables]
+        operations = [operation for callable in callables for operation in self._for_callable(callable)]
+        wanted = [type for type in self.objects.types if type.is_smart]
+        operations += [held for operation in operations.copy() for held in self._held_by(operation, wanted)]
+        for record in self._api.records:
+            operations += [*self._fakes(record, wanted), *self._literals(record), *self._field_reads(record)]
+        operations += self._builtin_releases({operation.product for operation in operations})
+        for operation in operations:
+            if operation.product:
+                self.objects.number(operation.product)
+        return operations
+
+    def _for_callable(self, callable: Callable) -> list[Operation]:
+        owner = self.objects.records.get(callable.owner)
+        if callable.symbol in self._linkage.undefined and callable.kind == "function":
+            stub = Stub(self.shaper.callbacks.fake(callable))
+            needs = self.declarations.for_callable(callable)
+            return [StubScript(stub.function.name, Members(stub.members), Result(VOID), stub, needs=needs)]
+        is_defined = callable.inline or callable.virtual or callable.symbol in self._linkage.defined
+        if (
+            callable.access != "public"
+            or not is_defined
+            or (callable.owner and callable.header not in self.declarations.headers)
+        ):
+            return []
+        if callable.kind == "constructor" and (
+            owner is None or owner.abstract or not owner.destructible or (owner.aggregate and not callable.parameters)
+        ):
+            return []
+        required = sum(not parameter.has_default for parameter in callable.parameters)
+        operations: list[Operation] = []
+        for count in sorted({required, min(required + 1, len(callable.parameters)), len(callable.parameters)}):
+            try:
+                usual = self._call(callable, count, unusual=False)
+                operations.append(usual)
+                if _is_ambiguous(usual):
+                    operations.append(self._call(callable, count, unusual=True))
+            except UnsupportedMember as cause:
+                self.obstacles.setdefault(callable.id, f"palm cannot make {cause} for `{callable.name}`")
+        return operations
+
+    def _call(self, callable: Callable, count: int, *, unusual: bool) -> Operation:
+        parameters = callable.parameters[:count]
+        name = unqualified(callable.name)
+        result = shape_result(callable.result, self.shaper.data, self.objects, self._returned_constants(callable.id))
+        sets_up = bool(self.objects.initialises(callable)) and count > 0
+        reading = Reading(retained=callable.kind == "constructor" or result.is_local or sets_up, unusual=unusual)
+        first: list[Member] = []
+        if sets_up:
+            first = [Member(parameters[0].name, Handout(parameters[0].type, domain=NOTHING))]
+            parameters = parameters[1:]
+        elif callable.kind in ("method", "conversion"):
+            first = [self._receiver(callable.owner, const=callable.const)]
+        members = self._releasable_memory(name, parameters) or self.shaper.members(parameters, reading)
+        members = members.after(first)
+        if sets_up and result.product:
+            result = Result(callable.result)
+
+        operation: Operation
+        if callable.kind == "constructor":
+            made = Result(VOID, product=ObjectType(callable.owner, "value"))
+            operation = Construction(name, members, made, callable.owner)
+        else:
+            operation = FunctionCall(name, members, result, self._has_mutable_twin(callable))
+            operation.releases = _released_member(name, members)
+            operation.oddness = int(operation.through_const)
+        operation.callable = callable
+        operation.needs = [*self.declarations.for_callable(callable), *self.declarations.for_name(callable.owner)]
+        is_internal = not self.declarations.is_public(callable.header) or _is_internal(callable.name)
+        operation.oddness += int(unusual) + 2 * callable.deprecated + _INTERNAL_ODDNESS * is_internal
+        if unusual:
+            for member in members.items:
+                member.shape.uncertain = True
+        return operation
+
+    def _receiver(self, owner: str, *, const: bool) -> Member:
+        shape = self.shaper.object_argument(
+            _indirection("reference", owner, const=const), ObjectType(owner, "any", const)
+        )
+        return Member("this", shape)
+
+    def _releasable_memory(self, name: str, parameters: tuple[Parameter, ...]) -> Members | None:
+        """A library's own `free` takes what the library allocated, and nothing that a test makes."""
+        target = parameters[0].type.element if len(parameters) == 1 and parameters[0].type.kind == "pointer" else None
+        if target is None or target.canonical not in (MEMORY_TYPE, TEXT_TYPE) or not has_word(name, roles.DESTROYS):
+            return None
+        shape = self.shaper.object_argument(parameters[0].type, ObjectType(target.canonical, "any"))
+        return Members((Member(parameters[0].name, shape),))
+
+    def _has_mutable_twin(self, callable: Callable) -> bool:
+        signature = [parameter.type.canonical for parameter in callable.parameters]
+        return (
+            callable.const
+            and callable.overloaded
+            and any(
+                not other.const
+                and other.name == callable.name
+                and [p.type.canonical for p in other.parameters] == signature
+                for other in self._methods[callable.owner]
+            )
+        )
+
+    def _returned_constants(self, id: str) -> list[Constant]:
+        """Its own, or else those of the functions whose result it may pass on."""
+        body = self._bodies.get(id)
+        if body is None or body.returned_constants:
+            return list(body.returned_constants) if body else []
+        callees = [self._bodies[callee] for callee in body.callees if callee in self._bodies]
+        return list(callees[0].returned_constants) if len(callees) == 1 else []
+
+    def _held_by(self, operation: Operation, wanted: list[ObjectType]) -> Iterator[Operation]:
+        """The same construction, behind each smart pointer that some parameter asks for."""
+        if isinstance(operation, Construction):
+            names = (operation.made, *self.objects.records[operation.made].bases)
+            for type in wanted:
+                if type.name in names:
+                    result = Result(VOID, product=type, form="smart")
+                    yield Construction(
+                        operation.name,
+                        operation.members,
+                        result,
+                        operation.made,
+                        needs=operation.needs,
+                        callable=operation.callable,
+                        oddness=operation.oddness,
+                    )
+
+    def _fakes(self, record: Record, wanted: list[ObjectType]) -> Iterator[Operation]:
+        if not record.abstract or record.header not in self.declarations.headers:
+            return
+        methods: dict[tuple[object, ...], Callable] = {}
+        for owner in (record.name, *record.bases):
+            for method in self._methods[owner]:
+                key = (unqualified(method.name), method.const, *(p.type.canonical for p in method.parameters))
+                if method.virtual and method.kind == "method":
+                    methods.setdefault(key, method)
+        pure = [method for method in methods.values() if method.pure]
+        if not pure:
+            return
+        fake = FakeClass(record.name, tuple(self.shaper.callbacks.fake(method, record.name) for method in pure))
+        needs = [record.header, *(need for method in pure for need in self.declarations.for_callable(method))]
+        holders: list[Holder] = ["value", *(type.holder for type in wanted if type.name == record.name)]
+        for holder in holders:
+            result = Result(
+                VOID, product=ObjectType(record.name, holder), form="value" if holder == "value" else "smart"
+            )
+            yield FakeConstruction(unqualified(record.name), Members(), result, record.name, fake, needs=needs)
+
+    def _literals(self, record: Record) -> Iterator[Operation]:
+        if self.objects.has_literals(record) and self.objects.is_object(record):
+            type = Type(kind="record", spelling=record.name, canonical=record.name)
+            try:
+                members = Members((Member(unqualified(record.name), self.shaper.data.buildable(type)),))
+            except Unsupported:
+                return
+            result = Result(type, product=ObjectType(record.name, "value"))
+            yield StructLiteral(
+                unqualified(record.name), members, result, needs=self.declarations.for_name(record.name)
+            )
+
+    def _field_reads(self, record: Record) -> Iterator[Operation]:
+        for declared in record.fields if record.complete and not record.is_union else ():
+            if declared.access != "public" or not declared.name or declared.name.startswith("_"):
+                continue
+            result = shape_result(declared.type, self.shaper.data, self.objects, borrowed=True)
+            if (
+                result.is_observable
+                and not result.is_local
+                and (result.shape or self.objects.record_of(declared.type.element))
+            ):
+                members = Members((self._receiver(record.name, const=True),))
+                needs = [*self.declarations.for_name(record.name), *self.declarations.for_type(declared.type)]
+                yield FieldRead(declared.name, members, result, needs=needs, oddness=1)
+
+    def _builtin_releases(self, products: Set[ObjectType | None]) -> Iterator[Operation]:
+        for type in sorted((p for p in products if p and p.holder == "pointer" and not p.const), key=lambda p: p.name):
+            record = self.objects.records.get(type.name)
+            forms = ["std::free"] if record is None or record.aggregate or not record.complete else []
+            forms += ["delete"] if record and record.destructible else ["delete[]"] if type.name == TEXT_TYPE else []
+            for form in forms:
+                argument = self.shaper.object_argument(_indirection("pointer", type.name), type)
+                yield BuiltinRelease(form, Members((Member("pointer", argument),)), Result(VOID), releases=0)
+
+
+def _is_ambiguous(operation: Operation) -> bool:
+    shapes = [without_null(member.shape) for member in operation.members.items]
+    measured_text = any(
+        isinstance(s, InputBytes) and s.type.element and s.type.element.canonical == "char" for s in shapes
+    )
+    writes = [shape for shape in shapes if isinstance(shape, OutputBytes)]
+    has_other_input = any(shape.type.element and shape.type.element.const for shape in shapes)
+    return (measured_text and len(shapes) <= 3) or (len(writes) == 1 and not has_other_input)
+
+
+def _is_internal(name: str) -> bool:
+    return any(word in ("internal", "detail", "impl", "private") for word in words_of(name))
+
+
+def _released_member(name: str, members: Members) -> int:
+    objects = [i for i, member in enumerate(members.items) if isinstance(without_null(member.shape), ObjectArgument)]
+    takes_only_objects = len(objects) == len(members.items)
+    is_own_method = len(objects) == 1 and members.items[0].name == "this" and len(words_of(name)) > 1
+    return (
+        objects[-1] if objects and takes_only_objects and not is_own_method and has_word(name, roles.DESTROYS) else -1
+    )

@@ -1,0 +1,241 @@
+"""The steps that a sequence is made of. Each knows its thunk, and how a test writes it."""
+
+import re
+from dataclasses import dataclass, field
+
+from palm.domain.api import Callable
+from palm.engines.search.results import Result
+from palm.engines.search.script import Script, Variable
+from palm.engines.search.sequence import NOTHING, Datum, Domain, Kind
+from palm.engines.search.shapes.base import Written, item
+from palm.engines.search.shapes.containers import member, postfix
+from palm.engines.search.shapes.fakes import FakeClass, Stub
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.members import Members
+from palm.engines.search.shapes.objects import Handout, ObjectType
+from palm.engines.search.shapes.scalars import Character, Integer, Real, Truth
+
+ARGUMENTS = "arguments"
+"""The name of a thunk's parameter."""
+
+
+@dataclass
+class Operation:
+    name: str
+    members: Members
+    result: Result
+    needs: list[str] = field(default_factory=list, kw_only=True)
+    callable: Callable | None = field(default=None, kw_only=True)
+    oddness: int = field(default=0, kw_only=True)
+    releases: int = field(default=-1, kw_only=True)
+    """The parameter whose object it destroys."""
+
+    def __post_init__(self) -> None:
+        self.domain = self.members.domain
+        self.handout = next(
+            ((index, m.shape) for index, m in enumerate(self.members.items) if isinstance(m.shape, Handout)), None
+        )
+
+    @property
+    def product(self) -> ObjectType | None:
+        if self.handout is None:
+            return self.result.product
+        target = self.handout[1].type.element
+        assert target is not None
+        if self.handout[1].is_storage:
+            return ObjectType(target.canonical, "storage")
+        assert target.element is not None
+        return ObjectType(target.element.canonical, "pointer", target.element.const)
+
+    @property
+    def takes_objects(self) -> bool:
+        return next(self.domain.object_types(), None) is not None
+
+    @property
+    def product_is_local(self) -> bool:
+        return self.handout[1].is_storage if self.handout else self.result.is_local
+
+    @property
+    def uncertain(self) -> bool:
+        return self.members.uncertain or bool(self.callable and self.callable.variadic)
+
+    def definitions(self) -> str:
+        """What its thunk needs at file level."""
+        return ""
+
+    def expression(self, arguments: list[str]) -> str:
+        raise NotImplementedError
+
+    def thunk(self) -> str:
+        statements, arguments = self.members.build(ARGUMENTS, "a")
+        effects = [
+            f"palm_part({index + 1}); {m.shape.emit_effect(f'a{index}', item(ARGUMENTS, index))}"
+            for index, m in enumerate(self.members.items)
+            if m.shape.has_effect
+        ]
+        handed = [f"palm_produce({self.handout[1].address(f'a{self.handout[0]}')});"] if self.handout else []
+        return " ".join([statements, self.result.thunk(self.expression(arguments)), *effects, *handed])
+
+    def write_arguments(self, values: tuple[Datum, ...], script: Script) -> list[Written]:
+        script.needs += self.needs
+        return self.members.write(values, script, typed=bool(self.callable and self.callable.overloaded))
+
+    def written_call(self, arguments: list[Written]) -> str:
+        """Where several bare numbers stand side by side, each is labelled with its parameter's name."""
+        bare = [
+            index
+            for index, m in enumerate(self.members.items)
+            if isinstance(without_null(m.shape), Integer | Real | Truth | Character)
+            and re.fullmatch(r"-?[0-9][\w.+-]*|true|false", arguments[index].text)
+        ]
+        texts = [argument.text for argument in arguments]
+        if len(bare) > 1 and not self.name.startswith("operator"):
+            for index in bare:
+                name = self.members.items[index].name
+                texts[index] = f"/*{name}=*/{texts[index]}" if name != "argument" and len(name) > 1 else texts[index]
+        return self.expression(texts)
+
+    def hold(self, call: str, name: str, script: Script) -> Variable:
+        return self.result.hold(call, name, script)
+
+
+@dataclass
+class FunctionCall(Operation):
+    """A free function, static method or method. A method's first member is its object."""
+
+    through_const: bool = False
+    """Only a const object selects this overload."""
+
+    def expression(self, arguments: list[str]) -> str:
+        callable = self.callable
+        assert callable is not None
+        if callable.kind == "conversion":
+            return f"static_cast<{callable.result.spelling}>({arguments[0]})"
+        if self.through_const and not arguments[0].startswith("static_cast"):
+            arguments = [f"static_cast<const {callable.owner}&>({arguments[0]})", *arguments[1:]]
+        if re.match(r"operator\W", self.name):
+            return _operator_call(self.name.removeprefix("operator").strip(), arguments)
+        if callable.kind == "method":
+            return member(arguments[0], f"{self.name}{callable.template_arguments}({', '.join(arguments[1:])})")
+        return f"{callable.name}{callable.template_arguments}({', '.join(arguments)})"
+
+
+def _operator_call(symbol: str, operands: list[str]) -> str:
+    first, *rest = operands
+    if symbol in ("()", "[]"):
+        return f"{postfix(first)}{symbol[0]}{', '.join(rest)}{symbol[1]}"
+    if symbol == "->":
+        return member(first, "operator->()")
+    if not rest:
+        return symbol + first
+    return postfix(first) + symbol if symbol in ("++", "--") else f"{first} {symbol} {rest[0]}"
+
+
+@dataclass
+class Construction(Operation):
+    """A local object of the class `made`, or one behind a smart pointer."""
+
+    made: str
+
+    def expression(self, arguments: list[str]) -> str:
+        return f"{self.made}({', '.join(arguments)})"
+
+    def thunk(self) -> str:
+        statements, arguments = self.members.build(ARGUMENTS, "a")
+        return f"{statements} {self._keep_in_thunk(f'new {self.expression(arguments)}')}"
+
+    def _keep_in_thunk(self, made: str) -> str:
+        assert self.product is not None
+        if self.product.is_smart:
+            return f"palm_produce(&palm_thunk::keep(new {self.product.stored_as}({made})));"
+        return f"palm_produce(static_cast<{self.product.name}*>(palm_thunk::address(palm_thunk::keep({made}))));"
+
+    def hold(self, call: str, name: str, script: Script) -> Variable:
+        return self._declare(self.made, call.removeprefix(f"{self.made}(")[:-1], name, script)
+
+    def _declare(self, made: str, arguments: str, name: str, script: Script) -> Variable:
+        assert self.product is not None
+        variable = script.fresh(name, "object")
+        if self.product.is_smart:
+            script.add(f"auto {variable} = std::make_{self.product.holder}<{made}>({arguments});")
+        else:
+            script.add(f"{made} {variable}{f'({arguments})' if arguments else ''};")
+        return Variable(variable, is_pointer=self.product.is_smart, is_smart=self.product.is_smart)
+
+
+@dataclass
+class Setup(Operation):
+    """A step that only arranges things, and writes its own statements."""
+
+    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable | None:
+        raise NotImplementedError
+
+
+@dataclass
+class StructLiteral(Setup):
+    """Its one member is the struct."""
+
+    def expression(self, arguments: list[str]) -> str:
+        return arguments[0]
+
+    @property
+    def uncertain(self) -> bool:
+        return True
+
+    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable:
+        script.needs += self.needs
+        return Variable(self.members.items[0].shape.declare(values[0], script, name, const=False), is_pointer=False)
+
+
+@dataclass
+class FakeConstruction(Setup, Construction):
+    fake: FakeClass
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        parts = tuple((method.result and method.result.domain) or NOTHING for method in self.fake.methods)
+        self.domain = Domain(Kind.TUPLE, parts=parts)
+
+    def definitions(self) -> str:
+        return self.fake.thunk_definition()
+
+    def thunk(self) -> str:
+        return f"{self.fake.bind_in_thunk(ARGUMENTS)} {self._keep_in_thunk(f'new {self.fake.thunk_name}')}"
+
+    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable:
+        script.needs += self.needs
+        variable = self._declare(self.fake.test_class(script), "", name, script)
+        self.fake.write_script(variable, values, script)
+        return variable
+
+
+@dataclass
+class StubScript(Setup):
+    stub: Stub
+
+    def definitions(self) -> str:
+        return self.stub.thunk_definition()
+
+    def thunk(self) -> str:
+        return f"palm_bind({self.stub.function.channel.number}, {ARGUMENTS});"
+
+    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> None:
+        self.stub.write_script(values, script)
+
+
+@dataclass
+class FieldRead(Operation):
+    def expression(self, arguments: list[str]) -> str:
+        return member(arguments[0], self.name)
+
+
+@dataclass
+class BuiltinRelease(Operation):
+    """`name` is `std::free`, `delete` or `delete[]`."""
+
+    def expression(self, arguments: list[str]) -> str:
+        return f"{self.name} {arguments[0]}" if self.name.startswith("delete") else f"{self.name}({arguments[0]})"
+
+    def thunk(self) -> str:
+        statements, arguments = self.members.build(ARGUMENTS, "a")
+        return f"{statements} {self.expression(arguments)};"

@@ -1,0 +1,97 @@
+"""What one run of a sequence showed."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from palm.engines.search.sequence import Datum, from_json
+
+
+class Fault(IntEnum):
+    """In the order of `Fault` in the runtime's faults.h."""
+
+    NONE = 0
+    BAD_READ = 1
+    BAD_WRITE = 2
+    USE_AFTER_FREE = 3
+    BAD_FREE = 4
+    NULL_ACCESS = 5
+    WILD_ACCESS = 6
+    DIVISION_BY_ZERO = 7
+    ABORT = 8
+    UNDEFINED = 9
+    UNTERMINATED = 10
+    ASSERTION = 11
+    EXIT = 12
+    HANG = 13
+    REFUSED = 14
+    MISSING_OBJECT = 15
+    FATAL = 16
+    """The process did not survive it."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The keys of `seen` are described in the runtime's outcome.h."""
+
+    fault: Fault
+    fault_in_teardown: bool = False
+    calls: int = 0
+    leaked: bool = False
+    changed_globals: bool = False
+    suspicious: bool = False
+    seen: dict[str, Datum] = field(default_factory=dict)
+    releases: tuple[tuple[int, int], ...] = ()
+    owned_texts: frozenset[str] = frozenset()
+    edges: tuple[tuple[int, ...], ...] = ()
+    """For each call, the edges in scope that it took."""
+    mutants_reached: tuple[int, ...] = ()
+    stack: tuple[int, ...] = ()
+
+    @classmethod
+    def from_reply(cls, reply: list[Any]) -> Outcome:
+        (fault, in_teardown, calls, leaked, changed, suspicious), seen, releases, owned, edges, mutants, stack = reply
+        return cls(
+            Fault(fault),
+            bool(in_teardown),
+            calls,
+            bool(leaked),
+            bool(changed),
+            bool(suspicious),
+            {key: datum for key, value in seen if _is_usable(datum := from_json(value))},
+            from_json(releases),
+            frozenset(owned),
+            from_json(edges),
+            tuple(mutants),
+            tuple(stack),
+        )
+
+    @property
+    def is_clean(self) -> bool:
+        return self.fault == Fault.NONE and not self.leaked
+
+
+def _is_usable(value: Datum) -> bool:
+    return all(map(_is_usable, value)) if isinstance(value, tuple) else value is not False
+
+
+def same(first: Datum, second: Datum) -> bool:
+    """Reals that differ only in how they were rounded are the same."""
+    if isinstance(first, float) and isinstance(second, float):
+        return math.isclose(first, second, rel_tol=1e-5, abs_tol=1e-9) or (math.isnan(first) and math.isnan(second))
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return len(first) == len(second) and all(map(same, first, second))
+    return bool(first == second)
+
+
+def call_key(call: int, part: int | str) -> str:
+    return f"c{call}.{part}"
+
+
+def probe_path(key: str) -> tuple[int, list[int]]:
+    """The slot of a probe's object, and the observers that lead from it."""
+    slot, *observers = map(int, key[1:].split("."))
+    return slot, observers

@@ -1,0 +1,204 @@
+"""Choose how each parameter is supplied."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from palm.domain.api import Api, Parameter, Type
+from palm.engines.search import roles
+from palm.engines.search.callback_shaper import CallbackShaper
+from palm.engines.search.data_shaper import SMART_POINTERS, DataShaper, UnsupportedMember, row_domain
+from palm.engines.search.declarations import Declarations
+from palm.engines.search.object_model import ObjectModel
+from palm.engines.search.sequence import NOTHING, Domain, Kind
+from palm.engines.search.shapes.base import Shape, Unsupported
+from palm.engines.search.shapes.buffers import Array, Buffer, InputBytes, Length, OutputBytes
+from palm.engines.search.shapes.files import OpenFile, Path, Stream
+from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, without_null
+from palm.engines.search.shapes.members import Member, Members
+from palm.engines.search.shapes.objects import Handout, ObjectArgument, ObjectType
+from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text
+from palm.engines.search.words import has_word
+
+CAPACITY = Domain(
+    Kind.INTEGER, 0, 2048, (16, 64, 256, 1024, 2048), preferred=(64, 32, 16, 128, 256, 1024, 8, 4, 2, 1, 0)
+)
+_GUESSED_CAPACITY = 1024
+_NULL_ONCE_IN = 14
+_STREAMS = {
+    "std::basic_istream": "istringstream",
+    "std::basic_istringstream": "istringstream",
+    "std::basic_ostream": "ostringstream",
+    "std::basic_ostringstream": "ostringstream",
+    "std::basic_iostream": "stringstream",
+    "std::basic_stringstream": "stringstream",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to understand a parameter list."""
+
+    nested: bool = False
+    """They are fields, or parameters of an element's constructor, so objects are made in place."""
+    retained: bool = False
+    """The call makes an object, which may keep references to its arguments."""
+    unusual: bool = False
+    """Text and a size are unrelated, and a writable buffer is input too."""
+
+
+class ParameterShaper:
+    def __init__(self, api: Api, declarations: Declarations, objects: ObjectModel, *, opens_files: bool) -> None:
+        self.objects = objects
+        self.data = DataShaper(api, declarations, lambda fields: self.members(fields, Reading(nested=True)))
+        self.callbacks = CallbackShaper(self.data)
+        self._opens_files = opens_files
+
+    def members(self, parameters: Sequence[Parameter], reading: Reading) -> Members:
+        """Raises UnsupportedMember with the first one that cannot be supplied."""
+        rows = [index for index, parameter in enumerate(parameters) if self._may_be_row(parameter, reading)]
+        lengths = roles.pair_lengths(parameters, rows)
+        shapes: dict[int, Shape] = {}
+        for index in sorted(range(len(parameters)), key=lambda index: index in lengths):
+            parameter = parameters[index]
+            try:
+                if index in lengths:
+                    buffer = without_null(shapes[lengths[index]])
+                    assert isinstance(buffer, Buffer)
+                    shapes[index] = Length(parameter.type, buffer, lengths[index], domain=NOTHING)
+                elif index in lengths.values():
+                    shapes[index] = self._nullable(parameter, self._row(parameter, reading))
+                else:
+                    shapes[index] = self._single(parameter, reading)
+            except Unsupported as cause:
+                raise UnsupportedMember(index, cause) from cause
+        names = (parameter.name or "argument" for parameter in parameters)
+        return Members(tuple(Member(name, shapes[index]) for index, name in enumerate(names)))
+
+    def object_argument(self, type: Type, wanted: ObjectType, *, moved: bool = False) -> Shape:
+        domain = Domain(Kind.OBJECT, self.objects.number(wanted), int(not wanted.const))
+        return ObjectArgument(type, wanted, moved, domain=domain)
+
+    def _may_be_row(self, parameter: Parameter, reading: Reading) -> bool:
+        element = parameter.type.element
+        if parameter.type.kind != "pointer" or element is None or roles.is_context(parameter):
+            return False
+        if element.canonical == "char" and element.const:
+            return not reading.unusual and not has_word(parameter.name, roles.PATH)
+        if record := self.objects.record_of(element):
+            return parameter.indexed or (
+                reading.nested and self.objects.has_literals(record) and parameter.name.endswith("s")
+            )
+        if element.kind == "pointer":
+            return element.element is not None and element.element.canonical == "char" and parameter.indexed
+        if roles.is_byte(element) or element.const or parameter.indexed or reading.nested:
+            return element.kind != "function" and element.canonical != "FILE"
+        return False
+
+    def _row(self, parameter: Parameter, reading: Reading) -> Shape:
+        type, element = parameter.type, parameter.type.element
+        assert element is not None
+        if roles.is_byte(element) and not element.const and not reading.unusual:
+            return OutputBytes(type, domain=CAPACITY)
+        if element.canonical in ("char", "void"):
+            return InputBytes(type, domain=BYTES)
+        return self._array(type, element, parameter.name)
+
+    def _array(self, type: Type, element: Type, name: str, low: int = 0, high: int | None = None) -> Shape:
+        shape = self.data.buildable(element, name)
+        return Array(type, shape, domain=row_domain(shape, low, high))
+
+    def _nullable(self, parameter: Parameter, shape: Shape) -> Shape:
+        if not parameter.null_checked or parameter.type.kind != "pointer" or isinstance(shape, Null | Handout):
+            return shape
+        assert shape.domain is not None
+        domain = Domain(Kind.OPTIONAL, _NULL_ONCE_IN, parts=(shape.domain,))
+        return Nullable(parameter.type, shape, domain=domain)
+
+    def _single(self, parameter: Parameter, reading: Reading) -> Shape:
+        type = parameter.type
+        target = type.element if type.kind in ("pointer", "reference", "rvalue_reference") and type.element else type
+        shape = self._special(parameter, target, reading)
+        if shape is None and type.kind == "pointer":
+            shape = self._pointer(parameter, target, reading)
+        if shape is None:
+            shape = self.data.buildable(target, parameter.name, parameter.constants, flags=parameter.is_flag_set)
+            if type.kind == "reference":
+                shape = self._indirect(type, shape, reading)
+        if self._opens_files and not reading.nested and has_word(parameter.name, roles.PATH):
+            text = shape.target if isinstance(shape, Indirect) and shape.is_const else shape
+            if isinstance(text, Text) and not text.has_effect:
+                shape = Path(type, text, domain=Domain(Kind.CHOICE, parts=(BYTES, TEXT)))
+        return self._nullable(parameter, shape)
+
+    def _special(self, parameter: Parameter, target: Type, reading: Reading) -> Shape | None:
+        """Callbacks, streams and objects, however they are passed."""
+        type = parameter.type
+        if target.kind == "function":
+            return self.callbacks.callback(type, target, parameter.name)
+        if target.template == "std::function":
+            callback = self.callbacks.callback(target, target.arguments[0], parameter.name)
+            return self._indirect(type, callback, reading) if type.kind in ("reference", "pointer") else callback
+        if stream := _STREAMS.get(target.template):
+            return Stream(type, stream, domain=NOTHING if stream == "ostringstream" else BYTES)
+        if target.canonical == "FILE":
+            return OpenFile(type, domain=BYTES)
+        if reading.nested:
+            return None
+        if target.template in SMART_POINTERS and (held := self.objects.record_of(target.arguments[0])):
+            if not self.objects.is_object(held):
+                return None
+            is_unique = target.template == "std::unique_ptr"
+            wanted = ObjectType(held.name, "unique" if is_unique else "shared")
+            return self.object_argument(
+                type, wanted, moved=type.kind == "rvalue_reference" or (is_unique and type is target)
+            )
+        if (record := self.objects.record_of(target)) and self.objects.is_object(record) and not parameter.indexed:
+            moved = type.kind == "rvalue_reference" or (type is target and not record.copyable)
+            wanted = ObjectType(record.name, "any", const=not moved and (target.const or type is target))
+            return self.object_argument(type, wanted, moved=moved)
+        if target.kind == "pointer" and self.objects.record_of(target.element) and type is not target:
+            return Handout(type, domain=NOTHING)
+        return None
+
+    def _pointer(self, parameter: Parameter, target: Type, reading: Reading) -> Shape:
+        type, name = parameter.type, parameter.name
+        if type.length and target.canonical != "char":
+            return self._array(type, target, name, type.length, type.length)
+        if target.kind == "void":
+            if reading.nested or roles.is_context(parameter) or name in ("", "data") or not target.const:
+                return Null(type, domain=NOTHING)
+            return _uncertain(InputBytes(type, domain=Domain(Kind.BYTES, 8, BYTES.high)))
+        if roles.is_byte(target) and (target.canonical == "char" or parameter.indexed):
+            return self._unmeasured_bytes(parameter, target, reading)
+        if target.kind == "pointer":
+            reader = self.data.readable(target)
+            if reader and not target.const and not reading.nested:
+                read = reader if target.element and target.element.const else Null(target)
+                return Indirect(type, Unset(target, read, domain=NOTHING), domain=NOTHING)
+            raise Unsupported(f"a value of type `{type.spelling}`")
+        if parameter.indexed:
+            return _uncertain(self._array(type, target, name, 1))
+        return self._indirect(type, self.data.buildable(target, name, parameter.constants), reading)
+
+    def _unmeasured_bytes(self, parameter: Parameter, target: Type, reading: Reading) -> Shape:
+        type, name = parameter.type, parameter.name
+        is_text = target.canonical == "char" or has_word(name, roles.TEXTUAL)
+        if target.const:
+            return CString(type, domain=TEXT) if is_text else _uncertain(self._array(type, target, name, 1))
+        if target.canonical == "char" and (reading.unusual or reading.nested or not has_word(name, roles.OUTPUT)):
+            return MutableText(type, 64 if has_word(name, roles.OUTPUT) else 0, domain=TEXT)
+        capacity = type.length or _GUESSED_CAPACITY
+        return _uncertain(OutputBytes(type, domain=Domain(Kind.NAMED, named=(capacity,), preferred=(capacity,))))
+
+    def _indirect(self, type: Type, target: Shape, reading: Reading) -> Shape:
+        domain = target.domain
+        if domain is not None and type.element is not None and not type.element.const:
+            # Most are only written to, and zero or empty is how a person starts those.
+            domain = dataclasses.replace(domain, preferred=(0, *domain.preferred))
+        return Indirect(type, target, reading.retained or reading.nested, domain=domain)
+
+
+def _uncertain(shape: Shape) -> Shape:
+    shape.uncertain = True
+    return shape

@@ -1,0 +1,150 @@
+"""How far a sequence is from what a person would write. Shrinking only ever lowers this cost."""
+
+import math
+from collections import Counter
+from functools import cache, lru_cache
+
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.operations import Operation
+from palm.engines.search.sequence import Calls, Datum, Domain, Kind, real_of, walk
+from palm.engines.search.words import words_of
+
+PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
+PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
+PLAIN_LENGTH = 3
+_CALL = 60.0
+_ODDNESS = 40.0
+_ARGUMENT = 1.5
+_NULL = 45.0
+_REPETITION = 4.0
+_LARGE_NUMBER = 100_000
+
+
+def letter_at(position: int) -> int:
+    return ord("a") + position % 26
+
+
+def _character_cost(byte: int, position: int) -> float:
+    if byte == letter_at(position):
+        return 0.0
+    if 97 <= byte <= 122:
+        return 0.2 + (byte - 97) / 200
+    if 48 <= byte <= 57:
+        return 0.4 + b"2351476890".index(byte) / 100
+    if 65 <= byte <= 90 or byte == 32:
+        return 0.7 + byte / 1000
+    return 1.0 + byte / 1000 if 32 < byte < 127 else 2.0 if byte in b"\t\n\r" else 4.0 + byte / 256
+
+
+@lru_cache(maxsize=1 << 14)
+def _text_cost(text: bytes, prefers_empty: bool) -> float:
+    if text in PLAIN_WORDS and not prefers_empty:
+        return PLAIN_WORDS.index(text) / 10
+    best_length = 0 if prefers_empty else PLAIN_LENGTH
+    characters = sum(_character_cost(byte, position) for position, byte in enumerate(text))
+    # In a long text, one letter repeated reads better than the alphabet, since it is written as a count.
+    if len(text) >= 12 and len(set(text[1:-1])) == 1:
+        characters = min(characters, sum(_character_cost(byte, 0) for byte in {*text})) - 0.4
+    return 0.5 + 1.5 * abs(len(text) - best_length) + characters
+
+
+def _number_cost(number: float, preferred: tuple[float, ...]) -> float:
+    if number in preferred:
+        return preferred.index(number) / 4
+    if not math.isfinite(number):
+        return 60.0
+    digits = len(repr(abs(number)).split("e")[0].replace(".", "").strip("0"))
+    return 6 + (number < 0) + digits + abs(math.log10(abs(number) or 1))
+
+
+def own_cost(domain: Domain, value: Datum) -> float:
+    """Of one node, without its parts."""
+    if domain.kind == Kind.OPTIONAL:
+        return (0.0 if domain.absence_is_plain else _NULL) if value is None else 1.0
+    if value is None:
+        return 0.0
+    prefers_empty = domain.preferred[:1] == (0,)
+    if domain.kind in (Kind.INTEGER, Kind.NAMED):
+        return _number_cost(value, domain.preferred)
+    if domain.kind == Kind.FLAGS:
+        return 2.0 * int(value).bit_count()
+    if domain.kind == Kind.REAL:
+        return _number_cost(real_of(value), (0.0, *PLAIN_REALS) if prefers_empty else PLAIN_REALS)
+    if domain.kind in (Kind.TEXT, Kind.BYTES):
+        return _text_cost(value, prefers_empty)
+    if domain.kind == Kind.LIST:
+        return 3.0 * len(value) + (12.0 * (2 - len(value)) if len(value) < 2 and not prefers_empty else 0.0)
+    return 8.0 * value[0] if domain.kind == Kind.CHOICE else 0.0
+
+
+def is_repeatable(domain: Domain, value: Datum) -> bool:
+    """Whether the same value twice in a test would hide a mix-up of the two."""
+    return domain.kind in (Kind.INTEGER, Kind.REAL, Kind.TEXT, Kind.BYTES) and bool(value)
+
+
+class Plainness:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._expects = cache(self._producer_word)
+
+    def cost(self, calls: Calls) -> float:
+        total = _ODDNESS * self.misfits(calls)
+        values: Counter[Datum] = Counter()
+        for call in calls:
+            operation = self._catalog.operations[call.operation]
+            total += _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(call.arguments) + len(operation.name) / 100
+            for _, domain, value in walk(operation.domain, call.arguments):
+                total += own_cost(domain, value)
+                if is_repeatable(domain, value):
+                    values[value] += 1
+        return total + _REPETITION * (values.total() - len(values))
+
+    def oddness(self, calls: Calls) -> int:
+        """Counts what a reviewer would stop at."""
+        count = self.misfits(calls) + sum(self._catalog.operations[call.operation].oddness for call in calls)
+        for _, domain, value in self.nodes(calls):
+            if domain.kind == Kind.TEXT and value:
+                count += (
+                    not value.decode(errors="replace")
+                    .replace("\ufffd", "\0")
+                    .translate({9: 32, 10: 32, 13: 32})
+                    .isprintable()
+                )
+        return count + self.has_extreme_numbers(calls) + max(0, len(calls) - 6) // 2
+
+    def has_extreme_numbers(self, calls: Calls) -> bool:
+        return any(
+            not abs(real_of(value) if domain.kind == Kind.REAL else value) < _LARGE_NUMBER and value not in domain.named
+            for _, domain, value in self.nodes(calls)
+            if domain.kind in (Kind.INTEGER, Kind.REAL) and value is not None
+        )
+
+    def nodes(self, calls: Calls) -> list[tuple[object, Domain, Datum]]:
+        operations = self._catalog.operations
+        return [node for call in calls for node in walk(operations[call.operation].domain, call.arguments)]
+
+    def misfits(self, calls: Calls) -> int:
+        """Objects passed as a kind that they were not made as, such as a number for a parameter named `array`."""
+        count = 0
+        for index, call in enumerate(calls):
+            for position, domain, slot in self._catalog.objects_in(calls, index):
+                word = self._expects(call.operation, position[0], domain.low)
+                made_by = self._catalog.operations[calls[slot].operation]
+                count += bool(word) and word not in words_of(made_by.name) and _names_a_kind(made_by)
+        return count
+
+    def _producer_word(self, operation: int, member: int, wanted: int) -> str:
+        """The word of a parameter's name that some, but not all, of its type's makers have in theirs."""
+        items = self._catalog.operations[operation].members.items
+        names = [words_of(op.name) for op in self._makers(wanted)]
+        words = words_of(items[member].name) if member < len(items) else []
+        return next((word for word in words if 0 < sum(word in name for name in names) < len(names) / 2), "")
+
+    def _makers(self, wanted: int) -> list[Operation]:
+        operations = self._catalog.operations
+        return [op for op in operations if self._catalog.gives(op, wanted) and not op.takes_objects]
+
+
+def _names_a_kind(operation: Operation) -> bool:
+    """A parser or a getter may give any kind."""
+    return not {"parse", "load", "read", "get", "decode"} & set(words_of(operation.name))

@@ -1,0 +1,235 @@
+"""Write a sequence as statements: arrange, act, assert, release."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from palm.engines.search import roles
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.literals import string_literal
+from palm.engines.search.operations import Construction, FieldRead, FunctionCall, Operation, Setup
+from palm.engines.search.outcome import Outcome, call_key, probe_path
+from palm.engines.search.script import Script, Variable
+from palm.engines.search.sequence import Calls, Datum
+from palm.engines.search.shapes.base import Written
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectArgument
+from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.words import snake_case, unqualified, words_of
+from palm.testcode.frameworks import Framework
+
+_VERBS = roles.CREATES | {"get", "make", "add", "to", "from", "with", "find", "const"}
+
+
+class Printer:
+    """`seen` holds the observations that may be relied on, and `keys` those to assert."""
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        releasers: Sequence[int],
+        framework: Framework,
+        calls: Calls,
+        outcome: Outcome,
+        keys: Sequence[str] = (),
+    ) -> None:
+        self._catalog = catalog
+        self._releasers = releasers
+        self._calls = calls
+        self._outcome = outcome
+        self._seen: Mapping[str, Datum] = outcome.seen
+        self._keys = keys
+        self._operations = [catalog.operations[call.operation] for call in calls]
+        records = {int(key[1:]): value for key, value in self._seen.items() if key.startswith("r")}
+        asserted = frozenset(int(key[1:]) for key in keys if key.startswith("r"))
+        taken = {operation.name for operation in self._operations if isinstance(operation, FunctionCall)}
+        taken |= {name for record in catalog.objects.records for name in (record, record.partition("::")[0])}
+        self.script = Script(framework, records, asserted, taken)
+
+    def write_test(self) -> None:
+        script, last = self.script, len(self._calls) - 1
+        for index in range(last):
+            self._write_call(index)
+        arranged = len(script.lines)
+        self._write_call(last)
+        script.lines += script.closing
+        for key in self._keys:
+            if key.startswith("p"):
+                self._write_probe(key)
+        checked = len(script.lines)
+        for slot, releaser in self._outcome.releases:
+            self._write_release(releaser, script.objects[slot])
+        for boundary in (checked, arranged):
+            if 0 < boundary < len(script.lines) and len(script.lines) > 4:
+                script.lines.insert(boundary, "")
+
+    def write_reproducer(self, key: str) -> None:
+        """Ends in the expression that `key` observes, or else in the last call."""
+        last = len(self._calls) - 1
+        self._keys = [key] if key.startswith("p") else []
+        for index in range(last):
+            self._write_call(index, checked=False)
+        if key.startswith("p"):
+            self._write_call(last, checked=False)
+            self.script.add(self._probe_expression(key, guarded=False) + ";")
+            return
+        operation = self._operations[last]
+        arguments = operation.write_arguments(self._calls[last].arguments, self.script)
+        self.script.add(operation.written_call(arguments) + ";")
+        part = key.rpartition(".")[2]
+        if part.isdigit() and part != "0":
+            self.script.add(arguments[int(part) - 1].variable + ";")
+
+    def _write_call(self, index: int, *, checked: bool = True) -> None:
+        script, operation, values = self.script, self._operations[index], self._calls[index].arguments
+        if isinstance(operation, Setup):
+            if variable := operation.write(values, self._name_of(index), script):
+                script.objects[index] = variable
+            return
+        arguments = operation.write_arguments(values, script)
+        call = operation.written_call(arguments)
+        if thrown := self._seen.get(call_key(index, "x")):
+            script.expect(script.framework.throws, call, self._exception_name(thrown[0].decode()))
+            return
+        captures = call_key(index, "o") in self._keys and script.framework.name == "googletest"
+        if captures:
+            script.add("testing::internal::CaptureStdout();")
+        self._write_result(index, call, checked=checked)
+        if captures:
+            printed = string_literal(self._seen[call_key(index, "o")])
+            script.expect(script.framework.equal, "testing::internal::GetCapturedStdout()", printed)
+        if operation.handout:
+            script.objects[index] = operation.handout[1].variable(arguments[operation.handout[0]])
+        for position, member in enumerate(operation.members.items):
+            if (key := call_key(index, position + 1)) in self._keys:
+                member.shape.check_effect(arguments[position].variable, values[position], self._seen[key], script)
+
+    def _write_result(self, index: int, call: str, *, checked: bool) -> None:
+        script, operation = self.script, self._operations[index]
+        result, key = operation.result, call_key(index, 0)
+        seen = self._seen.get(key)
+        is_needed = result.product is not None and not operation.handout and self._is_used(index)
+        if is_needed and result.form == "reference" and seen in script.objects:
+            script.add(f"{call};")
+            script.objects[index] = script.objects[seen]
+        elif is_needed or isinstance(operation, Construction) or result.is_local:
+            variable = operation.hold(call, self._name_of(index), script)
+            if key in self._keys:
+                result.check(variable.name, seen, script)
+            elif checked and result.form in ("pointer", "smart") and self._is_dereferenced(index):
+                script.require_not_null(variable.name)
+            script.objects[index] = variable
+        elif key in self._keys:
+            is_compound = result.shape is not None and not result.shape.inline
+            result.check(result.hold(call, "result", script).name if is_compound else call, seen, script)
+        elif checked and isinstance(result.shape, Truth) and key in self._seen and index < len(self._calls) - 1:
+            script.add(
+                (script.framework.require_true if seen else script.framework.false).format(
+                    actual=f"({call})" if " " in call and "operator" in operation.name else call
+                )
+            )
+        elif (
+            checked
+            and isinstance(result.shape, Integer)
+            and key in self._seen
+            and result.shape.constants
+            and index < len(self._calls) - 1
+        ):
+            script.expect(script.framework.require_equal, call, result.shape.expected(seen, script) or "")
+        else:
+            script.add(f"{call};")
+
+    def _uses(self, slot: int) -> list[tuple[Operation, int]]:
+        """The later calls that are given this object, each with the parameter's index."""
+        return [
+            (self._operations[index], position[0])
+            for index in range(slot + 1, len(self._calls))
+            for position, _, value in self._catalog.objects_in(self._calls, index)
+            if value == slot
+        ]
+
+    def _is_probed(self, slot: int) -> bool:
+        return any(key.startswith("p") and probe_path(key)[0] == slot for key in self._keys)
+
+    def _is_used(self, slot: int) -> bool:
+        is_released = any(released == slot for released, _ in self._outcome.releases)
+        is_expected = any(self._seen[key] == slot and self._is_identity(key) for key in self._keys)
+        return is_released or is_expected or self._is_probed(slot) or bool(self._uses(slot))
+
+    def _is_identity(self, key: str) -> bool:
+        if key.startswith("p"):
+            return self._catalog.operations[probe_path(key)[1][-1]].result.shape is None
+        return key.startswith("c") and key.endswith(".0") and self._operations[int(key[1:-2])].result.shape is None
+
+    def _is_dereferenced(self, slot: int) -> bool:
+        uses = self._uses(slot)
+        uses += [
+            (self._catalog.operations[probe_path(key)[1][0]], 0) for key in self._keys if key.startswith(f"p{slot}.")
+        ]
+        return any(operation.members.items[position].shape.type.kind != "pointer" for operation, position in uses)
+
+    def _name_of(self, slot: int) -> str:
+        """What a later call calls it, or else what its maker's name or its type says."""
+        operation = self._operations[slot]
+        product = operation.product
+        type_words = words_of(unqualified(product.name)) if product else []
+        if product and product.name in (TEXT_TYPE, MEMORY_TYPE):
+            return "text" if product.name == TEXT_TYPE else "memory"
+        names = [user.members.items[position].name for user, position in reversed(self._uses(slot))]
+        own = [word for word in words_of(operation.name) if word not in type_words and word not in _VERBS]
+        if isinstance(operation, FunctionCall | FieldRead) and len(own) == 1 and not own[0].endswith("e"):
+            names.append(own[0])
+        names += [snake_case(" ".join(word for word in type_words[-2:] if word != "t")[-24:]), "object"]
+        names.insert(-2, type_words[-1] if type_words else "")
+        usable = (name for name in names if len(name) > 2 and name not in ("this", "argument", "self", "other"))
+        return next(usable)
+
+    def _apply(self, operation: Operation, variable: Variable) -> str:
+        """A call of an operation that takes nothing but this object."""
+        self.script.needs += operation.needs
+        shape = without_null(operation.members.items[0].shape)
+        assert isinstance(shape, ObjectArgument)
+        argument = variable.pointer if shape.type.kind == "pointer" else variable.object
+        text = operation.written_call([Written(argument)])
+        return re.sub(
+            r"^static_cast<const [\w:<>, ]+&>\(\*?(.*)\)\.(?=\w+\(\)$)", lambda _: variable.member_prefix, text
+        )
+
+    def _probe_expression(self, key: str, *, guarded: bool = True) -> str:
+        slot, observers = probe_path(key)
+        variable = self.script.objects[slot]
+        for index in observers[:-1]:
+            observer = self._catalog.operations[index]
+            variable = Variable(self._apply(observer, variable), is_pointer=observer.result.form == "pointer")
+            if guarded and variable.is_pointer:
+                self.script.require_not_null(variable.name)
+        return self._apply(self._catalog.operations[observers[-1]], variable)
+
+    def _write_probe(self, key: str) -> None:
+        script = self.script
+        result = self._catalog.operations[probe_path(key)[1][-1]].result
+        expression, seen = self._probe_expression(key), self._seen[key]
+        if key in self._outcome.owned_texts and result.product:
+            variable = result.hold(expression, "text" if result.shape else "copy", script)
+            result.check(variable.name, seen, script)
+            self._write_release(self._releasers[self._catalog.objects.number(result.product)], variable)
+        elif (
+            result.shape is None or result.shape.inline or result.shape.expected(seen, script) or "(" not in expression
+        ):
+            result.check(expression, seen, script)
+        else:
+            name = " ".join(
+                w for w in words_of(self._catalog.operations[probe_path(key)[1][-1]].name) if w not in _VERBS
+            )
+            result.check(result.hold(expression, name, script).name, seen, script)
+
+    def _write_release(self, releaser: int, variable: Variable) -> None:
+        self.script.add(self._apply(self._catalog.operations[releaser], variable) + ";")
+
+    def _exception_name(self, thrown: str) -> str:
+        declarations = self._catalog.declarations
+        record = declarations.records.get(thrown)
+        if record and record.header in declarations.headers:
+            self.script.needs.append(record.header)
+            return thrown
+        is_nameable = re.fullmatch(r"std::[a-z]\w*|int|char const\*", thrown)
+        return thrown if is_nameable else "std::exception"

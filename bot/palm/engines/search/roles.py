@@ -1,0 +1,90 @@
+"""What names say about the part that a parameter or function plays, by the conventions of C and C++ libraries."""
+
+from collections.abc import Sequence
+
+from palm.domain.api import Constant, Parameter, Type
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
+
+SIZE = vocabulary(
+    "len length size sz n bytes nbytes cap capacity buflen bufsize bufsz datalen srclen dstlen outlen inlen"
+)
+COUNT = vocabulary("count cnt num number nmemb nitems nelem argc elements items")
+NOT_A_SIZE = vocabulary("index idx pos position offset start width height limit flags level seed block min target")
+END = vocabulary("end last stop")
+CONTEXT = vocabulary("context ctx user userdata opaque cookie closure arg priv private udata ud baton")
+OUTPUT = vocabulary("out output dst dest destination result buf buffer target")
+TEXTUAL = vocabulary("text str string name key path pointer line word")
+PATH = vocabulary("path filename filepath fname file")
+POSITION = vocabulary("index idx which pos position offset i at")
+INITIALISES = vocabulary("init initialize initialise setup construct ctor")
+CREATES = vocabulary("create open new")
+DESTROYS = vocabulary("free destroy delete dealloc deallocate dispose del dtor deinit")
+FINISHES = vocabulary("release close cleanup fini unref term terminate uninit drop clear")
+READS = vocabulary("get is has size count length len error empty full state status peek value")
+_LIMIT = vocabulary("max min limit size default count timeout len length threshold k version")
+
+
+def is_byte(type: Type) -> bool:
+    return type.kind == "void" or (type.kind in ("char", "integer") and type.bits == 8) or type.canonical == "std::byte"
+
+
+def is_context(parameter: Parameter) -> bool:
+    element = parameter.type.element
+    return element is not None and element.kind == "void" and has_word(parameter.name, CONTEXT)
+
+
+def symbolic(constants: Sequence[Constant]) -> tuple[Constant, ...]:
+    """Those that name a meaning. A test spells a limit out as a number, or it would not notice the limit moving."""
+    names = [unqualified(constant.name) for constant in constants]
+    return tuple(c for c, name in zip(constants, names, strict=True) if not has_word(name, _LIMIT))
+
+
+def is_family(constants: Sequence[Constant]) -> bool:
+    return len(constants) > 1 and len({unqualified(constant.name)[:2] for constant in constants}) == 1
+
+
+def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[int, int]:
+    """For each parameter that gives the extent of one of the `rows`, that row's index."""
+    pairs = {
+        row + 1: row
+        for row in rows
+        if row + 1 in rows
+        and parameters[row].type.canonical == parameters[row + 1].type.canonical
+        and has_word(parameters[row + 1].name, END)
+    }
+    lengths = [index for index in range(len(parameters)) if _is_length(parameters, index, rows)]
+    free = [row for row in rows if row not in pairs and row not in pairs.values() and row not in lengths]
+
+    def pair(length: int, candidates: Sequence[int]) -> None:
+        row = next(
+            (row for row in candidates if row in free and _may_measure(parameters[length], parameters[row])), None
+        )
+        if row is not None and length not in pairs:
+            pairs[length] = row
+            free.remove(row)
+
+    for length in lengths:
+        own = "".join(words_of(parameters[length].name))
+        pair(length, [row for row in free if len(name := "".join(words_of(parameters[row].name))) > 1 and name in own])
+    unpaired = [length for length in lengths if length not in pairs]
+    if len(unpaired) == len(free):
+        for length, row in zip(unpaired, free.copy(), strict=True):
+            pair(length, [row])
+    for length in unpaired:
+        pair(length, [length - 1, length - 2, length + 1])
+    return pairs
+
+
+def _is_length(parameters: Sequence[Parameter], index: int, rows: Sequence[int]) -> bool:
+    name, type = parameters[index].name, parameters[index].type
+    stored = type.element if type.kind in ("pointer", "reference") and type.element else type
+    if stored.kind != "integer" or (stored is not type and stored.bits == 8) or has_word(name, NOT_A_SIZE):
+        return False
+    follows_row = stored is type and "size_t" in type.spelling and index - 1 in rows
+    return follows_row or has_word(name, SIZE | COUNT) or name.lower().endswith(("len", "size"))
+
+
+def _may_measure(length: Parameter, row: Parameter) -> bool:
+    element = row.type.element
+    is_text = element is not None and element.canonical == "char" and element.const
+    return not (is_text and has_word(length.name, COUNT) and not has_word(length.name, SIZE))

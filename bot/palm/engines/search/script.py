@@ -1,0 +1,112 @@
+"""The statements of one test, as they are being written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from palm.domain.candidate import Include
+from palm.engines.search.declarations import CXX_KEYWORDS
+from palm.engines.search.sequence import Datum
+from palm.engines.search.words import snake_case
+from palm.testcode.frameworks import Framework
+
+_STANDARD_HEADERS = {
+    "array": r"std::array\b",
+    "chrono": r"std::chrono\b",
+    "cmath": r"std::(?:abs|isnan)\b",
+    "cstddef": r"\bsize_t\b",
+    "cstdint": r"\bu?int\d+_t\b",
+    "cstdio": r"std::(?:FILE|fopen|remove)\b",
+    "cstdlib": r"std::(?:free|malloc|realloc)\b",
+    "cstring": r"std::(?:strcpy|strcmp|memcpy)\b",
+    "deque": r"std::deque\b",
+    "fstream": r"std::[io]fstream\b",
+    "iterator": r"std::istreambuf_iterator\b",
+    "limits": r"std::numeric_limits\b",
+    "list": r"std::list\b",
+    "map": r"std::map\b",
+    "memory": r"std::(?:make_unique|make_shared|unique_ptr|shared_ptr)\b",
+    "optional": r"std::(?:optional|nullopt)\b",
+    "set": r"std::set\b",
+    "sstream": r"std::[io]?stringstream\b",
+    "stdexcept": r"std::(?:\w+_error|invalid_argument|out_of_range)\b",
+    "string": r"std::string\b",
+    "tuple": r"std::tuple\b",
+    "utility": r"std::(?:move|pair)\b",
+    "vector": r"std::vector\b",
+}
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    is_pointer: bool
+    is_smart: bool = False
+
+    @property
+    def pointer(self) -> str:
+        return f"{self.name}.get()" if self.is_smart else self.name if self.is_pointer else f"&{self.name}"
+
+    @property
+    def object(self) -> str:
+        return f"*{self.name}" if self.is_pointer else self.name
+
+    @property
+    def member_prefix(self) -> str:
+        return self.name + ("->" if self.is_pointer else ".")
+
+
+@dataclass
+class Script:
+    """`records` holds what each fake was asked in the run, and `asserted` the channels whose record is checked."""
+
+    framework: Framework
+    records: Mapping[int, Datum] = field(default_factory=dict)
+    asserted: frozenset[int] = frozenset()
+    taken: set[str] = field(default_factory=set)
+    lines: list[str] = field(default_factory=list)
+    closing: list[str] = field(default_factory=list)
+    """Checks that belong after the last call."""
+    needs: list[str] = field(default_factory=list)
+    objects: dict[int, Variable] = field(default_factory=dict)
+    recorders: dict[int, str] = field(default_factory=dict)
+    assertions: int = 0
+
+    def add(self, line: str) -> None:
+        self.lines.append(line)
+
+    def fresh(self, wanted: str, fallback: str = "value") -> str:
+        stem = snake_case(wanted)
+        stem = stem if len(stem) > 1 and not stem[0].isdigit() else fallback
+        names = (stem, *(f"{ordinal}_{stem}" for ordinal in ("second", "third", "fourth", "fifth")))
+        if stem in CXX_KEYWORDS:
+            names = (f"{stem}_value", *names[1:])
+        name = next((name for name in names if name not in self.taken), f"{stem}_{len(self.taken)}")
+        self.taken.add(name)
+        return name
+
+    def assertion(self, form: str, actual: str, expected: str = "", **more: str) -> str:
+        self.assertions += 1
+        return form.format(actual=_macro_safe(actual), expected=_macro_safe(expected), **more)
+
+    def expect(self, form: str, actual: str, expected: str = "", **more: str) -> None:
+        self.add(self.assertion(form, actual, expected, **more))
+
+    def require_not_null(self, expression: str) -> None:
+        line = self.framework.require_not_null.format(actual=_macro_safe(expression))
+        if line not in self.lines:
+            self.add(line)
+
+
+def standard_includes(text: str) -> list[Include]:
+    return [Include(spelling=name, system=True) for name, use in _STANDARD_HEADERS.items() if re.search(use, text)]
+
+
+def _macro_safe(expression: str) -> str:
+    """Brackets what a macro would split at a comma, or take apart at an operator."""
+    bare = re.sub(r'R"\(.*?\)"|"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'', "", expression)
+    while (outer := re.sub(r"\([^()]*\)", "", bare)) != bare:
+        bare = outer
+    return f"({expression})" if re.search(r",| (?:[<>=!]=?|[&|^]|&&|\|\||<<|>>) ", bare) else expression

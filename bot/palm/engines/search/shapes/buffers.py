@@ -1,0 +1,193 @@
+"""Pointers to rows of memory, and the lengths that go with them."""
+
+from dataclasses import dataclass
+
+from palm.engines.search.declarations import declaration
+from palm.engines.search.literals import byte_list, integer_literal, string_literal, text_literal
+from palm.engines.search.script import Script
+from palm.engines.search.sequence import Datum
+from palm.engines.search.shapes.base import Shape, Written, kept, unique_name
+from palm.engines.search.shapes.containers import Elements, count_words
+from palm.engines.search.shapes.texts import describe_text
+
+_LONGEST_BYTE_LIST = 16
+
+
+def _is_text(data: bytes) -> bool:
+    return all(32 <= byte < 127 or byte in b"\t\n\r" for byte in data)
+
+
+@dataclass
+class Buffer(Shape):
+    """A row whose length the sequence fixes, so that a `Length` can be derived from it."""
+
+    def length_in_thunk(self, source: str) -> str:
+        return f"palm_size({source})"
+
+    def length(self, value: Datum) -> int:
+        return 0 if value is None else len(value)
+
+    def length_text(self, value: Datum, variable: str) -> str:
+        return str(self.length(value))
+
+
+@dataclass
+class InputBytes(Buffer):
+    """Exactly as long as the input, so that reading one byte past it is seen."""
+
+    def build(self, source: str) -> str:
+        return f"static_cast<{self.type.spelling}>(static_cast<void*>(palm_bytes({source}, 0)))"
+
+    def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
+        assert self.type.element is not None
+        element = self.type.element
+        if element.canonical in ("char", "void") and element.const and (element.kind == "char" or _is_text(value)):
+            if _is_text(value) and string_literal(value) == text_literal(value) and len(value) < 3:
+                return Written(text_literal(value))
+            variable = script.fresh(name, "input")
+            script.add(f"const std::string {variable} = {string_literal(value)};")
+            return Written(f"{variable}.data()", variable)
+        variable = script.fresh(name, "input")
+        stored = "unsigned char" if element.kind == "void" else element.spelling
+        content = byte_list(value) if value else "{0}"
+        script.add(f"{'const ' if element.const else ''}{stored} {variable}[] = {content};")
+        return Written(variable, variable if value else "")
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return self.write(value, script, name).text
+
+    def length_text(self, value: Datum, variable: str) -> str:
+        return f"{variable}.size()" if variable.endswith(".data()") else str(self.length(value))
+
+    def describe(self, value: Datum) -> str:
+        return describe_text(value) if _is_text(value) else count_words(len(value), "byte")
+
+
+@dataclass
+class OutputBytes(Buffer):
+    """Zeroed room for the callee to write to. Its value is its capacity."""
+
+    has_effect = True
+
+    def build(self, source: str) -> str:
+        return f"static_cast<{self.type.spelling}>(palm_block(palm_integer({source})))"
+
+    def length_in_thunk(self, source: str) -> str:
+        return f"palm_integer({source})"
+
+    def length(self, value: Datum) -> int:
+        return value or 0
+
+    def emit_effect(self, argument: str, source: str) -> str:
+        return f"palm_emit_buffer({argument}, palm_integer({source}));"
+
+    @property
+    def _stored(self) -> str:
+        assert self.type.element is not None
+        return "char" if self.type.element.kind == "void" else self.type.element.spelling
+
+    def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
+        variable = script.fresh(name, "output")
+        script.add(f"{self._stored} {variable}[{max(value, 1)}] = {{}};")
+        return Written(variable, variable)
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return self.write(value, script, name).text
+
+    def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
+        framework = script.framework
+        if self._stored == "char" and _is_text(seen) and len(seen) < value:
+            script.expect(framework.equal_text, variable, text_literal(seen))
+        elif self._stored == "char" and seen:
+            script.expect(framework.equal, f"std::string({variable}, {len(seen)})", string_literal(seen))
+        elif seen:
+            vector = f"std::vector<{self._stored}>"
+            script.expect(framework.equal, f"{vector}({variable}, {variable} + {len(seen)})", vector + byte_list(seen))
+
+    def show(self, seen: Datum) -> str:
+        return text_literal(seen) if _is_text(seen) or len(seen) > _LONGEST_BYTE_LIST else byte_list(seen)
+
+    def describe(self, value: Datum) -> str:
+        return f"holds {value} bytes" if value else "has no room"
+
+
+@dataclass
+class Array(Buffer, Elements):
+    """A pointer to the first of several values, which the callee may change unless they are constant."""
+
+    def __post_init__(self) -> None:
+        self.has_effect = self.element.readable and self.type.element is not None and not self.type.element.const
+        self.readable = False
+
+    def build(self, source: str) -> str:
+        made, element = unique_name("made", source), f"palm_alias<{self.element.type.spelling}>"
+        block = f"static_cast<{element}*>(palm_block(sizeof({element}) * palm_size({source})))"
+        fill = self._each(source, f"new ({made} + @index) {element}(@element);")
+        return f"[&] {{ auto* {made} = {block}; {fill} return {made}; }}()"
+
+    def emit_effect(self, argument: str, source: str) -> str:
+        each = self.element.emit(f"{argument}[at]")
+        return f"palm_open(); for (std::size_t at = 0; at < palm_size({source}); ++at) {{ {each} }} palm_close();"
+
+    def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
+        braces, variable = self.braces(value, script, name), script.fresh(name, "values")
+        const = "const " if not self.has_effect and self.element.type.kind != "pointer" else ""
+        script.add(f"{const}{declaration(self.element.type, variable)}[{'' if value else 1}] = {braces};")
+        return Written(variable, variable)
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return self.write(value, script, name).text
+
+    def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
+        elements = [self.element.expected(one, script) for one in seen]
+        if len(seen) > 2 and None not in elements:
+            vector = f"std::vector<{self.element.type.spelling}>"
+            expected = f"{vector}{{{', '.join(map(str, elements))}}}"
+            script.expect(script.framework.equal, f"{vector}({variable}, {variable} + {len(seen)})", expected)
+        else:
+            self.check_elements(variable, seen, script)
+
+
+@dataclass
+class Length(Shape):
+    """The length of a sibling, as a number, a number behind a pointer, or a pointer to its end."""
+
+    buffer: Buffer
+    sibling: int
+
+    def __post_init__(self) -> None:
+        element = self.type.element
+        self.is_end = element is not None and self.buffer.type.element is not None and element.kind != "integer"
+        self.has_effect = element is not None and not self.is_end and not element.const
+
+    def build_from(self, buffer: str, source: str) -> str:
+        length = self.buffer.length_in_thunk(source)
+        if self.is_end:
+            return f"{buffer} + {length}"
+        if self.type.element is None:
+            return f"static_cast<{self.type.spelling}>({length})"
+        stored = kept(self.type.element, length)
+        return f"&{stored}" if self.type.kind == "pointer" else stored
+
+    def emit_effect(self, argument: str, source: str) -> str:
+        return f"palm_emit_integer({'*' if self.type.kind == 'pointer' else ''}{argument});"
+
+    def write_from(self, value: Datum, buffer: Written, script: Script, name: str, *, typed: bool) -> Written:
+        is_wide = (self.type.element or self.type).bits == 64
+        length = self.buffer.length_text(value, buffer.variable + ".data()" if buffer.text.endswith(".data()") else "")
+        if self.is_end:
+            return Written(f"{buffer.text} + {length}")
+        if not length.isdigit() and not is_wide:
+            length = f"static_cast<{(self.type.element or self.type).spelling}>({length})"
+        if self.type.element is None:
+            return Written(integer_literal(int(length), self.type, typed=typed) if length.isdigit() else length)
+        variable = script.fresh(name, "size")
+        script.add(f"{self.type.element.spelling} {variable} = {length};")
+        return Written(f"&{variable}" if self.type.kind == "pointer" else variable, variable)
+
+    def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
+        assert self.type.element is not None
+        script.expect(script.framework.equal, variable, integer_literal(seen, self.type.element, compared=True))
+
+    def show(self, seen: Datum) -> str:
+        return str(seen)

@@ -1,0 +1,290 @@
+"""Standard containers and wrappers."""
+
+from dataclasses import dataclass
+
+from palm.engines.search.literals import byte_list
+from palm.engines.search.script import Script
+from palm.engines.search.sequence import Datum, Kind
+from palm.engines.search.shapes.base import Shape, item, unique_name
+
+MOST_ELEMENTS = 24
+_CHECKED_ELEMENTS = 4
+
+
+def count_words(count: int, noun: str = "element") -> str:
+    return "is empty" if count == 0 else f"has one {noun}" if count == 1 else f"has {count} {noun}s"
+
+
+def postfix(expression: str) -> str:
+    """The expression in a form that a member access or subscript can follow."""
+    return f"({expression})" if expression.startswith("*") else expression
+
+
+def member(expression: str, name: str) -> str:
+    return f"{expression[1:]}->{name}" if expression.startswith("*") else f"{expression}.{name}"
+
+
+@dataclass
+class Elements(Shape):
+    """Anything that holds a row of values. A row of bytes is a byte string in the sequence."""
+
+    element: Shape
+
+    def __post_init__(self) -> None:
+        self.readable = self.element.readable
+        self.uncertain = self.element.uncertain
+
+    @property
+    def holds_bytes(self) -> bool:
+        return self.domain is not None and self.domain.kind == Kind.BYTES
+
+    def _each(self, source: str, action: str) -> str:
+        """A thunk's loop. `action` has places for the index and the element."""
+        index = unique_name("i", source)
+        built = (
+            f"static_cast<{self.element.type.spelling}>(bytes[{index}])"
+            if self.holds_bytes
+            else self.element.build(item(source, index))
+        )
+        setup = f"const char* bytes = palm_bytes({source}, 1); " if self.holds_bytes else ""
+        body = action.replace("@index", index).replace("@element", built)
+        return f"{setup}for (std::size_t {index} = 0; {index} < palm_size({source}); ++{index}) {body}"
+
+    def braces(self, value: Datum, script: Script, name: str) -> str:
+        if isinstance(value, bytes):
+            return byte_list(value)
+        return "{" + ", ".join(self.element.literal(one, script, name.removesuffix("s")) for one in value) + "}"
+
+    def emit(self, expression: str) -> str:
+        each = unique_name("each", expression)
+        return f"palm_open(); for (const auto& {each} : {expression}) {{ {self.element.emit(each)} }} palm_close();"
+
+    def check_elements(self, expression: str, seen: Datum, script: Script) -> None:
+        for index, one in enumerate(seen[:_CHECKED_ELEMENTS]):
+            self.element.check(self._element_at(expression, index), one, script)
+
+    def _element_at(self, expression: str, index: int) -> str:
+        return f"{postfix(expression)}[{index}]"
+
+    def show(self, seen: Datum) -> str:
+        return "{" + ", ".join(self.element.show(one) for one in seen) + "}"
+
+    def describe(self, value: Datum) -> str:
+        return count_words(len(value), "byte" if isinstance(value, bytes) else "element")
+
+
+@dataclass
+class Container(Elements):
+    """A vector, list, deque, set or map. A map's element is a pair."""
+
+    def build(self, source: str) -> str:
+        made = unique_name("made", source)
+        fill = self._each(source, f"{made}.insert({made}.end(), @element);")
+        return f"[&] {{ {self.type.spelling} {made}; {fill} return {made}; }}()"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return (self.type.spelling if typed else "") + self.braces(value, script, name)
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        elements = [self.element.expected(one, script) for one in seen]
+        if None in elements or "span" in self.type.template:
+            return None
+        return f"{self.type.spelling}{{{', '.join(map(str, elements))}}}"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        if not seen:
+            script.expect(script.framework.true, member(expression, "empty()"))
+        elif (expected := self.expected(seen, script)) is not None:
+            script.expect(script.framework.equal, expression, expected)
+        else:
+            script.expect(script.framework.require_equal, member(expression, "size()"), f"{len(seen)}u")
+            if "map" in self.type.template and isinstance(self.element, Product):
+                self._check_entries(self.element, expression, seen, script)
+            elif "unordered" not in self.type.template:
+                self.check_elements(expression, seen, script)
+
+    def _check_entries(self, entry: "Product", expression: str, seen: Datum, script: Script) -> None:
+        key_shape, value_shape = entry.parts
+        for key, value in seen[:_CHECKED_ELEMENTS]:
+            if (literal := key_shape.expected(key, script)) is not None:
+                value_shape.check(member(expression, f"at({literal})"), value, script)
+
+    def _element_at(self, expression: str, index: int) -> str:
+        if any(name in self.type.template for name in ("vector", "deque", "array", "span")):
+            return super()._element_at(expression, index)
+        return f"*std::next({member(expression, 'begin()')}, {index})"
+
+
+@dataclass
+class FixedArray(Container):
+    """A `std::array`, or an array that is a field."""
+
+    def assign(self, target: str, source: str) -> str:
+        return "{ " + self._each(source, f"{target}[@index] = @element;") + " }"
+
+    def build(self, source: str) -> str:
+        made = unique_name("made", source)
+        return f"[&] {{ {self.type.spelling} {made}{{}}; {self.assign(made, source)} return {made}; }}()"
+
+    def write_assignment(self, target: str, value: Datum, script: Script, name: str) -> None:
+        for index, one in enumerate(value):
+            if one:
+                self.element.write_assignment(f"{target}[{index}]", one, script, name)
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        return None if self.type.kind == "array" else super().expected(seen, script)
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        if self.expected(seen, script) is None:
+            self.check_elements(expression, seen, script)
+        else:
+            super().check(expression, seen, script)
+
+
+@dataclass
+class Span(Container):
+    """A view of a vector that the test owns."""
+
+    @property
+    def _vector(self) -> str:
+        return f"std::vector<{self.element.type.spelling}>"
+
+    def build(self, source: str) -> str:
+        made = unique_name("made", source)
+        fill = self._each(source, f"{made}.push_back(@element);")
+        view = f"{self.type.spelling}({made}.data(), {made}.size())"
+        return f"[&] {{ auto& {made} = palm_thunk::keep(new {self._vector}); {fill} return {view}; }}()"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        braces, variable = self.braces(value, script, name), script.fresh(name, "values")
+        script.add(f"{'const ' if self.element.type.const else ''}{self._vector} {variable} = {braces};")
+        return f"{self.type.spelling}({variable})" if typed else variable
+
+    def declare(self, value: Datum, script: Script, name: str, *, const: bool) -> str:
+        return self.literal(value, script, name)
+
+
+@dataclass
+class Product(Shape):
+    """A pair or tuple."""
+
+    parts: tuple[Shape, ...]
+
+    def __post_init__(self) -> None:
+        self.readable = all(part.readable for part in self.parts)
+
+    def _part(self, expression: str, index: int) -> str:
+        if len(self.parts) == 2 and self.type.template != "std::tuple":
+            return member(expression, ("first", "second")[index])
+        return f"std::get<{index}>({expression})"
+
+    def build(self, source: str) -> str:
+        parts = ", ".join(part.build(item(source, index)) for index, part in enumerate(self.parts))
+        return f"{self.type.spelling}({parts})"
+
+    def emit(self, expression: str) -> str:
+        parts = " ".join(part.emit(self._part(expression, index)) for index, part in enumerate(self.parts))
+        return f"palm_open(); {parts} palm_close();"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        parts = ", ".join(part.literal(one, script, name) for part, one in zip(self.parts, value, strict=True))
+        return f"{self.type.spelling if typed else ''}{{{parts}}}"
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        parts = [part.expected(one, script) for part, one in zip(self.parts, seen, strict=True)]
+        return None if None in parts else "{" + ", ".join(map(str, parts)) + "}"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        for index, (part, one) in enumerate(zip(self.parts, seen, strict=True)):
+            part.check(self._part(expression, index), one, script)
+
+    def show(self, seen: Datum) -> str:
+        return "{" + ", ".join(part.show(one) for part, one in zip(self.parts, seen, strict=True)) + "}"
+
+
+@dataclass
+class Maybe(Shape):
+    """An optional or a smart pointer. The value inside is wrapped in a tuple, as it may itself be absent."""
+
+    inner: Shape
+
+    def __post_init__(self) -> None:
+        self.readable = self.inner.readable
+
+    @property
+    def _is_optional(self) -> bool:
+        return self.type.template == "std::optional"
+
+    def build(self, source: str) -> str:
+        inner = self.inner.build(item(source, 0))
+        present = inner if self._is_optional else f"new {self.inner.type.spelling}({inner})"
+        return f"(palm_is_null({source}) ? {self.type.spelling}() : {self.type.spelling}({present}))"
+
+    def emit(self, expression: str) -> str:
+        present = f"palm_open(); {self.inner.emit(f'*{postfix(expression)}')} palm_close();"
+        return f"if ({expression}) {{ {present} }} else {{ palm_emit_null(); }}"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        if value is None:
+            return f"{self.type.spelling}()" if typed else "std::nullopt" if self._is_optional else "nullptr"
+        inner = self.inner.literal(value[0], script, name, typed=typed or not self.inner.inline)
+        if self._is_optional:
+            return f"{self.type.spelling}({inner})" if typed else inner
+        maker = "make_unique" if "unique" in self.type.template else "make_shared"
+        return f"std::{maker}<{self.inner.type.spelling}>({inner})"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        framework = script.framework
+        if seen is None and self._is_optional:
+            script.expect(framework.false, member(expression, "has_value()"))
+        elif seen is None:
+            script.expect(framework.equal, expression, "nullptr")
+        else:
+            if self._is_optional:
+                script.expect(framework.require_true, member(expression, "has_value()"))
+            else:
+                script.require_not_null(expression)
+            self.inner.check(f"*{postfix(expression)}", seen[0], script)
+
+    def show(self, seen: Datum) -> str:
+        return "nothing" if seen is None else self.inner.show(seen[0])
+
+    def describe(self, value: Datum) -> str:
+        return "is absent" if value is None else self.inner.describe(value[0])
+
+
+@dataclass
+class Variant(Shape):
+    alternatives: tuple[Shape, ...]
+
+    def __post_init__(self) -> None:
+        self.readable = all(alternative.readable for alternative in self.alternatives)
+
+    def build(self, source: str) -> str:
+        cases = " ".join(
+            f"case {index}: return {self.type.spelling}(std::in_place_index<{index}>, {shape.build(item(source, 1))});"
+            for index, shape in enumerate(self.alternatives)
+        )
+        return f"[&] {{ switch (palm_integer({item(source, 0)})) {{ default: {cases} }} }}()"
+
+    def emit(self, expression: str) -> str:
+        index = member(expression, "index()")
+        cases = " ".join(
+            f"if ({index} == {number}) {{ {shape.emit(f'std::get<{number}>({expression})')} }}"
+            for number, shape in enumerate(self.alternatives)
+        )
+        return f"palm_open(); palm_emit_integer({index}); {cases} palm_close();"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return f"{self.type.spelling}({self.alternatives[value[0]].literal(value[1], script, name, typed=True)})"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        shape = self.alternatives[seen[0]]
+        script.expect(script.framework.require_true, f"std::holds_alternative<{shape.type.spelling}>({expression})")
+        shape.check(f"std::get<{shape.type.spelling}>({expression})", seen[1], script)
+
+    def show(self, seen: Datum) -> str:
+        return self.alternatives[int(seen[0])].show(seen[1])
+
+    def describe(self, value: Datum) -> str:
+        return self.alternatives[int(value[0])].describe(value[1])

@@ -1,0 +1,64 @@
+"""A function's parameters or a struct's fields, taken together, since a length depends on its buffer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from palm.engines.search.script import Script
+from palm.engines.search.sequence import NOTHING, Datum, Domain, Kind
+from palm.engines.search.shapes.base import Shape, Written, item
+from palm.engines.search.shapes.buffers import Length
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Members:
+    items: tuple[Member, ...] = ()
+
+    @property
+    def domain(self) -> Domain:
+        return Domain(Kind.TUPLE, parts=tuple(member.shape.domain or NOTHING for member in self.items))
+
+    @property
+    def uncertain(self) -> bool:
+        return any(member.shape.uncertain for member in self.items)
+
+    def after(self, first: list[Member]) -> Members:
+        shifted = (
+            Member(m.name, replace(m.shape, sibling=m.shape.sibling + len(first))) if isinstance(m.shape, Length) else m
+            for m in self.items
+        )
+        return Members((*first, *shifted))
+
+    def in_order(self) -> list[tuple[int, Member]]:
+        """With their indices, and each length after its buffer."""
+        return sorted(enumerate(self.items), key=lambda entry: isinstance(entry[1].shape, Length))
+
+    def build(self, source: str, prefix: str) -> tuple[str, list[str]]:
+        """Thunk statements that make each value, and the expressions that pass them on."""
+        statements = []
+        for index, member in self.in_order():
+            shape = member.shape
+            if isinstance(shape, Length):
+                built = shape.build_from(f"{prefix}{shape.sibling}", item(source, shape.sibling))
+            else:
+                built = shape.build(item(source, index))
+            statements.append(f"auto&& {prefix}{index} = {built};")
+        names = [f"{prefix}{index}" for index in range(len(self.items))]
+        return " ".join(statements), [f"static_cast<decltype({name})>({name})" for name in names]
+
+    def write(self, values: tuple[Datum, ...], script: Script, *, typed: bool = False) -> list[Written]:
+        written: dict[int, Written] = {}
+        for index, member in self.in_order():
+            shape = member.shape
+            if isinstance(shape, Length):
+                buffer = shape.sibling
+                written[index] = shape.write_from(values[buffer], written[buffer], script, member.name, typed=typed)
+            else:
+                written[index] = shape.write(values[index], script, member.name, typed=typed)
+        return [written[index] for index in range(len(self.items))]

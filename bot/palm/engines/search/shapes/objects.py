@@ -1,0 +1,80 @@
+"""Objects that live from one call of a sequence to the next."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from palm.engines.search.declarations import declaration
+from palm.engines.search.script import Script, Variable
+from palm.engines.search.sequence import Datum
+from palm.engines.search.shapes.base import Shape, Written
+
+# "any" is what a parameter asks for. "storage" is a struct of the caller's that an init function has set up.
+Holder = Literal["any", "pointer", "value", "storage", "unique", "shared"]
+TEXT_TYPE = "char"
+MEMORY_TYPE = "void"
+
+
+@dataclass(frozen=True)
+class ObjectType:
+    name: str
+    holder: Holder
+    const: bool = False
+
+    @property
+    def is_smart(self) -> bool:
+        return self.holder in ("unique", "shared")
+
+    @property
+    def stored_as(self) -> str:
+        return f"std::{self.holder}_ptr<{self.name}>" if self.is_smart else self.name
+
+
+@dataclass
+class ObjectArgument(Shape):
+    """An earlier call's product, passed by pointer, by reference, as a copy, or moved."""
+
+    wanted: ObjectType
+    moved: bool = False
+    inline = True
+
+    def build(self, source: str) -> str:
+        assert self.domain is not None
+        const = "const " if self.wanted.const else ""
+        pointer = f"static_cast<{const}{self.wanted.stored_as}*>(palm_object({source}, {self.domain.low}))"
+        if self.moved:
+            return f"(palm_consume({source}), std::move(*{pointer}))"
+        return pointer if self.type.kind == "pointer" else f"*{pointer}"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        variable = script.objects[value]
+        if self.type.kind == "pointer":
+            return variable.pointer
+        text = variable.name if self.wanted.is_smart else variable.object
+        return f"std::move({text})" if self.moved else text
+
+
+@dataclass
+class Handout(Shape):
+    """A parameter through which a call hands out an object: a struct to set up, or a pointer to fill in."""
+
+    @property
+    def is_storage(self) -> bool:
+        return self.type.element is not None and self.type.element.kind != "pointer"
+
+    def build(self, source: str) -> str:
+        assert self.type.element is not None
+        made = f"palm_thunk::keep(new palm_alias<{self.type.element.spelling}>())"
+        return f"palm_thunk::address({made})" if self.type.kind == "pointer" else made
+
+    def address(self, argument: str) -> str:
+        held = f"*{argument}" if self.type.kind == "pointer" else argument
+        return f"palm_thunk::address({held})" if self.is_storage else held
+
+    def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
+        assert self.type.element is not None
+        variable = script.fresh(name, "object")
+        script.add(declaration(self.type.element, variable) + ("{};" if self.is_storage else " = nullptr;"))
+        return Written(f"&{variable}" if self.type.kind == "pointer" else variable, variable)
+
+    def variable(self, written: Written) -> Variable:
+        return Variable(written.variable, is_pointer=not self.is_storage)

@@ -1,0 +1,202 @@
+"""Numbers, truth values, characters and enumerations."""
+
+import math
+from dataclasses import dataclass
+
+from palm.domain.api import Constant, Type
+from palm.engines.search.literals import character_literal, integer_literal, real_literal
+from palm.engines.search.script import Script
+from palm.engines.search.sequence import Datum, Domain, Kind, real_of
+from palm.engines.search.shapes.base import Shape
+from palm.engines.search.words import unqualified
+
+# Unlike 0 and 1, these tell a sum from a product, and a stored value from a default.
+TELLING_NUMBERS = (2, 3, 5, 7, 10, 20, 50, 100, 4, 1, 0, -1, -2, -5, 200, 500, 1000)
+COUNTING_NUMBERS = (0, 1, 2, 3, 4, 5, 10, -1, 100)
+LARGEST = 2**63 - 1
+
+
+def integer_domain(type: Type, preferred: tuple[int, ...] = TELLING_NUMBERS, named: tuple[int, ...] = ()) -> Domain:
+    bits = min(type.bits or 32, 64)
+    low, high = (-(1 << bits - 1), (1 << bits - 1) - 1) if type.signed else (0, min((1 << bits) - 1, LARGEST))
+    within = tuple(number for number in preferred if low <= number <= high)
+    return Domain(Kind.INTEGER, low, high, tuple(n for n in named if low <= n <= high), preferred=within)
+
+
+def spoken_number(number: float) -> str:
+    if not math.isfinite(number):
+        return "nan" if math.isnan(number) else "infinite"
+    if abs(number) >= 10**7:
+        return "huge" if number > 0 else "very negative"
+    if number == 0:
+        return "zero"
+    return ("minus " if number < 0 else "") + f"{abs(number):.7g}".replace(".", " point ")
+
+
+@dataclass
+class Scalar(Shape):
+    readable = True
+    inline = True
+
+    def build(self, source: str) -> str:
+        return f"static_cast<{self.type.spelling}>(palm_integer({source}))"
+
+    def emit(self, expression: str) -> str:
+        return f"palm_emit_integer(static_cast<long long>({expression}));"
+
+
+@dataclass
+class Truth(Scalar):
+    """`bool`, or a C library's own name for it."""
+
+    def emit(self, expression: str) -> str:
+        return f"palm_emit_integer(({expression}) ? 1 : 0);"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return self.show(value)
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        return self.show(seen)
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        script.expect(script.framework.true if seen else script.framework.false, expression)
+
+    def show(self, seen: Datum) -> str:
+        return "true" if seen else "false"
+
+    def describe(self, value: Datum) -> str:
+        return f"is {self.show(value)}"
+
+
+@dataclass
+class Integer(Scalar):
+    """Also an enumeration, whose `constants` are its enumerators."""
+
+    constants: tuple[Constant, ...] = ()
+
+    def _named(self, value: int) -> list[Constant]:
+        exact = [constant for constant in self.constants if constant.value == value]
+        if exact or self.domain is None or self.domain.kind != Kind.FLAGS:
+            return exact[:1]
+        flags: list[Constant] = []
+        for constant in self.constants:
+            if constant.value and value & constant.value == constant.value:
+                flags.append(constant)
+                value &= ~constant.value
+        return flags if value == 0 else []
+
+    def _text(self, value: int, script: Script, *, typed: bool = False, compared: bool = False) -> str:
+        if named := self._named(value):
+            script.needs += [constant.header for constant in named if constant.header]
+            text = " | ".join(constant.name for constant in named)
+            exact = self.type.kind == "enum" and len(named) == 1
+            needs_cast = (
+                typed or self.type.kind == "enum" or (compared and not self.type.signed and self.type.bits > 16)
+            )
+            return f"static_cast<{self.type.spelling}>({text})" if needs_cast and not exact else text
+        if self.type.kind == "enum":
+            return f"static_cast<{self.type.spelling}>({value})"
+        return integer_literal(value, self.type, typed=typed, compared=compared)
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return self._text(value, script, typed=typed)
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        return self._text(seen, script, compared=True)
+
+    def show(self, seen: Datum) -> str:
+        named = " | ".join(constant.name for constant in self._named(seen))
+        return named or str(seen if self.type.signed else seen % (1 << (self.type.bits or 64)))
+
+    def describe(self, value: Datum) -> str:
+        named = " and ".join(unqualified(constant.name) for constant in self._named(value))
+        return f"is {named or spoken_number(value if self.type.signed else value % 2**64)}"
+
+
+@dataclass
+class Character(Scalar):
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return character_literal(value)
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        return character_literal(seen)
+
+    def show(self, seen: Datum) -> str:
+        return character_literal(seen)
+
+    def describe(self, value: Datum) -> str:
+        return f"is {spoken_character(value % 256)}"
+
+
+@dataclass
+class Real(Scalar):
+    """An argument holds a double's bits, and an observation the number itself, rounded."""
+
+    @property
+    def digits(self) -> int:
+        return 6 if self.type.bits == 32 else 9
+
+    def build(self, source: str) -> str:
+        return f"static_cast<{self.type.spelling}>(palm_real({source}))"
+
+    def emit(self, expression: str) -> str:
+        return f"palm_emit_real(static_cast<double>({expression}), {self.digits});"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return real_literal(real_of(value), self.type, typed=typed)
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        if math.isnan(seen):
+            script.expect(script.framework.true, f"std::isnan({expression})")
+        elif math.isinf(seen):
+            script.expect(script.framework.equal, expression, real_literal(seen, self.type))
+        else:
+            magnitude = math.floor(math.log10(abs(seen))) if seen else 0
+            tolerance = f"1e{magnitude + 2 - self.digits}"
+            script.expect(script.framework.near, expression, repr(seen), tolerance=tolerance)
+
+    def show(self, seen: Datum) -> str:
+        return repr(seen)
+
+    def describe(self, value: Datum) -> str:
+        return f"is {spoken_number(value if isinstance(value, float) else real_of(value))}"
+
+
+@dataclass
+class Duration(Scalar):
+    """A `std::chrono::duration`, by its count."""
+
+    def build(self, source: str) -> str:
+        return f"{self.type.spelling}(palm_integer({source}))"
+
+    def emit(self, expression: str) -> str:
+        return super().emit(f"({expression}).count()")
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return f"{self.type.spelling}({value})"
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        return self.literal(seen, script, "")
+
+    def show(self, seen: Datum) -> str:
+        return str(seen)
+
+    def describe(self, value: Datum) -> str:
+        return f"is {spoken_number(value)}"
+
+
+_CHARACTER_NAMES = {
+    " ": "space", "\t": "tab", "\n": "newline", "\r": "carriage return", "\0": "zero byte", "!": "exclamation mark",
+    '"': "quote", "#": "hash", "$": "dollar", "%": "percent", "&": "ampersand", "'": "apostrophe", "*": "asterisk",
+    "(": "opening parenthesis", ")": "closing parenthesis", "[": "opening bracket", "]": "closing bracket",
+    "{": "opening brace", "}": "closing brace", "<": "less than", ">": "greater than", "+": "plus", ",": "comma",
+    "-": "minus", ".": "dot", "/": "slash", ":": "colon", ";": "semicolon", "=": "equals sign", "?": "question mark",
+    "@": "at sign", "\\": "backslash", "^": "caret", "_": "underscore", "`": "backtick", "|": "bar", "~": "tilde",
+}  # fmt: skip
+
+
+def spoken_character(byte: int) -> str:
+    character = chr(byte)
+    if byte < 127 and character.isalnum():
+        return f"capital {character}" if character.isupper() else character
+    return _CHARACTER_NAMES.get(character, "control character" if byte < 128 else "non ascii")

@@ -1,0 +1,146 @@
+"""C strings, standard strings and fixed character arrays."""
+
+from dataclasses import dataclass
+
+from palm.engines.search.declarations import declaration
+from palm.engines.search.literals import string_literal, text_literal
+from palm.engines.search.script import Script
+from palm.engines.search.sequence import Datum, Domain, Kind
+from palm.engines.search.shapes.base import Shape, Written
+from palm.engines.search.shapes.scalars import spoken_character
+
+LONGEST_INPUT = 600
+TEXT = Domain(Kind.TEXT, 0, LONGEST_INPUT)
+BYTES = Domain(Kind.BYTES, 0, LONGEST_INPUT)
+
+
+def describe_text(text: bytes) -> str:
+    if not text:
+        return "is empty"
+    if len(text) <= 12 and text.replace(b" ", b"").isalnum():
+        return f"is {text.decode()}"
+    marks = list(dict.fromkeys(spoken_character(byte) for byte in text if not bytes([byte]).isalnum()))
+    if not marks:
+        return f"has {len(text)} characters"
+    if len(text) == 1:
+        return f"is {marks[0]}"
+    if not text[-1:].isalnum() and text[-1:] not in b"]})>\"'":
+        return f"ends in {spoken_character(text[-1])}"
+    if len(marks) == 1 and not text[:1].isalnum():
+        return f"starts with {marks[0]}"
+    telling = [mark for mark in marks if not mark.startswith("closing")] or marks
+    return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
+
+
+@dataclass
+class Text(Shape):
+    readable = True
+    inline = True
+
+    def show(self, seen: Datum) -> str:
+        return "null" if seen is None else text_literal(seen)
+
+    def describe(self, value: Datum) -> str:
+        return "is null" if value is None else describe_text(value)
+
+
+@dataclass
+class CString(Text):
+    """A pointer to constant characters that end in a zero."""
+
+    @property
+    def _is_plain_char(self) -> bool:
+        return self.type.element is not None and self.type.element.canonical == "char"
+
+    def build(self, source: str) -> str:
+        return f"reinterpret_cast<{self.type.spelling}>(palm_bytes({source}, 1))"
+
+    def emit(self, expression: str) -> str:
+        return f"palm_emit_text({expression});"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        text = string_literal(value)
+        if text.startswith("std::") or " + std::" in text:
+            variable = script.fresh(name, "text")
+            script.add(f"const std::string {variable} = {text};")
+            text = f"{variable}.c_str()"
+        return text if self._is_plain_char else f"reinterpret_cast<{declaration(self.type)}>({text})"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        if seen is None:
+            script.expect(script.framework.equal, expression, "nullptr")
+        else:
+            text = expression if self._is_plain_char else f"reinterpret_cast<const char*>({expression})"
+            script.expect(script.framework.equal_text, text, text_literal(seen))
+
+
+@dataclass
+class MutableText(Text):
+    """A C string that the callee may edit in place, with `room` for it to grow."""
+
+    room: int = 0
+    has_effect = True
+
+    def __post_init__(self) -> None:
+        self.uncertain = True
+
+    def build(self, source: str) -> str:
+        return f"palm_bytes({source}, {self.room} + 1)"
+
+    def emit_effect(self, argument: str, source: str) -> str:
+        return f"palm_emit_text({argument});"
+
+    def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
+        variable = script.fresh(name, "text")
+        size = len(value) + self.room + 1 if self.room else ""
+        script.add(f"char {variable}[{size}] = {text_literal(value)};")
+        return Written(variable, variable)
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return self.write(value, script, name).text
+
+    def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
+        script.expect(script.framework.equal_text, variable, text_literal(seen))
+
+
+@dataclass
+class String(Text):
+    """`std::string`, `std::string_view` or `std::filesystem::path`."""
+
+    def build(self, source: str) -> str:
+        view = f"palm_bytes({source}, 1), palm_size({source})"
+        return f"{self.type.spelling}({view})" if self.type.template else f"{self.type.spelling}(std::string({view}))"
+
+    def emit(self, expression: str) -> str:
+        text = expression if self.type.template else f"({expression}).native()"
+        return f"{{ const auto& text = {text}; palm_emit_bytes(text.data(), text.size()); }}"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        if self.type.template == "std::basic_string":
+            return string_literal(value, typed=typed)
+        return f"{self.type.spelling}({text_literal(value)})" if typed else text_literal(value)
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        return string_literal(seen)
+
+
+@dataclass
+class CharacterArray(Text):
+    """A field such as `char name[16]`."""
+
+    inline = False
+
+    def assign(self, target: str, source: str) -> str:
+        return f"std::strcpy({target}, palm_bytes({source}, 1));"
+
+    def emit(self, expression: str) -> str:
+        return f"palm_emit_text({expression});"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return text_literal(value)
+
+    def write_assignment(self, target: str, value: Datum, script: Script, name: str) -> None:
+        script.add(f"std::strcpy({target}, {text_literal(value)});")
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        script.expect(script.framework.equal_text, expression, text_literal(seen))

@@ -1,0 +1,203 @@
+"""Make a sequence as plain as it can be while it still does what it was kept for.
+
+Every accepted step lowers the cost in plainness.py, so shrinking ends, and in one order, so it repeats.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.plainness import Plainness, is_repeatable, own_cost
+from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Position, replaced, walk, with_argument
+from palm.engines.search.simpler_values import plainest, simpler_values
+
+Oracle = Callable[[Sequence[Calls]], int | None]
+"""The index of the first sequence that still does the job."""
+
+_BATCH = 24
+_MOST_ATTEMPTS = 1200
+_MOST_SUBSTITUTES = 16
+
+
+class Shrinker:
+    def __init__(self, catalog: Catalog, plainness: Plainness, usable: Iterable[int]) -> None:
+        self._catalog = catalog
+        self._plainness = plainness
+        self._usable = sorted(usable, key=lambda index: self._operation_cost(index))
+        self._substitutes: dict[int, list[int]] = {}
+
+    def shrink(self, calls: Calls, oracle: Oracle) -> Calls:
+        attempt = _Attempt(self._plainness, calls, oracle)
+        for _ in range(3):
+            before = attempt.best
+            while attempt.take_first(self._with_fewer_calls(attempt.best)):
+                pass
+            self._simplify_values(attempt)
+            while attempt.take_first(self._with_other_operations(attempt.best)):
+                pass
+            if attempt.best == before:
+                break
+        return attempt.best
+
+    def _operation_cost(self, index: int) -> tuple[int, int, int]:
+        operation = self._catalog.operations[index]
+        return operation.oddness, len(operation.members.items), len(operation.name)
+
+    def _simplify_values(self, attempt: "_Attempt") -> None:
+        visited = 0
+        while visited < len(nodes := self._nodes(attempt.best)):
+            index, position, domain, value = nodes[visited]
+            twins = [
+                node
+                for node in nodes
+                if is_repeatable(domain, value) and node[2].kind == domain.kind and node[3] == value
+            ]
+            if not attempt.take_first(_with_simpler(attempt.best, index, position, domain, value, twins)):
+                visited += 1
+
+    def _nodes(self, calls: Calls) -> list[tuple[int, Position, Domain, Datum]]:
+        return [
+            (index, *node)
+            for index, call in enumerate(calls)
+            for node in walk(self._catalog.operations[call.operation].domain, call.arguments)
+        ]
+
+    def _with_fewer_calls(self, calls: Calls) -> Iterator[Calls]:
+        for index in reversed(range(len(calls))):
+            if shorter := self._without(calls, index):
+                yield shorter
+            product = self._catalog.operations[calls[index].operation].product
+            for other in range(index) if product else ():
+                if rewired := self._rewired(calls, index, other):
+                    yield self._without(rewired, index)
+
+    def _without(self, calls: Calls, removed: int) -> Calls:
+        """Calls that need its product go too."""
+        slots: dict[int, int] = {}
+        kept: list[Call] = []
+        for index, call in enumerate(calls):
+            objects = list(self._catalog.objects_in(calls, index))
+            if index != removed and all(slot in slots for _, _, slot in objects):
+                arguments = call.arguments
+                for position, _, slot in objects:
+                    arguments = replaced(arguments, position, slots[slot])
+                slots[index] = len(kept)
+                kept.append(Call(call.operation, arguments))
+        return tuple(kept)
+
+    def _rewired(self, calls: Calls, old: int, new: int) -> Calls | None:
+        source = self._catalog.operations[calls[new].operation]
+        for index in range(old + 1, len(calls)):
+            objects = list(self._catalog.objects_in(calls, index))
+            for position, domain, slot in objects:
+                if slot == old:
+                    if not self._catalog.gives(source, domain.low) or any(other == new for _, _, other in objects):
+                        return None
+                    calls = with_argument(calls, index, position, new)
+        return calls
+
+    def _with_other_operations(self, calls: Calls) -> Iterator[Calls]:
+        for index, call in enumerate(calls):
+            for position, domain, value in walk(self._catalog.operations[call.operation].domain, call.arguments):
+                if domain.kind == Kind.OPTIONAL and value is None and domain.parts[0].kind == Kind.OBJECT:
+                    yield from self._with_new_object(calls, index, position, domain.parts[0].low)
+            for substitute in self._substitutes_for(call.operation):
+                if arguments := self._carried_over(calls, index, substitute):
+                    yield (*calls[:index], Call(substitute, arguments[0]), *calls[index + 1 :])
+
+    def _with_new_object(self, calls: Calls, index: int, position: Position, wanted: int) -> Iterator[Calls]:
+        operations = self._catalog.operations
+        makers = (
+            i for i in self._usable if self._catalog.gives(operations[i], wanted) and not operations[i].takes_objects
+        )
+        for maker in islice(makers, _MOST_SUBSTITUTES):
+            shifted = calls
+            for later in range(len(calls)):
+                for place, _, slot in self._catalog.objects_in(calls, later):
+                    shifted = with_argument(shifted, later, place, slot + 1)
+            yield (Call(maker, plainest(operations[maker].domain)), *with_argument(shifted, index, position, 0))
+
+    def _substitutes_for(self, index: int) -> list[int]:
+        """The same function with other arguments, others with the same parameters, and others with the same product."""
+        if index not in self._substitutes:
+            operations = self._catalog.operations
+            own = operations[index]
+            same_function = [i for i in self._usable if own.callable and operations[i].callable is own.callable]
+            same_product = [i for i in self._usable if own.product and operations[i].product == own.product]
+            alike = [i for i in same_product if operations[i].domain.parts[:1] == own.domain.parts[:1]]
+            makers = [i for i in same_product if not operations[i].takes_objects]
+            chosen = dict.fromkeys([*same_function, *alike[:4], *makers[: 2 * _MOST_SUBSTITUTES]])
+            self._substitutes[index] = [i for i in chosen if i != index and operations[i].product == own.product]
+        return self._substitutes[index]
+
+    def _carried_over(self, calls: Calls, index: int, substitute: int) -> tuple[tuple[Datum, ...]] | None:
+        """Arguments for the substitute, keeping those of the call that fit."""
+        old = list(
+            zip(self._catalog.operations[calls[index].operation].domain.parts, calls[index].arguments, strict=True)
+        )
+        arguments = []
+        for variation, part in enumerate(self._catalog.operations[substitute].domain.parts):
+            fitting = next((entry for entry in old if _core(entry[0]) == _core(part) and entry[1] is not None), None)
+            if fitting:
+                old.remove(fitting)
+            elif next(part.object_types(), None) is not None:
+                return None
+            arguments.append(fitting[1] if fitting else plainest(part, index + variation))
+        return (tuple(arguments),)
+
+
+def _core(domain: Domain) -> Domain:
+    return domain.parts[0] if domain.kind == Kind.OPTIONAL else domain
+
+
+def _with_simpler(
+    calls: Calls,
+    index: int,
+    position: Position,
+    domain: Domain,
+    value: Datum,
+    twins: list[tuple[int, Position, Domain, Datum]],
+) -> Iterator[Calls]:
+    is_leaf = not domain.parts
+    cost = own_cost(domain, value)
+    for option in simpler_values(domain, value):
+        if option == value or (is_leaf and len(twins) < 2 and own_cost(domain, option) >= cost):
+            continue
+        yield with_argument(calls, index, position, option)
+        fits = all(_fits(twin, option) for _, _, twin, _ in twins)
+        if len(twins) > 1 and fits and own_cost(domain, option) < cost:
+            together = calls
+            for twin_index, twin_position, _, _ in twins:
+                together = with_argument(together, twin_index, twin_position, option)
+            yield together
+
+
+def _fits(domain: Domain, value: Datum) -> bool:
+    size = len(value) if isinstance(value, bytes) else value
+    return domain.kind == Kind.REAL or bool(domain.low <= size <= domain.high)
+
+
+class _Attempt:
+    def __init__(self, plainness: Plainness, calls: Calls, oracle: Oracle) -> None:
+        self.best = calls
+        self._plainness = plainness
+        self._oracle = oracle
+        self._cost = plainness.cost(calls)
+        self._rejected: set[Calls] = set()
+
+    def take_first(self, options: Iterable[Calls]) -> bool:
+        """Adopts the first option that is plainer and does the job."""
+        fresh = (
+            calls
+            for calls in options
+            if calls and calls not in self._rejected and self._plainness.cost(calls) < self._cost - 1e-9
+        )
+        size = 4
+        while len(self._rejected) < _MOST_ATTEMPTS and (batch := list(islice(fresh, size))):
+            found = self._oracle(batch)
+            self._rejected.update(batch[:found])
+            if found is not None:
+                self.best, self._cost = batch[found], self._plainness.cost(batch[found])
+                return True
+            size = min(2 * size, _BATCH)
+        return False

@@ -1,0 +1,103 @@
+"""Values that might read better than a given one."""
+
+import math
+from collections.abc import Iterator
+
+from palm.engines.search.plainness import PLAIN_LENGTH, PLAIN_REALS, PLAIN_WORDS, letter_at
+from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
+
+_LONGEST_SPELLED_OUT = 48
+
+
+def plainest(domain: Domain, variation: int = 0) -> Datum:
+    """The value that a person would start with. An object has to be filled in afterwards."""
+    if domain.kind in (Kind.INTEGER, Kind.NAMED, Kind.FLAGS):
+        choices = domain.preferred or domain.named or (max(domain.low, 0),)
+        return choices[variation % len(choices) if domain.kind == Kind.INTEGER else 0]
+    if domain.kind == Kind.REAL:
+        return real_bits(PLAIN_REALS[variation % len(PLAIN_REALS)])
+    if domain.kind in (Kind.TEXT, Kind.BYTES):
+        return PLAIN_WORDS[variation % len(PLAIN_WORDS)].ljust(domain.low, b"a")[: domain.high]
+    if domain.kind == Kind.LIST:
+        return tuple(plainest(domain.parts[0], variation + i) for i in range(min(max(2, domain.low), domain.high)))
+    if domain.kind == Kind.TUPLE:
+        return tuple(plainest(part, variation + i) for i, part in enumerate(domain.parts))
+    if domain.kind == Kind.CHOICE:
+        return 0, plainest(domain.parts[0], variation)
+    return plainest(domain.parts[0], variation) if domain.kind == Kind.OPTIONAL else None
+
+
+def simpler_values(domain: Domain, value: Datum) -> Iterator[Datum]:
+    """Boldest first. Not every one is cheaper, so the caller filters."""
+    has_objects = next(domain.object_types(), None) is not None
+    if domain.kind == Kind.OPTIONAL:
+        if value is not None or not has_objects:
+            yield None if value is not None else plainest(domain.parts[0])
+    elif value is None:
+        return
+    elif domain.kind == Kind.NAMED:
+        yield from domain.preferred
+    elif domain.kind == Kind.FLAGS:
+        yield from (0, *(value & ~flag for flag in domain.named))
+    elif domain.kind == Kind.INTEGER:
+        yield from (n for n in (*domain.preferred, *_rounder(value)) if domain.low <= n <= domain.high)
+    elif domain.kind == Kind.REAL:
+        yield from map(real_bits, (*PLAIN_REALS, *_rounder_reals(real_of(value))))
+    elif domain.kind in (Kind.TEXT, Kind.BYTES):
+        yield from (text for text in _simpler_texts(value) if domain.low <= len(text) <= domain.high)
+    elif domain.kind == Kind.LIST:
+        longer = [] if has_objects else [(*value, plainest(domain.parts[0], len(value))), plainest(domain)]
+        yield from (row for row in (*longer, *_without_runs(value)) if domain.low <= len(row) <= domain.high)
+    elif domain.kind == Kind.CHOICE and not has_objects:
+        yield from ((index, plainest(domain.parts[index])) for index in range(value[0]))
+
+
+def _rounder(number: int) -> Iterator[int]:
+    sign, size = -1 if number < 0 else 1, abs(number)
+    scales = [10**power for power in range(len(str(size)))]
+    yield from (sign * scale for scale in (*scales, 10 * scales[-1]))
+    for scale in reversed(scales[1:]):
+        yield sign * (size // scale * scale)
+        yield sign * (size // scale + 1) * scale
+    yield -number
+    yield from (sign * (size - (size >> shift)) for shift in range(1, min(size.bit_length(), 12)))
+    yield number - sign
+
+
+def _rounder_reals(real: float) -> Iterator[float]:
+    if math.isfinite(real) and real:
+        yield from (math.copysign(10.0**power, real) for power in (2, 3, 6, 10, 20, -3, -6))
+        yield from (float(f"{real:.{digits}g}") for digits in range(1, 8))
+
+
+def _without_runs(row: Datum) -> Iterator[Datum]:
+    size = len(row)
+    while size > 0:
+        step = size if size > 4 or len(row) > _LONGEST_SPELLED_OUT else 1
+        yield from (row[:start] + row[start + size :] for start in range(0, len(row) - size + 1, step))
+        size = size // 2 if size > 6 else size - 1
+
+
+def _simpler_texts(text: bytes) -> Iterator[bytes]:
+    yield from PLAIN_WORDS
+    yield from (
+        b"a" * len(text),
+        bytes(map(letter_at, range(len(text)))),
+        text[:1] + b"a" * (len(text) - 2) + text[-1:],
+    )
+    yield from _without_runs(text)
+    # A single character is its own first and last, which hides a mix-up of the two.
+    if len(text) < PLAIN_LENGTH:
+        for filler in (b"abc"[: PLAIN_LENGTH - len(text)], b"b", b"2", b"23"):
+            yield from (text + filler, filler + text)
+    for size in (16, 4) if len(text) > 16 else ():
+        for start in range(0, len(text), size):
+            yield text[:start] + b"a" * len(text[start : start + size]) + text[start + size :]
+    for position, byte in enumerate(text[:_LONGEST_SPELLED_OUT]):
+        for other in dict.fromkeys((letter_at(position), *b"a231A ", 1)):
+            if other != byte:
+                yield text[:position] + bytes([other]) + text[position + 1 :]
+    # Names that have to match, such as a key that is set and then read, can only change together.
+    for byte in dict.fromkeys(text):
+        if text.count(byte) > 1:
+            yield from (text.replace(bytes([byte]), b""), text.replace(bytes([byte]), b"a"))
