@@ -5,7 +5,9 @@ import pytest
 from gate_fixtures import candidate, make_gate
 from palm.domain.failure import Place
 
+SLOT = ["static int five = 5;\nstatic int* slot = &five;"]
 GOOD = [
+    candidate("ReadsSlot", "EXPECT_EQ(clamp(*slot), 5);", helpers=SLOT),
     candidate("Low", "EXPECT_EQ(clamp(-1), 0);"),
     candidate("High", "const int result = clamp(11);\nEXPECT_EQ(result, 10);", comment="Just\nabove."),
     candidate("Inside", "EXPECT_EQ(clamp(5), 5);"),
@@ -33,7 +35,10 @@ BAD = {
         candidate("Overflows", 'char* text = copy("abc", 3);\nEXPECT_EQ(text[0], 97);\nfree(text);', "copy"),
         candidate("Undefined", "volatile int big = 2147483647;\nbig = big + clamp(1);\nEXPECT_EQ(clamp(1), 1);"),
     ],
-    "crash": [candidate("Crashes", "EXPECT_EQ(copy((const char*)16, 1), nullptr);", "copy")],
+    "crash": [
+        candidate("CrashesBeforeMain", "EXPECT_EQ(clamp(1), 1);", helpers=["int early = (abort(), 1);"]),
+        candidate("Crashes", "EXPECT_EQ(copy((const char*)16, 1), nullptr);", "copy"),
+    ],
     "timeout": [
         candidate("Spins", "for (volatile int stay = 1; stay;) {}\nEXPECT_EQ(clamp(1), 1);"),
         candidate("Waits", "nap();\nEXPECT_EQ(clamp(1), 1);"),
@@ -51,6 +56,7 @@ BAD = {
     ],
     "unstable": [
         candidate("FirstCallOnly", "EXPECT_EQ(ticket(), 1);", "ticket"),
+        candidate("MakesAnotherCrash", "slot = nullptr;\nEXPECT_EQ(clamp(2), 2);", helpers=SLOT),
         candidate("Poisons", "limit = 2;\nEXPECT_EQ(clamp(4), 2);"),
     ],
 }

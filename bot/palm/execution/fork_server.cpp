@@ -29,7 +29,7 @@ namespace {
 
 constexpr int kMostMutants = 1 << 18;
 constexpr size_t kMostOutput = 1 << 15;
-constexpr size_t kMostReport = 1 << 18;
+constexpr size_t kMostReport = 1 << 24;
 constexpr rlim_t kLargestFile = 1 << 26;
 constexpr long kThousand = 1000;
 constexpr long kPollNanoseconds = 20L * kThousand * kThousand;
@@ -72,9 +72,15 @@ long now() {
 }
 
 std::string readStart(int file, size_t most) {
-  std::string text(most, '\0');
-  const ssize_t size = pread(file, &text.front(), most, 0);
-  text.resize(size > 0 ? static_cast<size_t>(size) : 0);
+  std::string text;
+  std::array<char, BUFSIZ> block{};
+  while (text.size() < most) {
+    const ssize_t size = pread(file, block.data(), block.size(), static_cast<off_t>(text.size()));
+    if (size <= 0) {
+      break;
+    }
+    text.append(block.data(), static_cast<size_t>(size));
+  }
   return text;
 }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from palm.builds import Builder
 from palm.domain.candidate import Candidate
@@ -25,7 +25,8 @@ from palm.workspace import remove_tree
 
 LIMITS = Limits(cpu=0.5, wall=3)
 """For one test in a build without sanitizers."""
-SANITIZED_LIMITS = Limits(cpu=5, wall=15)
+SANITIZED_SLOWDOWN = 10
+SANITIZED_LIMITS = LIMITS.times(SANITIZED_SLOWDOWN)
 SANITIZED_TOGETHER = 32
 """The search for leaks at exit costs more than most tests, so tests share it until one of them fails."""
 
@@ -61,6 +62,7 @@ class Checks:
         self._builder = builder
         self._subject = subject
         self._root = builder.project.root
+        self._took: dict[Candidate, Limits] = {}
         self._functions = {function.id: function for function in subject.functions}
         self._gcov = Gcov(bench, builder.project.compilers, self._root, subject.functions)
         variant = coverage_variant(builder.project.compilers, (function.path for function in subject.functions))
@@ -102,7 +104,9 @@ class Checks:
             with self._final.session(program) as session:
                 failures |= self._under_sanitizers(program, program.source.candidates)
                 rest = [each for each in program.source.candidates if each not in failures]
-                failures |= spoilers(session, rest, SANITIZED_LIMITS, self._bench.settings.seed)
+                failures |= spoilers(
+                    session, rest, partial(self._limits_for, slowdown=SANITIZED_SLOWDOWN), self._bench.settings.seed
+                )
         return failures
 
     def countable(self, programs: Sequence[Program]) -> Coverage:
@@ -132,6 +136,7 @@ class Checks:
             for index, candidate in enumerate(program.source.candidates):
                 prefix = session.folder / f"coverage-{index}"
                 outcome = session.run([candidate], LIMITS, coverage=prefix)
+                self._took[candidate] = Limits(outcome.cpu, outcome.wall)
                 if failure := run_failure(program.source, candidate, outcome, self._root):
                     failures[candidate] = failure
                 elif not checks_something(candidate):
@@ -145,7 +150,7 @@ class Checks:
             coverage = dict(zip(clean, self._gcov.covered([counters[each] for each in clean]), strict=True))
             failures |= {each: failure for each in clean if (failure := self._not_executed(each, coverage[each]))}
             rest = [candidate for candidate in clean if candidate not in failures]
-            failures |= spoilers(session, rest, LIMITS, self._bench.settings.seed)
+            failures |= spoilers(session, rest, self._limits_for, self._bench.settings.seed)
         result.failures |= failures
         result.sound |= {each: (program, coverage[each]) for each in clean if each not in failures}
 
@@ -168,7 +173,7 @@ class Checks:
             while groups:
                 group = groups.pop()
                 if len(group) > 1:
-                    outcome = quiet.run(group, SANITIZED_LIMITS.times(2), repeats=2)
+                    outcome = quiet.run(group, self._limits_for(group, SANITIZED_SLOWDOWN), repeats=2)
                     if not outcome.ok or len(outcome.reported) < len(group):
                         groups += [group[: len(group) // 2], group[len(group) // 2 :]]
                 elif failure := self._alone(explaining, group[0], repeats=2):
@@ -177,6 +182,12 @@ class Checks:
                         failure = failure.model_copy(update={"stage": "unstable", "summary": summary})
                     failures[group[0]] = failure
         return failures
+
+    def _limits_for(self, group: Sequence[Candidate], slowdown: float = 1) -> Limits:
+        """Twice what it should take to run each of them twice."""
+        cpu = LIMITS.cpu + 4 * sum(self._took[each].cpu for each in group)
+        wall = LIMITS.wall + 4 * sum(self._took[each].wall for each in group)
+        return Limits(cpu, wall).times(slowdown)
 
     def _alone(self, session: Session, candidate: Candidate, repeats: int) -> Failure | None:
         outcome = session.run([candidate], SANITIZED_LIMITS, repeats=repeats)

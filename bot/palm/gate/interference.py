@@ -1,6 +1,6 @@
 """Find the tests that spoil others when they share a process, and blame those and not their victims."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from palm.domain.candidate import Candidate
 from palm.domain.failure import Failure
@@ -9,8 +9,12 @@ from palm.execution.session import Limits, Outcome, Session
 SHUFFLES = 2
 FEW = 3
 
+GroupLimits = Callable[[Sequence[Candidate]], Limits]
 
-def spoilers(session: Session, candidates: Sequence[Candidate], limits: Limits, seed: int) -> dict[Candidate, Failure]:
+
+def spoilers(
+    session: Session, candidates: Sequence[Candidate], limits: GroupLimits, seed: int
+) -> dict[Candidate, Failure]:
     """Without these, the rest pass together, shuffled and repeated. Each must be known to pass alone."""
     blamed: dict[Candidate, Failure] = {}
     shuffle = 0
@@ -25,7 +29,7 @@ def spoilers(session: Session, candidates: Sequence[Candidate], limits: Limits, 
 
 
 class _Company:
-    def __init__(self, session: Session, limits: Limits, seed: int) -> None:
+    def __init__(self, session: Session, limits: GroupLimits, seed: int) -> None:
         self._session = session
         self._limits = limits
         self._seed = seed
@@ -33,7 +37,7 @@ class _Company:
 
     def run(self, group: Sequence[Candidate]) -> Outcome:
         """In the second round each test follows every other, whatever the order."""
-        return self._session.run(group, self._limits.times(2 + len(group) / 10), repeats=2, seed=self._seed)
+        return self._session.run(group, self._limits(group), repeats=2, seed=self._seed)
 
     def passed(self, group: Sequence[Candidate], outcome: Outcome) -> bool:
         return outcome.ok and all(outcome.reported.get(self._title(each)) == [] for each in group)
@@ -47,12 +51,9 @@ class _Company:
             pair = self.run([other, suspect])
             if self.passed([other, suspect], pair):
                 continue
-            if pair.timed_out or self._failed([other, suspect], pair) == [other]:
+            if self._victim(other, suspect, pair) == other:
                 return {suspect: _unstable(f"it leaves state behind that makes {other.id} fail", pair)}
-            if self._failed([suspect], pair) or self._runs_first(other, suspect, pair):
-                culprits.append(other)
-            else:
-                return {suspect: _unstable(f"it leaves state behind that makes {other.id} fail", pair)}
+            culprits.append(other)
         # A test that most others break is the fragile one.
         if not culprits or len(culprits) > max(FEW, len(others) // 2):
             return {suspect: _unstable("it fails when other tests run in the same process", outcome)}
@@ -61,9 +62,10 @@ class _Company:
     def _failed(self, group: Sequence[Candidate], outcome: Outcome) -> list[Candidate]:
         return [each for each in group if outcome.reported.get(self._title(each))]
 
-    def _runs_first(self, one: Candidate, other: Candidate, crashed: Outcome) -> bool:
-        """A crash leaves no report, but a framework that announces each test names the victim last."""
-        return crashed.output.rfind(f"{self._title(one)}\n") <= crashed.output.rfind(f"{self._title(other)}\n")
+    def _victim(self, other: Candidate, suspect: Candidate, pair: Outcome) -> Candidate:
+        """A crash or a hang leaves no report, but a framework that announces each test names the victim last."""
+        failed = self._failed([suspect, other], pair)
+        return failed[0] if failed else max(other, suspect, key=lambda one: pair.output.rfind(f"{self._title(one)}\n"))
 
     def _first_to_break(self, group: Sequence[Candidate]) -> Candidate:
         good, bad = 0, len(group)
