@@ -1,0 +1,1 @@
+"""Build matrices: few rows that hold every combination of a few options."""
