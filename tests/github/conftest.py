@@ -47,9 +47,8 @@ class PreparedPipeline:
 
 @pytest.fixture
 def hub(tmp_path):
-    hub = Hub(tmp_path / "hub")
-    yield hub
-    hub.close()
+    with Hub(tmp_path / "hub") as hub:
+        yield hub
 
 
 @pytest.fixture

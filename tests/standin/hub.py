@@ -36,7 +36,10 @@ class Hub:
         self.server = serve(self)
         self.url = f"http://127.0.0.1:{self.server.server_port}"
 
-    def close(self):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
         self.server.shutdown()
         self.server.server_close()
         assert not self.violations

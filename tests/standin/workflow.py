@@ -9,6 +9,8 @@ import jsonschema
 from standin.hub import ALL_PERMISSIONS, FORK, READ_ONLY, UPSTREAM
 from standin.server import API_PREFIX, SCHEMAS
 
+RUNNER_FOLDERS = ("workspace", "workflow", "file_commands", "runner_temp", "home")
+
 
 @dataclass(frozen=True)
 class Finished:
@@ -79,7 +81,7 @@ class Workflow:
             jsonschema.Draft202012Validator(SCHEMAS["events"][name]).validate(event)
         run = run or next(self.hub.ids)
         job = self.folder / f"job-{next(self.hub.ids)}"
-        for part in ("workspace", "workflow", "file_commands", "runner_temp", "home"):
+        for part in RUNNER_FOLDERS:
             (job / part).mkdir(parents=True)
         (job / "workflow" / "event.json").write_text(json.dumps(event))
         files = {name: job / "file_commands" / name for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV")}
