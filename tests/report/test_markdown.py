@@ -10,6 +10,8 @@ from palm.delivery.report import inert, wording
 from palm.delivery.report.markdown import Frame, render_markdown
 from palm.delivery.report.page import render_page
 from palm.domain.coverage import Tally
+from palm.domain.finding import Finding
+from palm.domain.matrix import MatrixRow
 from palm.domain.report import Gap
 
 PIECES = [
@@ -55,6 +57,7 @@ def with_text(report, text):
             "tests": each(report.tests, name=text, file=text, text=text, adds=text, engine="model"),
             "findings": each(report.findings, function=text, path=text, reproducer=text, before=text, after=text),
             "survivors": each(report.survivors, function=text, path=text, original=text, mutated=text),
+            "matrix": (MatrixRow(values={text: text}, outcome="does_not_build", detail=text),),
             "run_command": text,
             "head_commit": text,
             "stopped_by": text,
@@ -96,6 +99,22 @@ def test_tests_of_new_behaviour_are_listed_apart(report):
     assert "ReturnsFalseWhenIndexIsSize" in pinning
     assert "InsertsAtTheFront" in others
     assert "InsertsAtTheFront" not in pinning
+
+
+def test_configuration_that_the_change_breaks_comes_first(report):
+    broken = Finding(kind="broken_build", function="ZLIB=ON", path="", line=0, reproducer="", before="", after="no z.h")
+    rows = (
+        MatrixRow(values={"ZLIB": "OFF"}, outcome="passed"),
+        MatrixRow(values={"ZLIB": "ON"}, outcome="does_not_build", detail="no z.h"),
+    )
+
+    text = render_markdown(report.model_copy(update={"findings": (*report.findings, broken), "matrix": rows}))
+
+    assert text.split("\n\n")[1:3] == [
+        "💥 **`ZLIB=ON` builds on the base branch, but not with this change**.",
+        "```sh\n# this change: no z.h\n```",
+    ]
+    assert "1 of 2 configurations pass</summary>\n\n- `ZLIB=OFF` passes\n- `ZLIB=ON` does not build: no z.h" in text
 
 
 def test_refactoring_says_how_many_inputs_were_compared(report):

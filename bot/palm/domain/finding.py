@@ -6,9 +6,13 @@ from palm.domain.value import Value
 
 
 class Finding(Value):
-    """`function` names the innermost changed function involved."""
+    """`function` names the innermost changed function involved.
 
-    kind: Literal["crash", "fixed_crash", "behaviour_change"]
+    For a `broken_build` it names the configuration instead, `reproducer` holds configure arguments, and `path` may
+    be empty.
+    """
+
+    kind: Literal["crash", "fixed_crash", "behaviour_change", "broken_build"]
     function: str
     path: str
     line: int

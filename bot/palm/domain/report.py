@@ -4,6 +4,7 @@ from typing import Literal
 
 from palm.domain.coverage import LineState, Tally
 from palm.domain.finding import Finding
+from palm.domain.matrix import MatrixRow
 from palm.domain.usage import ModelUsage
 from palm.domain.value import Value
 
@@ -85,8 +86,9 @@ class Report(Value):
     tests: tuple[DeliveredTest, ...] = ()
     """The most valuable first."""
     findings: tuple[Finding, ...] = ()
-    """One with an empty `reproducer` has had its details withheld."""
+    """A memory error with an empty `reproducer` has had its details withheld."""
     survivors: tuple[Survivor, ...] = ()
+    matrix: tuple[MatrixRow, ...] = ()
     inputs_compared: int = 0
     run_command: str = ""
     how_to_run: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from palm.delivery.report.store import PATCH_FILE
+from palm.delivery.report.wording import is_withheld
 from palm.domain.errors import InputError
 from palm.domain.report import Report
 from palm.github.clone import Clone
@@ -62,6 +63,6 @@ def _generate(
         report = pipeline(project, settings)
         errors = Path(out) / LOG_FILE
         # The output of a failed step could show what a withheld finding keeps back.
-        if errors.exists() and all(finding.reproducer for finding in report.findings):
+        if errors.exists() and not any(map(is_withheld, report.findings)):
             job.runner.log(f"{LOG_FILE}:\n{errors.read_text('utf-8')}")
         return Results(report, (Path(out) / PATCH_FILE).read_bytes() if report.tests else b"")

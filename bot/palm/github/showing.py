@@ -40,12 +40,11 @@ def show_in_job(job: Job, results: Results) -> None:
     for finding in wording.by_urgency(report.findings):
         is_new = finding.kind != "fixed_crash" and not finding.base_crashes_too
         fails = is_new and job.settings.fail_on == "findings"
-        details = wording.example(finding) if finding.reproducer else wording.withheld(report, finding)
+        place: dict[str, str | int] = {"file": finding.path, "line": finding.line} if finding.path else {}
         job.runner.annotate(
             "error" if fails else "warning" if is_new else "notice",
-            f"{finding.function} {wording.what_happens(finding)}.\n\n{details}",
-            file=finding.path,
-            line=finding.line,
+            f"{finding.function} {wording.what_happens(finding)}.\n\n{wording.details(report, finding)}",
+            **place,
         )
         if fails:
             job.runner.failure = ExitCode.FINDINGS

@@ -19,11 +19,10 @@ def print_summary(report: Report, console: Console) -> None:
     facts = one_line(f"{wording.figures(report)} {wording.no_difference(report)}")
     console.print(Text.assemble((f"palm: {wording.headline(report)} ", "bold"), facts))
     for finding in wording.by_urgency(report.findings)[:_MOST_FINDINGS]:
-        title = f"{finding.function} {wording.what_happens(finding)} ({finding.path}:{finding.line})"
-        details = wording.example(finding) if finding.reproducer else wording.withheld(report, finding)
+        title = f"{finding.function} {wording.what_happens(finding)}. {wording.location(finding)}"
         console.print()
         console.print(Text(one_line(title), "bold green" if finding.kind == "fixed_crash" else "bold yellow"))
-        console.print(Padding.indent(Text(printable(details)), 4))
+        console.print(Padding.indent(Text(printable(wording.details(report, finding))), 4))
     if report.functions:
         console.print(_table(report))
     for note in _notes(report):
@@ -59,6 +58,8 @@ def _notes(report: Report) -> list[str]:
             notes.append(f"report.html has {wording.count(len(items) - most, noun)}.")
     if pinning := sum(test.pins_new_behaviour for test in report.tests):
         notes.append(f"Check before merging: report.md lists {wording.count(pinning, 'test')} of the new behaviour.")
+    if report.matrix:
+        notes.append(f"{wording.matrix_headline(report)}.")
     if report.stopped_by:
         notes.append(wording.stopped(report))
     return notes

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from palm.domain.coverage import Tally
 from palm.domain.finding import Finding
+from palm.domain.matrix import MatrixRow
 from palm.domain.report import FunctionReport, Gap, Report
 
 
@@ -103,12 +104,14 @@ def _ranges(numbers: Iterable[int]) -> str:
 
 def by_urgency(findings: Iterable[Finding]) -> list[Finding]:
     """What this change breaks comes before what was broken already, and fixes come last."""
-    order = {"crash": 0, "behaviour_change": 1, "fixed_crash": 3}
+    order = {"broken_build": -1, "crash": 0, "behaviour_change": 1, "fixed_crash": 3}
     return sorted(findings, key=lambda finding: 2 if finding.base_crashes_too else order[finding.kind])
 
 
 def what_happens(finding: Finding) -> str:
     """Completes a sentence that starts with the function's name."""
+    if finding.kind == "broken_build":
+        return "builds on the base branch, but not with this change"
     if finding.kind == "behaviour_change":
         return "behaves differently from the base branch"
     if finding.kind == "fixed_crash":
@@ -116,10 +119,23 @@ def what_happens(finding: Finding) -> str:
     return "crashes, as it does on the base branch" if finding.base_crashes_too else "crashes"
 
 
+def location(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}" if finding.path else ""
+
+
+def is_withheld(finding: Finding) -> bool:
+    return finding.memory_error and not finding.reproducer
+
+
+def details(report: Report, finding: Finding) -> str:
+    return withheld(report, finding) if is_withheld(finding) else example(finding)
+
+
 def example(finding: Finding) -> str:
     sides = [("base:", finding.before), ("this change:", finding.after)]
-    notes = [f"// {side:<12} {' '.join(value.split())}" for side, value in sides if value]
-    return "\n".join([finding.reproducer.rstrip(), *notes])
+    remark = "#" if finding.kind == "broken_build" else "//"
+    notes = [f"{remark} {side:<12} {' '.join(value.split())}" for side, value in sides if value]
+    return "\n".join([finding.reproducer.rstrip(), *notes]).lstrip("\n")
 
 
 def withheld(report: Report, finding: Finding) -> str:
@@ -128,6 +144,20 @@ def withheld(report: Report, finding: Finding) -> str:
         "The input is withheld, because a memory error in published code may be a vulnerability. "
         f"To see it, run `palm generate{base} --seed {report.seed} --function {finding.function}` on your machine."
     )
+
+
+def matrix_headline(report: Report) -> str:
+    passing = sum(row.outcome in ("passed", "tests_dropped") for row in report.matrix)
+    return f"Build matrix: {passing} of {count(len(report.matrix), 'configuration')} pass"
+
+
+def configuration(row: MatrixRow) -> str:
+    return " ".join(f"{name}={value}" for name, value in row.values.items())
+
+
+def row_outcome(row: MatrixRow) -> str:
+    outcomes = {"tests_dropped": "passes without some tests", "does_not_build": "does not build", "not_run": "not run"}
+    return ": ".join(filter(None, (outcomes.get(row.outcome, "passes"), row.detail)))
 
 
 def run_facts(report: Report) -> list[str]:
