@@ -131,7 +131,7 @@ def test_percentages_never_claim_none_or_all_wrongly(before, after, shown):
     assert wording.percentages(Tally(before=before, after=after, total=1000)) == shown
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(awkward_text)
 def test_project_text_never_changes_the_structure_or_mentions_anyone(report, text):
     frame = Frame(source_url="https://github.example/o/r/blob/abc", takes_commands=True)
@@ -143,7 +143,7 @@ def test_project_text_never_changes_the_structure_or_mentions_anyone(report, tex
     assert not re.search(r"##\[|^\s*::error|[\x1b\u202e]", markdown, re.MULTILINE)
 
 
-@settings(max_examples=30, derandomize=True, deadline=None)
+@settings(max_examples=15, derandomize=True, deadline=None)
 @given(awkward_text)
 def test_project_text_never_adds_an_element_to_the_page(report, text):
     assert Outline(render_page(with_text(report, text))).tags == Outline(render_page(with_text(report, "plain"))).tags

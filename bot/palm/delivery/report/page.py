@@ -1,5 +1,7 @@
 """The report as one HTML page that loads nothing and runs nothing."""
 
+import functools
+
 import jinja2
 from markupsafe import Markup
 
@@ -16,7 +18,8 @@ def _printable(value: object) -> object:
     return inert.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-def render_page(report: Report) -> str:
+@functools.cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("palm.delivery.report"),
         autoescape=True,
@@ -26,4 +29,8 @@ def render_page(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters["prose"] = _prose
-    return environment.get_template("report.html.j2").render(report=report, words=wording)
+    return environment.get_template("report.html.j2")
+
+
+def render_page(report: Report) -> str:
+    return _template().render(report=report, words=wording)
