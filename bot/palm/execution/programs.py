@@ -16,7 +16,7 @@ from palm.domain.mutant import Overlay
 from palm.execution.diagnosis import compile_failure, link_failure
 from palm.execution.runners import RUNNERS
 from palm.execution.session import DoesNotStart, Program, Session
-from palm.execution.source import Source, compatible_groups, setup_of
+from palm.execution.source import Setup, Source, compatible_groups, setup_of
 from palm.sandbox import Command
 from palm.testcode.compose import compose
 from palm.testcode.frameworks import FRAMEWORKS
@@ -79,14 +79,9 @@ class ProgramBuilder:
 
     def assemble(self, candidates: Sequence[Candidate]) -> Assembly:
         assembly = Assembly()
-        pending = compatible_groups(candidates, self.framework)
-        while pending:
-            group = pending.pop()
-            result = self._build(group)
-            if isinstance(result, Program):
-                assembly.programs.append(result)
-            else:
-                pending += [part for part in self._narrow(group, result, assembly.failures) if part]
+        groups = compatible_groups(candidates, self.framework)
+        while groups:
+            assembly.programs += self._salvage(groups.pop(), assembly.failures, groups)
         return assembly
 
     def relink(self, program: Program) -> Program | None:
@@ -94,27 +89,39 @@ class ProgramBuilder:
         path = self._link(program.object).path
         return Program(path, program.source, program.object) if path else None
 
-    def _narrow(
-        self, group: list[Candidate], setback: _Setback, failures: dict[Candidate, Failure]
-    ) -> list[list[Candidate]]:
-        """Records the failures that are certain, and returns the groups to try next."""
-        if setback.traced:
-            doubtful: dict[object, list[Candidate]] = {}
-            for candidate, failure in setback.traced.items():
+    def _salvage(
+        self, group: list[Candidate], failures: dict[Candidate, Failure], apart: list[list[Candidate]]
+    ) -> list[Program]:
+        """Records the failures that are certain, and adds to `apart` those that deserve a try in other company."""
+        while isinstance(result := self._build(group), _Setback) and result.traced:
+            doubtful: dict[Setup, list[Candidate]] = {}
+            for candidate, failure in result.traced.items():
                 if _is_own_fault(candidate, failure, group):
                     failures[candidate] = failure
                 else:
                     doubtful.setdefault(setup_of(candidate), []).append(candidate)
-            return [*doubtful.values(), [candidate for candidate in group if candidate not in setback.traced]]
-        if self.broken_foundation:
-            failures |= dict.fromkeys(group, self.broken_foundation)
-        elif len(group) == 1 or self._fails_without_tests(group):
-            failures |= {candidate: setback.failure_of(candidate) for candidate in group}
-        else:
-            setups = list(dict.fromkeys(map(setup_of, group)))
-            ordered = sorted(group, key=lambda candidate: setups.index(setup_of(candidate)))
-            return [ordered[: len(group) // 2], ordered[len(group) // 2 :]]
-        return []
+            apart += doubtful.values()
+            if not (group := [candidate for candidate in group if candidate not in result.traced]):
+                return []
+        if isinstance(result, Program):
+            return [result]
+        if self.broken_foundation or len(group) == 1 or self._fails_without_tests(group):
+            failures |= {candidate: self.broken_foundation or result.failure_of(candidate) for candidate in group}
+            return []
+        return self._bisect(group, failures, apart)
+
+    def _bisect(
+        self, group: list[Candidate], failures: dict[Candidate, Failure], apart: list[list[Candidate]]
+    ) -> list[Program]:
+        setups = list(dict.fromkeys(map(setup_of, group)))
+        ordered = sorted(group, key=lambda candidate: setups.index(setup_of(candidate)))
+        halves = ordered[: len(group) // 2], ordered[len(group) // 2 :]
+        programs = [program for half in halves for program in self._salvage(half, failures, apart)]
+        # Every later build pays for each program, so what is left of the halves is joined again.
+        left = [candidate for program in programs for candidate in program.source.candidates]
+        if len(programs) > 1 and len(left) < len(group) and isinstance(joined := self._build(left), Program):
+            return [joined]
+        return programs
 
     def _fails_without_tests(self, group: Sequence[Candidate]) -> bool:
         if len(set(map(setup_of, group))) > 1:
