@@ -21,7 +21,7 @@ test-slow: setup
 	$(PYTEST) -m slow
 
 test-image: $(INSTALLED)
-	PALM_TEST_IMAGE=1 "$(BIN)/pytest" tests/image
+	PALM_TEST_IMAGE=$${PALM_TEST_IMAGE:-1} "$(BIN)/pytest" tests/image
 
 lint: lint-python lint-cxx
 

@@ -7,10 +7,13 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+from palm.change import open_repository, settings_for
 from palm.cli.flags import with_setting_flags
 from palm.cli.terminal import terminal_progress
+from palm.delivery.report import print_summary
 from palm.sandbox.launcher_build import require_supported_platform
 from palm.settings import load_settings
+from palm.workspace import results_folder
 
 
 def register(app: typer.Typer) -> None:
@@ -26,17 +29,13 @@ def generate(
     if settings.sandbox == "docker":
         from palm.cli.container import generate_in_container
 
-        raise typer.Exit(generate_in_container(path, settings))
-    require_supported_platform()
+        report = generate_in_container(path, settings)
+    else:
+        require_supported_platform()
+        from palm import pipeline
 
-    from palm import pipeline
-    from palm.change import open_repository, settings_for
-    from palm.delivery.report import print_summary
-    from palm.workspace import results_folder
-
-    with terminal_progress() as progress:
-        settings = settings_for(path, flags, progress.warn)
-        report = pipeline.generate(path, settings, progress)
+        with terminal_progress() as progress:
+            report = pipeline.generate(path, settings_for(path, flags, progress.warn), progress)
     console = Console(highlight=False)
     print_summary(report, console)
     out = settings.out or results_folder(settings.cache_dir, open_repository(path).root)
