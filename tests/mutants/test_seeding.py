@@ -119,7 +119,7 @@ def test_each_switch_behaves_as_the_diff_that_is_shown_for_it(bench, variant, no
     assert sum(unlike_original > 0 for *_, unlike_original in rows) >= 0.9 * len(rows)
     assert edits(faults) >= {
         ("a > LIMIT", "a >= LIMIT"),
-        ("LIMIT", "LIMIT - 1"),
+        ("LIMIT", "LIMIT + 1"),
         ("a > LIMIT && !(b & 1)", "a > LIMIT"),
         ("a + 1", "a - 1"),
         ("continue", "break"),
