@@ -54,12 +54,13 @@ class Loaded:
         ]
 
     def unit(self, path):
-        return next(unit for unit in self.project.units if unit.path == path)
+        units = (unit for unit in self.project.units if unit.path == path)
+        return min(units, key=lambda unit: self.project.target(unit.target).is_test, default=None)
 
     def deliver(self, *tests, **subject_fields):
         functions = {}
         for path in dict.fromkeys(test.function for test in tests):
-            unit = next((unit for unit in self.project.units if unit.path == path), None)
+            unit = self.unit(path)
             target = (
                 unit.target if unit else next(one.name for one in self.project.targets if path in one.public_headers)
             )

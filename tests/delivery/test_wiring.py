@@ -108,10 +108,9 @@ def test_the_command_notices_an_edited_header_that_the_makefile_does_not(load):
 
 @slow
 def test_firmware_is_built_for_this_machine_with_a_fake_driver(load):
-    rules = (
-        "CC = arm-none-eabi-gcc\nCFLAGS = -mcpu=cortex-m4 -mthumb\nfirmware.elf: pin.o\n\t$(CC) -T board.ld -o $@ $^\n"
-    )
-    loaded = load({"Makefile": rules, "pin.c": "int read_pin(void);\nint is_low(void) { return !read_pin(); }\n"})
+    rules = "CC = arm-none-eabi-gcc\nCFLAGS = -mcpu=cortex-m4 -mthumb\nfirmware.elf: pin.o start.o\n\t$(CC) -T board.ld -o $@ $^\n"
+    pin = "int read_pin(void);\nint is_low(void) { return !read_pin(); }\n"
+    loaded = load({"Makefile": rules, "pin.c": pin, "start.c": "#include <core_cm4.h>\n"})
     helpers = ['extern "C" int is_low();', 'extern "C" int read_pin() { return 0; }']
     loaded.passes(candidate("pin.c", "EXPECT_TRUE(is_low());", helpers=helpers))
     assert "type sizes" in loaded.bench.progress.warnings[-1]
@@ -179,3 +178,22 @@ def test_a_command_that_runs_no_test_does_not_pass(load):
     loaded = load(TWICE_WITH_MAKE)
     idle = loaded.deliver(DOUBLES).model_copy(update={"build_command": "true", "test_command": "true"})
     assert not loaded.verify(idle).ok
+
+
+@slow
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "add_library(quad OBJECT quad.c)\nadd_library(twice OBJECT src/twice.c)\n"
+        "add_library(all_of_it SHARED $<TARGET_OBJECTS:quad> $<TARGET_OBJECTS:twice>)\n",
+        "add_library(quad quad.c)\nadd_library(twice src/twice.c)\n"
+        "add_executable(tool main.c)\ntarget_link_libraries(tool quad twice)\n",
+        "add_executable(old_test tests/old.c quad.c src/twice.c)\n",
+    ],
+    ids=["object libraries", "an undeclared dependency", "only a test compiles it"],
+)
+def test_code_is_linked_with_what_it_calls_though_its_target_does_not_say(load, rules):
+    files = {"quad.c": '#include "src/twice.h"\nint quad(int v) { return twice(twice(v)); }\n', "tests/old.c": ""}
+    loaded = load(TWICE | files | {"main.c": "", "CMakeLists.txt": CMAKE + "project(p C)\n" + rules})
+    assert "src/twice.c" in [unit.path for unit in loaded.project.linked_units(loaded.unit("quad.c").target)]
+    loaded.passes(candidate("quad.c", "EXPECT_EQ(quad(1), 4);", helpers=['extern "C" int quad(int);']))

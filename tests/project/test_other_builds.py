@@ -99,7 +99,7 @@ def test_meson_generates_headers_and_switches_tests_on(load):
     rules = """project('p', 'c')
 step = custom_target(input: 'step.in', output: 'step.h', command: ['cp', '@INPUT@', '@OUTPUT@'])
 extra = subproject('extra').get_variable('extra')
-twice = shared_library('twice', 'src/twice.c', step, c_args: '-DA=1', link_with: extra)
+twice = shared_library('twice', 'src/twice.c', step, c_args: '-DA=1', link_with: extra, c_pch: 'pch/first.h')
 if get_option('tests')
   test('t', executable('t', 'tests/t.c'))
 endif
@@ -108,10 +108,22 @@ endif
         "meson.build": rules,
         "meson_options.txt": "option('tests', type: 'boolean', value: false)\n",
         "subprojects/extra/meson.build": "project('extra', 'c')\nextra = static_library('extra', 'extra.c')\n",
-        **dict.fromkeys(["step.in", "tests/t.c", "subprojects/extra/extra.c"], ""),
+        **dict.fromkeys(["step.in", "pch/first.h", "tests/t.c", "subprojects/extra/extra.c"], ""),
     }
     loaded = load(TWICE | files)
     twice = loaded.project.target("twice")
     assert (twice.handle, twice.depends_on, "-DA=1" in twice.test_flags) == ("twice", ("extra",), True)
     assert loaded.project.target("t").is_test
+    assert "pch/first.h" in loaded.flags(loaded.unit("src/twice.c").flags)
     assert (loaded.project.build_folder / "step.h").exists()
+
+
+def test_the_build_is_found_in_the_subfolder_that_holds_the_sources(load):
+    loaded = load({f"engine/{name}": text for name, text in TWICE_WITH_MAKE.items()} | {"README": ""})
+    assert (loaded.project.folder, loaded.project.build_system) == ("engine", "make")
+
+
+def test_a_makefile_that_compiles_nothing_leaves_palm_to_guess(load):
+    loaded = load(TWICE | {"Makefile": "help:\n\t@echo goals\n"})
+    assert loaded.unit("src/twice.c").target == "sources"
+    assert "--build-command" in loaded.bench.progress.warnings[-1]

@@ -12,7 +12,7 @@ from palm.project.layout import HEADER_SUFFIXES, SOURCE_SUFFIXES, TEST_FOLDER, r
 from palm.project.make import BUILD_FILE, MAKEFILES
 from palm.project.tree import SourceTree
 
-_MARKER = re.compile(r"palm tests, format 1: (.+)")
+_MARKER = re.compile(r"palm tests, format 1: `([^`]+)`")
 _CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
 _FLAT_SEARCH = re.compile(r"(?i)file\s*\(\s*GLOB\s[^)]*|aux_source_directory[^)]*|\$\(wildcard\s[^\n]*")
 _DEEP_SEARCH = re.compile(r"(?i)file\s*\(\s*GLOB_RECURSE\s[^)]*|shell\s+find\s[^\n]*")
@@ -21,7 +21,7 @@ _FROM_THE_TOP = re.compile(r"""[\s"](\$\{\w*SOURCE_DIR\}/|\./)?\*\.|find\s+\.\s|
 
 def marker(source: str) -> str:
     """The first line of a test file that palm began."""
-    return f"// palm tests, format 1: {source}\n// Edit freely: later runs only add to this file.\n"
+    return f"// palm tests, format 1: `{_plain(source)}`.\n// Edit freely: later runs only add to this file.\n"
 
 
 def identifier(text: str) -> str:
@@ -38,8 +38,8 @@ class TestFolders:
 
     def file_for(self, source: str, includes: set[str]) -> Path:
         """`source` is from the repository's root. The file is one that palm began for it, or else a new one."""
-        if source in self._begun:
-            return self._begun[source]
+        if begun := self._begun.get(_plain(source)):
+            return begun
         # Beside the project's tests, a file could be swept into their program, or get their header of the same name.
         is_apart = self._is_searched(_FLAT_SEARCH) or any((self.tests / name).exists() for name in includes)
         stem = self._stem(source)
@@ -115,7 +115,7 @@ class TestFolders:
         for folder in dict.fromkeys((self._tree.folder, self.tests)):
             text = "\n".join(read_text(path) for path in sorted(folder.glob("*")) if BUILD_FILE.fullmatch(path.name))
             for call in search.findall(text) if folder != self.wiring else ():
-                reaches = _FROM_THE_TOP.search(call) if suffix else "test" in call.lower()
+                reaches = _FROM_THE_TOP.search(call) if suffix else re.search(r"(?i)test|[\s\"]\*/", call)
                 if (folder == self.tests or reaches) and (not suffix or re.search(rf"\{suffix}\b|\.c\*", call)):
                     return True
         return False
@@ -123,5 +123,10 @@ class TestFolders:
 
 def _marked_source(text: str) -> str | None:
     """A formatter may have wrapped the marker."""
-    match = _MARKER.search(re.sub(r"\n// (?!Edit)", " ", text[:4000].replace("\r", "")))
-    return match[1].strip() if match else None
+    match = _MARKER.search(re.sub(r"\s*\n\s*//\s*", " ", text[:4000]))
+    return match[1] if match else None
+
+
+def _plain(source: str) -> str:
+    """Fit for a comment."""
+    return re.sub(r"[\s`]+", " ", source)

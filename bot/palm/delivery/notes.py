@@ -20,7 +20,7 @@ _RUNS_TESTS = {
 def notes_for(project: Project, place: str) -> tuple[tuple[str, ...], bool | None]:
     """Sentences for the report, and whether CI runs the tests as it stands. `place` is the wiring's folder."""
     files = [path for pattern in _CI_FILES for path in sorted(project.root.glob(pattern))]
-    ci = re.sub(r"(?m)^\s*#.*", "", "\n".join(map(read_text, files)))
+    ci = re.sub(r"(?m)(^|\s)#.*", "", "\n".join(map(read_text, files)))
     make = f"make -C {place} check"
     usual, pattern = _RUNS_TESTS.get(project.build_system, (make, re.compile(re.escape(place))))
     notes, missing = [], []

@@ -9,8 +9,10 @@ from palm.change import copy_head
 from palm.domain.change import Change
 from palm.domain.delivery import Delivery, Place, Verification
 from palm.project.layout import read_text
+from palm.project.mirror import mirror
 from palm.project.runner import BuildRunner
 from palm.workbench import Workbench
+from palm.workspace import digest_folder
 
 _LOG_LINES = 80
 # A compiler's error, or the failure of an assertion in GoogleTest, Catch2 or doctest.
@@ -24,14 +26,19 @@ def verify(bench: Workbench, change: Change, delivery: Delivery) -> Verification
     if not delivery.patch:
         return Verification(ok=True)
     runner = BuildRunner(bench)
-    root = copy_head(bench, change, name="verify")
+    clean = copy_head(bench, change, name="patched")
+    # After a test is dropped, the same head is tried again, and only that test's program is built anew.
+    root = bench.workspace.scratch(
+        "verify", empty=runner.has_changed(clean, digest_folder(clean), delivery.build_command)
+    )
     patch = bench.workspace.write(bench.workspace.scratch("verify-results", empty=True) / "tests.patch", delivery.patch)
     results = patch.parent
-    outside_git = {"GIT_CEILING_DIRECTORIES": str(root.parent)}
-    for argv, env in ((["git", "apply", str(patch)], outside_git), (["sh", "-c", delivery.build_command], {})):
-        completed = runner.run(argv, root, [root], env=env)
-        if not completed.ok:
-            return _verdict(set(_blamed(delivery, completed.text)), completed.text, is_complete=False)
+    completed = runner.run(["git", "apply", patch], clean, [clean], env={"GIT_CEILING_DIRECTORIES": str(clean.parent)})
+    if completed.ok:
+        mirror(bench.workspace, clean, root)
+        completed = runner.run(["sh", "-c", delivery.build_command], root, [root])
+    if not completed.ok:
+        return _verdict(set(_blamed(delivery, completed.text)), completed.text, is_complete=False)
 
     completed = runner.run(
         ["sh", "-c", delivery.test_command],
@@ -42,7 +49,7 @@ def verify(bench: Workbench, change: Change, delivery: Delivery) -> Verification
         network=False,
     )
     # Meson shows only the end of a failed test's output.
-    log = completed.text + "".join(map(read_text, (root / change.project_folder).glob("build*/**/testlog.txt")))
+    log = completed.text + "".join(map(read_text, root.glob("**/meson-logs/testlog.txt")))
     failing = set() if completed.ok else set(_blamed(delivery, log))
     is_complete = completed.ok or (bool(failing) and completed.limit is None)
     if delivery.framework == "googletest":

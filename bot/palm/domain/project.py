@@ -46,6 +46,8 @@ class Target(Value):
     """The test flags that a test's build rule must spell out, because it cannot inherit them from the target."""
     wired_links: tuple[str, ...] = ()
     """Likewise for the external links."""
+    wired_targets: tuple[str, ...] = ()
+    """Those of `depends_on` that it uses without saying so, and that only its users link."""
 
 
 class Compilers(Value):

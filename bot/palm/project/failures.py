@@ -20,6 +20,9 @@ _MISSING = [
         r"(?m)^(?:make(?:\[\d+\])?|\S*sh)(?:: (?:line )?\d+)?: (\S+): (?:(?:command )?not found|No such file)",
     )
 ]
+_MISSING_CROSS_COMPILER = re.compile(
+    r"([\w.-]+-(?:gcc|g\+\+))(?:\s+is not a full path|: (?:(?:command )?not found|No such file))"
+)
 _CROSS_STEP = (
     "Tests run on this machine, so name a configuration for it with --configure-arg "
     "(such as --configure-arg=--preset=host) or --build-command."
@@ -35,7 +38,7 @@ def failure(action: str, completed: Completed) -> ProjectError:
             "Raise build_timeout, or name a smaller build with --configure-arg or --build-command.",
             log,
         )
-    if compiler := re.search(r"CMAKE_C(?:XX)?_COMPILER:\s+(\S+-(?:gcc|g\+\+))\s+is not a full path", completed.text):
+    if compiler := _MISSING_CROSS_COMPILER.search(completed.text):
         return cross_compiler(compiler[1])
     if match := next(filter(None, (pattern.search(completed.text) for pattern in _MISSING)), None):
         return ProjectError(

@@ -34,6 +34,7 @@ _LINK_OPTION = re.compile(r"-[lL]|-pthread$|-fopenmp|-stdlib=|-Wl,-rpath[,=]")
 _LIBRARY_FILE = re.compile(r".*\.(a|so(\.\d+)*)")
 _DRAFT_NAMES = {"98": 3, "0x": 11, "1y": 14, "1z": 17, "2a": 20, "2b": 23, "2c": 26}
 
+FRAMEWORK_LIBRARY = re.compile(r"(.*/lib|-l)(gtest|gmock|Catch2|cmocka|criterion|boost_unit_test|check\b)[^/]*")
 DEFAULT_STANDARD = 17
 OLDEST_STANDARD = 14
 LANGUAGE_FEATURES = ("-fexceptions", "-frtti")

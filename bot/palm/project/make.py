@@ -15,6 +15,7 @@ from palm.project.mirror import mirror
 from palm.project.runner import PLAIN_FLAGS, BuildRunner
 from palm.project.steps import Product, Step, describe, products_of
 from palm.project.tree import SourceTree
+from palm.project.unbuilt import load_loose_files
 from palm.project.wrappers import Wrappers
 from palm.sandbox import Completed
 
@@ -50,7 +51,11 @@ def load_make(runner: BuildRunner, tree: SourceTree) -> Project:
     build = _WatchedBuild(runner, tree, command)
     completed = build.run_command() if command else build.run_make()
     steps = build.steps()
-    if not completed.ok and (command or completed.limit or not steps or names_missing_header(completed)):
+    has_sources = bool(tree.product_files(SOURCE_SUFFIXES))
+    # The first goal may only print help, or make documents.
+    if not command and not steps and (completed.ok or not has_sources):
+        return load_loose_files(runner, tree)
+    if not completed.ok and (command or completed.limit or not steps or build.lacks_header(completed)):
         raise failure("build", completed)
     if not completed.ok and not build.is_for_another_machine:
         runner.bench.progress.warn("`make` fails, so the tests compile the project's sources themselves.")
@@ -62,6 +67,8 @@ def load_make(runner: BuildRunner, tree: SourceTree) -> Project:
 
     products = products_of(step for step in steps if all(source.is_file() for source in step.sources))
     _find_needs_of_archives(runner, build, products)
+    if build.is_for_another_machine:
+        products = build.portable_part(products)
     can_link = completed.ok and not build.is_for_another_machine
     units, targets = describe(products, tree, build.copy, lambda product: build.handle(product) if can_link else "")
     drivers = {"++" in step.program: step.program for step in steps if step.sources}
@@ -109,6 +116,10 @@ class _WatchedBuild:
         parallel = self._run(argv, jobs=self._runner.bench.jobs)
         return parallel if parallel.ok or parallel.limit else self._run(argv, jobs=1)
 
+    def lacks_header(self, completed: Completed) -> bool:
+        """Another machine's own headers are bound to be missing."""
+        return names_missing_header(completed) and not self.is_for_another_machine
+
     def steps(self) -> list[Step]:
         def moved(text: str) -> str:
             return text.replace(str(self.copy), str(self._tree.root))
@@ -130,6 +141,19 @@ class _WatchedBuild:
                 twin = self._tree.root / path.relative_to(self.copy)
                 if workspace.read(twin) != content:
                     workspace.write(twin, content)
+
+    def portable_part(self, products: Sequence[Product]) -> list[Product]:
+        """Without the target's own libraries, and without sources that do not compile here, such as start-up code."""
+        for product in products:
+            product.links = []
+            product.sources = {
+                source: step
+                for source, step in product.sources.items()
+                if "-c" not in step.arguments or self.built(step.object_of(source)).is_file()
+            }
+        for product in products:
+            product.needs = [other for other in product.needs if other.sources]
+        return [product for product in products if product.sources]
 
     def built(self, path: Path) -> Path:
         return self.copy / path.relative_to(self._tree.root) if path.is_relative_to(self._tree.root) else path

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -123,7 +124,23 @@ def _steps(runner: BuildRunner, build_folder: Path) -> list[Step]:
         step = entry.model_copy(update={"command": re.sub(r"^rm -f .*? && ", "", entry.command)}).step()
         if step.is_archiver or re.search(r"(cc|\+\+|clang)(-\d+)?$", step.program):
             steps.append(step)
-    return steps
+    return _with_plain_includes(steps)
+
+
+def _with_plain_includes(steps: Sequence[Step]) -> list[Step]:
+    """A precompiled header is included by its bare name, which only the compiled form in the build folder has."""
+    headers = {
+        (step.output.parent, path.name): str(path)
+        for step in steps
+        for path in step.inputs
+        if step.output and step.output.suffix in {".gch", ".pch"}
+    }
+    return [
+        replace(step, arguments=tuple(headers.get((step.output.parent, word), word) for word in step.arguments))
+        if step.output
+        else step
+        for step in steps
+    ]
 
 
 def _find_needs_of_archives(products: Sequence[Product], dependencies: Sequence[Mapping[str, Any]]) -> None:

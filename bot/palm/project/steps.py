@@ -11,8 +11,6 @@ from palm.project import flags
 from palm.project.layout import SOURCE_SUFFIXES, absolute, language_of, unit_path
 from palm.project.tree import SourceTree
 
-_FRAMEWORK_LIBRARY = re.compile(r"(.*/lib|-l)(gtest|gmock|Catch2|cmocka|criterion|check\b)[^/]*")
-
 
 @dataclass(frozen=True)
 class Step:
@@ -40,6 +38,9 @@ class Step:
         named = [option[-1].removeprefix("-o") for option in flags.options_of(self.arguments) if option[0][:2] == "-o"]
         return absolute(named[-1], self.directory) if named else None
 
+    def object_of(self, source: Path) -> Path:
+        return self.output or self.directory / f"{source.stem}.o"
+
 
 @dataclass(eq=False)
 class Product:
@@ -57,7 +58,7 @@ def products_of(steps: Iterable[Step]) -> list[Product]:
     """Of a static and a shared library with the same sources, only the static one is kept."""
     building = [step for step in steps if not {"-E", "-M", "-MM", "-S", "-fsyntax-only"}.intersection(step.arguments)]
     objects = {
-        step.output or step.directory / f"{source.stem}.o": (source, step)
+        step.object_of(source): (source, step)
         for step in building
         if "-c" in step.arguments and not step.is_archiver
         for source in step.sources
@@ -175,7 +176,7 @@ def _target(product: Product, units: Sequence[Unit], tree: SourceTree, handle: s
         option for unit in units for option in flags.options_of(unit.flags) if flags.folder_of(option)
     )
     test_flags = tree.test_flags((*main.flags, *folders))
-    uses_framework = product.kind == "executable" and any(map(_FRAMEWORK_LIBRARY.fullmatch, links))
+    uses_framework = product.kind == "executable" and any(map(flags.FRAMEWORK_LIBRARY.fullmatch, links))
     return Target(
         name=product.name,
         kind="executable" if product.kind == "executable" else "library",

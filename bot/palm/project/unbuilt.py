@@ -40,16 +40,16 @@ def read_entries(text: str) -> list[Entry]:
 
 
 def load_database(runner: BuildRunner, tree: SourceTree, path: Path) -> Project:
-    """A relative path is taken from the project's folder."""
+    """A relative path is taken from the project's folder or, since git often ignores it, from the current one."""
     again = "Name a compile_commands.json that was written for this project."
-    text = read_text((tree.folder / path).resolve())
+    text = read_text((tree.folder / path).resolve()) or read_text(path.resolve())
     if not text:
-        raise InputError(f"{path} is missing or empty.", "Name a file that git tracks, or give its full path.")
+        raise InputError(f"{path} is missing or empty.", again)
     try:
         entries = [entry for entry in read_entries(text) if entry.source.suffix in SOURCE_SUFFIXES]
         steps = [entry.step() for entry in entries]
     except (ValidationError, ValueError) as error:
-        raise InputError(f"{path} is not a compilation database.", again, str(error)) from error
+        raise InputError(f"{path} is not a compilation database.", again) from error
     if (old_root := _written_under(entries, tree)) is None:
         raise InputError(f"{path} names no file of this project.", again)
 

@@ -13,7 +13,7 @@ class BuildSettings(BaseModel):
         (), description="An argument for the project's configure step."
     )
     build_command: str | None = Field(None, description="A shell command that builds the project.")
-    compile_commands: Path | None = Field(
+    compile_commands: Annotated[Path | None, Trusted()] = Field(
         None, description="A compile_commands.json to take flags from, in place of configuring the project."
     )
     build_timeout: Annotated[float, Trusted()] = Field(

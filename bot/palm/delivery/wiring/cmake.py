@@ -2,8 +2,10 @@
 
 import re
 import shlex
+import textwrap
 from collections.abc import Iterable
 
+from palm.delivery.folders import identifier
 from palm.delivery.wiring.plan import (
     ALL_CORES,
     RENAME_MAIN,
@@ -16,7 +18,7 @@ from palm.delivery.wiring.plan import (
     quoted_arguments,
     relative,
 )
-from palm.domain.project import Unit
+from palm.domain.project import Target, Unit
 from palm.project import flags
 from palm.project.cmake.configure import cmake_text, minimum_version
 from palm.project.tree import SourceTree, defines_main
@@ -71,11 +73,11 @@ def _hook(plan: Plan, *, enables_testing: bool) -> str:
 
 def _first_rules(plan: Plan, program: Program, *, sets_standard_by_flag: bool) -> list[str]:
     target, name, file = program.target, f"palm_{program.name}", relative(program.file, plan.folder)
-    handle = target.handle or f"{name}_headers"
-    # Some options leave a target out.
-    guard = f"if(NOT TARGET {handle})\n  return()\nendif()\n" if target.handle else f"add_library({handle} INTERFACE)"
+    handle = target.handle or f"palm_{identifier(target.name)}"
     year = flags.standard_of(target.test_flags) or flags.DEFAULT_STANDARD
-    rules = [guard, f"palm_add_test({name} {file} {handle})"]
+    rules = [_preamble(plan, target, handle), f"palm_add_test({name} {file} {handle})"]
+    if target.wired_targets:
+        rules += (f"palm_link({name} {other})" for other in (*target.wired_targets, handle))
     if year < flags.DEFAULT_STANDARD:
         rules.append(f"set_property(TARGET {name} PROPERTY CXX_STANDARD {year})")
     else:
@@ -94,6 +96,21 @@ def _first_rules(plan: Plan, program: Program, *, sets_standard_by_flag: bool) -
         if unit.target == target.name and unit.id not in exposed and defines_main(unit.source):
             rules.append(_source_rule(plan, program, unit, str(unit.source)))
     return rules
+
+
+def _preamble(plan: Plan, target: Target, handle: str) -> str:
+    """Leave if an option has left the target out, or make a target for code that the project has none for."""
+    if target.handle:
+        missing = " OR ".join(f"NOT TARGET {name}" for name in (handle, *target.wired_targets))
+        return f"if({missing})\n  return()\nendif()\n"
+    units = [unit for unit in plan.project.units if unit.target == target.name]
+    rules = [f"add_library({handle} {'STATIC EXCLUDE_FROM_ALL' if units else 'INTERFACE'})"]
+    if units:
+        rules += _call(plan, "target_sources", handle, [str(unit.source) for unit in units])
+        rules += _flag_rules(plan, handle, [flag for flag in (*own_flags(units[0]), "-w") if flag != "-DNDEBUG"])
+        rules += _call(plan, "target_link_libraries", handle, list(target.depends_on))
+    body = textwrap.indent("\n".join(rules), "  ")
+    return f"if(NOT TARGET {handle})\n{body}\nendif()\n"
 
 
 def _optional_rules(plan: Plan, program: Program) -> list[str]:

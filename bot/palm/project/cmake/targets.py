@@ -1,26 +1,28 @@
 """Turn CMake's code model into units and targets."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from palm.domain.project import Language, Target, Unit
 from palm.project import flags
 from palm.project.cmake.file_api import CMakeTarget, CodeModel, CompileGroup
-from palm.project.layout import HEADER_SUFFIXES, absolute, is_auxiliary, product_headers, unit_path
+from palm.project.layout import HEADER_SUFFIXES, absolute, is_auxiliary, product_headers, read_text, unit_path
 from palm.project.tree import SourceTree
 
 PROBE_PREFIX = "palm_probe_"
 _LANGUAGES: dict[str, Language] = {"C": "c", "CXX": "c++"}
+_INCLUDE = re.compile(r'(?m)^\s*#\s*include\s*[<"]([^>"]+)')
 _VERSION_SUFFIX = re.compile(r"(?<=\.so)[.\d]+$")
 _FRAMEWORK = re.compile(r"g(test|mock)(_main)?|Catch2(WithMain)?|doctest(_with_main)?|benchmark(_main)?")
-_FRAMEWORK_LIBRARY = re.compile(r"(.*/lib|-l)(gtest|gmock|Catch2|cmocka|boost_unit_test)[^/]*")
 
 
 class TargetReader:
     def __init__(self, model: CodeModel, tree: SourceTree, build_folder: Path) -> None:
         self._tree = tree
         self._build_folder = build_folder
+        self._links = cache(self._follow_links)
+        self._only_tests = cache(self._has_only_tests)
         self._probes = {
             target.name.removeprefix(PROBE_PREFIX): target
             for target in model.targets
@@ -89,6 +91,12 @@ class TargetReader:
 
     def _target(self, target: CMakeTarget) -> Target:
         depends_on, external_links = self._links(target.name)
+        is_test = self._is_test(target, (*depends_on, *external_links))
+        companions = () if is_test else self._companions(target)
+        for companion in companions:
+            needed, links = self._links(companion)
+            depends_on = tuple(name for name in dict.fromkeys((*depends_on, companion, *needed)) if name != target.name)
+            external_links = flags.last_of_each((*external_links, *links))
         # The test shares the view of the target's C++ sources if it has any, and of most of them if they differ.
         group = max(target.compile_groups, key=lambda group: (group.language == "CXX", len(group.source_indexes)))
         # A C library's precompiled header would declare its functions to C++ without `extern "C"`.
@@ -102,11 +110,43 @@ class TargetReader:
             depends_on=depends_on,
             test_flags=test_flags,
             external_links=external_links,
-            is_test=self._is_test(target, (*depends_on, *external_links)),
+            is_test=is_test,
+            wired_targets=companions,
             handle=target.name,
             wired_flags=flags.without(test_flags, (*inherited, "-DNDEBUG")),
             wired_links=() if target.type in {"STATIC_LIBRARY", "OBJECT_LIBRARY"} else external_links,
         )
+
+    def _companions(self, target: CMakeTarget) -> tuple[str, ...]:
+        """An object library needs the rest of its whole. An archive may lean on one that is linked beside it."""
+        own = {target.name, *self._links(target.name)[0]}
+        users = [name for name, linked in self._wholes.items() if target.name in linked and name != target.name]
+        if target.type == "OBJECT_LIBRARY":
+            whole = min((self._wholes[name] for name in users), key=len, default=())
+            return tuple(name for name in whole if name not in own)
+        beside = {name for user in users for name in self._wholes[user]}.difference(own, users)
+        if target.type != "STATIC_LIBRARY" or not beside:
+            return ()
+        units = self.units[target.name]
+        included = {Path(name).stem for unit in units for name in _INCLUDE.findall(read_text(unit.source))}
+        included -= {unit.source.stem for name in own for unit in self.units[name]}
+        companions = []
+        for name in sorted(beside):
+            if provided := included.intersection(unit.source.stem for unit in self.units[name]):
+                companions.append(name)
+                included -= provided
+        return tuple(companions)
+
+    @cached_property
+    def _wholes(self) -> dict[str, tuple[str, ...]]:
+        """The libraries that make up each program and each linkable library."""
+        wholes = {}
+        for name, target in self._built.items():
+            if not name.startswith(PROBE_PREFIX) and target.type != "OBJECT_LIBRARY":
+                itself = (name,) if name in self.compiled and target.type != "EXECUTABLE" else ()
+                members = (*itself, *self._links(name)[0])
+                wholes[name] = tuple(one for one in members if not self._is_test(self.compiled[one], ()))
+        return wholes
 
     def _interface(self, name: str, probe: CMakeTarget) -> Target | None:
         inherited = self._inherited(name)
@@ -137,16 +177,19 @@ class TargetReader:
         return self._flags(group)
 
     def _is_test(self, target: CMakeTarget, links: tuple[str, ...]) -> bool:
-        if any(_FRAMEWORK.fullmatch(name) or _FRAMEWORK_LIBRARY.fullmatch(name) for name in (target.name, *links)):
-            return target.type == "EXECUTABLE" or bool(_FRAMEWORK.fullmatch(target.name)) or self._only_tests(target)
-        return self._only_tests(target)
+        if any(_FRAMEWORK.fullmatch(name) or flags.FRAMEWORK_LIBRARY.fullmatch(name) for name in (target.name, *links)):
+            return (
+                target.type == "EXECUTABLE" or bool(_FRAMEWORK.fullmatch(target.name)) or self._only_tests(target.name)
+            )
+        return self._only_tests(target.name)
 
-    def _only_tests(self, target: CMakeTarget) -> bool:
+    def _has_only_tests(self, name: str) -> bool:
+        target = self.compiled[name]
         if is_auxiliary(f"{target.paths.source}/CMakeLists.txt") and not Path(target.paths.source).is_absolute():
             return True
         return self._tree.are_tests(target.name, [unit.source for unit in self.units[target.name]])
 
-    def _links(self, name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def _follow_links(self, name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """A shared library's link line leaves out what its own libraries link privately, so follow each in turn."""
         reached = [name]
         external: list[str] = []
