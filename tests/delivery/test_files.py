@@ -90,3 +90,11 @@ def test_the_notes_say_what_ci_lacks(load, workflow, runs, advice):
     delivery = load(TWICE_WITH_CMAKE | {WORKFLOW: workflow}).deliver(DOUBLES)
     assert delivery.runs_in_ci is runs
     assert advice in delivery.notes[-1]
+
+
+@pytest.mark.parametrize("files", [TWICE_WITH_CMAKE, TWICE_WITH_MAKE], ids=["cmake", "make"])
+def test_the_usual_ignore_rules_hide_none_of_the_new_files(load, files):
+    loaded = load(files)
+    loaded.repository.commit({".gitignore": "Makefile\n*.cmake\n"})
+    loaded.merge(loaded.reload().deliver(DOUBLES))
+    assert loaded.repository.git("ls-files", "--cached", "--ignored", "--exclude-standard", "tests") == ""

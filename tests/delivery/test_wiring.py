@@ -108,7 +108,7 @@ def test_the_command_notices_an_edited_header_that_the_makefile_does_not(load):
 
 @slow
 def test_firmware_is_built_for_this_machine_with_a_fake_driver(load):
-    rules = "CC = arm-none-eabi-gcc\nCFLAGS = -mcpu=cortex-m4 -mthumb\nfirmware.elf: pin.o start.o\n\t$(CC) -T board.ld -o $@ $^\n"
+    rules = "CC = arm-none-eabi-gcc\nCFLAGS = -mthumb\nimage: pin.o start.o\n\t$(CC) -T board.ld -o $@ $^\n"
     pin = "int read_pin(void);\nint is_low(void) { return !read_pin(); }\n"
     loaded = load({"Makefile": rules, "pin.c": pin, "start.c": "#include <core_cm4.h>\n"})
     helpers = ['extern "C" int is_low();', 'extern "C" int read_pin() { return 0; }']

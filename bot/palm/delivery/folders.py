@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from palm.domain.project import Project
-from palm.project.layout import HEADER_SUFFIXES, SOURCE_SUFFIXES, TEST_FOLDER, read_text, wiring_folder
+from palm.project.layout import HEADER_SUFFIXES, SOURCE_SUFFIXES, TEST_FOLDER, TEST_MARKER, read_text, wiring_folder
 from palm.project.make import BUILD_FILE, MAKEFILES
 from palm.project.tree import SourceTree
 
-_MARKER = re.compile(r"palm tests, format 1: `([^`]+)`")
+_MARKER = re.compile(rf"{TEST_MARKER}: `([^`]+)`")
 _CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
 _FLAT_SEARCH = re.compile(r"(?i)file\s*\(\s*GLOB\s[^)]*|aux_source_directory[^)]*|\$\(wildcard\s[^\n]*")
 _DEEP_SEARCH = re.compile(r"(?i)file\s*\(\s*GLOB_RECURSE\s[^)]*|shell\s+find\s[^\n]*")
@@ -21,7 +21,7 @@ _FROM_THE_TOP = re.compile(r"""[\s"](\$\{\w*SOURCE_DIR\}/|\./)?\*\.|find\s+\.\s|
 
 def marker(source: str) -> str:
     """The first line of a test file that palm began."""
-    return f"// palm tests, format 1: `{_plain(source)}`.\n// Edit freely: later runs only add to this file.\n"
+    return f"// {TEST_MARKER}: `{_plain(source)}`.\n// Edit freely: later runs only add to this file.\n"
 
 
 def identifier(text: str) -> str:

@@ -28,7 +28,7 @@ def notes_for(project: Project, place: str) -> tuple[tuple[str, ...], bool | Non
     if project.framework_use is None:
         needs = "GoogleTest" if project.recipe.enables_cxx else "GoogleTest and a C++ compiler"
         notes.append(f"The tests need {needs}. The project itself still builds without.")
-        if not re.search(r"(?i)gtest|googletest|gmock", ci):
+        if not re.search(r"(?i)\b(lib)?(gtest|googletest|gmock)", ci):
             missing.append("install GoogleTest (`apt-get install libgtest-dev libgmock-dev`)")
     else:
         notes.append(f"The tests use {FRAMEWORK_TITLES[project.framework]}, as the project's own do.")

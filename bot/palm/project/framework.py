@@ -6,7 +6,7 @@ from pathlib import Path
 
 from palm.domain.project import FrameworkName, FrameworkUse, Project
 from palm.project import flags
-from palm.project.layout import SOURCE_SUFFIXES, read_text
+from palm.project.layout import SOURCE_SUFFIXES, TEST_MARKER, read_text
 from palm.project.ninja import run_ninja
 from palm.project.runner import BuildRunner
 from palm.project.tree import SourceTree
@@ -29,11 +29,12 @@ _CATCH_LIBRARIES = ("Catch2WithMain", "Catch2")
 def framework_in(tree: SourceTree) -> tuple[FrameworkName, str, Path] | None:
     """The framework that most test files include, their spelling of its header, and one of those files."""
     own = (path for path in tree.test_files if not any(map(_VENDORED.fullmatch, Path(tree.relative(path)).parts[:-1])))
+    texts = ((path, read_text(path)) for path in own if path.name not in _HEADERS)
     uses = [
         (_HEADERS[name], spelling, path)
-        for path in own
-        if path.name not in _HEADERS
-        for spelling, name in _INCLUDE.findall(read_text(path))[:1]
+        for path, text in texts
+        if TEST_MARKER not in text
+        for spelling, name in _INCLUDE.findall(text)[:1]
     ]
     counts = Counter(name for name, _, _ in uses)
     return max(uses, key=lambda use: (counts[use[0]], use[2].suffix in SOURCE_SUFFIXES), default=None)

@@ -11,6 +11,7 @@ SOURCE_SUFFIXES = frozenset({".c", ".cc", ".cpp", ".cxx", ".c++", ".C"})
 HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inl", ".ipp", ".tpp"})
 BUILD_PREFIX = "<build>/"
 WIRING_FOLDERS = ("palm", "palm_tests")
+TEST_MARKER = "palm tests, format 1"
 WIRING_MARKER = "palm wiring, format 1"
 
 TEST_FOLDER = re.compile(r"(unit[-_]?)?tests?|testing|test[-_]?suite|specs?|.+[-_]tests", re.IGNORECASE)

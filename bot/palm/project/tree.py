@@ -16,6 +16,7 @@ from palm.project.layout import (
     is_test_path,
     product_headers,
     read_text,
+    wiring_folder,
 )
 
 _REMOVED_IN_CXX17 = re.compile(r"\)\s*(const\s*)?throw\s*\(\s*[\w:]|^\s*register\s+\w+\s+\**\w+\s*[=;,]", re.MULTILINE)
@@ -53,6 +54,8 @@ class SourceTree:
 
     def are_tests(self, name: str, sources: Sequence[Path]) -> bool:
         """Whether a target of this name and these sources exists only to test or show the product."""
+        if name.startswith("palm_") and wiring_folder(self.folder):
+            return True
         auxiliary = [is_auxiliary(self.relative(path)) for path in sources if path.is_relative_to(self.folder)]
         if auxiliary and all(auxiliary):
             return True

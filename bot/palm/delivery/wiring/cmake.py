@@ -21,6 +21,7 @@ from palm.delivery.wiring.plan import (
 from palm.domain.project import Target, Unit
 from palm.project import flags
 from palm.project.cmake.configure import cmake_text, minimum_version
+from palm.project.layout import read_text
 from palm.project.tree import SourceTree, defines_main
 
 _NEEDED_VERSION = (3, 15)
@@ -51,6 +52,8 @@ def wire(plan: Plan) -> Commands:
         package=package,
         package_target=package_target,
     )
+    if re.search(r"(?m)^\*\.cmake", read_text(project.root / ".gitignore")):
+        plan.edits.create(plan.folder / ".gitignore", "!*.cmake\n")
     plan.hook("CMakeLists.txt", r"add_subdirectory\s*\([^)]*", _hook(plan, enables_testing=may_enable_testing))
     sets_standard_by_flag = _sets_standard_by_flag(plan)
     for program in plan.programs:

@@ -26,6 +26,11 @@ from palm.project.layout import read_text
 from palm.project.tree import SourceTree
 
 _CODE_PREFIX = "code-"
+_STANDARD_HEADERS = frozenset({
+    "any", "array", "bit", "bitset", "chrono", "complex", "deque", "format", "limits", "list", "locale", "map",
+    "memory", "mutex", "queue", "random", "ratio", "regex", "set", "stack", "string", "thread", "tuple", "vector",
+    "version",
+})  # fmt: skip
 _PLAIN_MAKE = re.compile(r"make((?: +[\w./=+-]+)*) *")
 
 
@@ -46,7 +51,7 @@ def wire(plan: Plan) -> Commands:
         make_project_arguments=plain[1] if plain else f" {_words(plan, recipe.configure_args)}".rstrip(),
         tracks_headers=recipe.tracks_headers,
     )
-    plan.edits.create(plan.folder / ".gitignore", "/out/\n")
+    plan.edits.create(plan.folder / ".gitignore", "/out/\n!Makefile\n!*.mk\n")
     for program in plan.programs:
         rules = plan.folder / f"{program.name}.mk"
         plan.write_rules(rules, _first_rules(plan, program), _optional_rules(plan, program))
@@ -125,7 +130,11 @@ def _words(plan: Plan, arguments: Iterable[str]) -> str:
     def escape(piece: str) -> str:
         return shlex.quote(piece).replace("$", "$$").replace("#", "\\#") if piece else ""
 
-    return " ".join(plan.portable(argument, escape, "$(ROOT)", "$(ROOT)") for argument in arguments)
+    words = [plan.portable(argument, escape, "$(ROOT)", "$(ROOT)") for argument in arguments]
+    # Make builds in place, and a program called `stack` must not be taken for <stack>.
+    if any(target.kind == "executable" and target.name in _STANDARD_HEADERS for target in plan.project.targets):
+        words = ["-iquote $(ROOT) -idirafter $(ROOT)" if word == "-I$(ROOT)" else word for word in words]
+    return " ".join(words)
 
 
 def _file_name(path: str) -> str:
