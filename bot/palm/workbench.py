@@ -91,12 +91,16 @@ class Workbench:
 
 
 @contextmanager
-def open_workbench(checkout: Path, settings: Settings, progress: Progress) -> Iterator[Workbench]:
-    """Waits for any other run on this checkout. The time budget starts once the toolchain is installed."""
+def open_workbench(
+    checkout: Path, settings: Settings, progress: Progress, tools: Iterable[str] = ()
+) -> Iterator[Workbench]:
+    """Waits for any other run on this checkout. The time budget starts once the toolchain and `tools` are there."""
     # What palm installs and builds must be readable by the sandbox's user.
     if os.name == "posix" and os.geteuid() == 0:
         os.umask(0o022)
     toolchain = load_toolchain(settings, progress.stage)
+    for name in tools:
+        toolchain.analysis_tool(name)
     with open_workspace(
         settings.cache_dir, checkout, lambda: progress.stage("Waiting for another run on this checkout")
     ) as workspace:

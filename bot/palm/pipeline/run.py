@@ -9,6 +9,7 @@ from palm.domain.report import Report
 from palm.pipeline.results import empty_report, store
 from palm.project.layout import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from palm.settings import Settings
+from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
 from palm.workbench import Progress, open_workbench
 from palm.workspace import results_folder
 
@@ -29,7 +30,7 @@ def generate(path: Path, settings: Settings, progress: Progress) -> Report:
     # The stages take a while to import, and most pushes to most repositories never need them.
     from palm.pipeline.stages import run_stages
 
-    with open_workbench(change.repository, settings, progress) as bench:
+    with open_workbench(change.repository, settings, progress, tools=[NEEDED_BY_EVERY_RUN]) as bench:
         out.mkdir(parents=True, exist_ok=True)
         return run_stages(bench, change, out)
 

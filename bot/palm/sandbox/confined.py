@@ -12,7 +12,7 @@ from palm.domain.errors import MachineError
 from palm.sandbox import policy
 from palm.sandbox.command import Command, Completed
 from palm.sandbox.launcher_build import build_launcher
-from palm.sandbox.process import Session, Stopped
+from palm.sandbox.process import Session, Stopped, command_arguments
 from palm.sandbox.trusted import run_trusted
 from palm.workspace import Workspace, is_open_to_others, remove_tree
 from palm.workspace.files import open_folder
@@ -135,19 +135,13 @@ class Sandbox:
             "landlock": self.landlock_abi,
             "seccomp": int(self.filters_system_calls),
             "network": int(command.network),
-            "memory-mb": command.memory_mb,
-            "file-mb": command.file_mb,
-            "processes": command.processes,
-            "cwd": command.cwd,
         }
         return [
             str(self._launcher),
             *(f"--{name}={value}" for name, value in options.items()),
             *(f"--read={path}" for path in readable),
             *(f"--write={path}" for path in (*policy.WRITABLE_DEVICES, temporary, *command.writable)),
-            *(f"--env={name}={value}" for name, value in variables.items()),
-            "--",
-            *map(str, command.argv),
+            *command_arguments(command, variables),
         ]
 
     def _claim(self, folder: Path) -> None:

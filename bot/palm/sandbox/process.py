@@ -6,7 +6,7 @@ import signal
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from palm.sandbox.command import MEGABYTE, Command, Completed, Limit
@@ -17,6 +17,19 @@ _REPORTED_LIMITS: dict[bytes, Limit] = {b"memory": "memory", b"processes": "proc
 
 class Stopped(KeyboardInterrupt):
     """The sandbox was closed under a thread that was using it. No handler of ordinary failures catches this."""
+
+
+def command_arguments(command: Command, variables: Mapping[str, str]) -> list[str]:
+    """The end of a launcher's command line. The variables go here, so that none of them acts on the launcher."""
+    return [
+        f"--memory-mb={command.memory_mb}",
+        f"--file-mb={command.file_mb}",
+        f"--processes={command.processes}",
+        f"--cwd={command.cwd}",
+        *(f"--env={name}={value}" for name, value in variables.items()),
+        "--",
+        *map(str, command.argv),
+    ]
 
 
 class Session:

@@ -1,18 +1,20 @@
 """Builds `analysis-tools/` once for each content."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from palm.domain.errors import MachineError
-from palm.sandbox import Completed, run_trusted
+from palm.sandbox import Command, Completed
 from palm.sandbox.launcher_build import system_compiler
+from palm.sandbox.supervised import run_supervised
 from palm.workspace import digest, digest_folder, hold_lock, remove_tree, write_atomically
 
 NEEDED_BY_EVERY_RUN = "palm-scan"
 _BUILD_SECONDS = 3600
-# The project's flags are not for palm's tools.
-_PROJECT_VARIABLES = dict.fromkeys(("CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_TOOLCHAIN_FILE", "CMAKE_BUILD_TYPE"))
+# CXXFLAGS and the like are meant for the project.
+_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "TMPDIR")
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class AnalysisTools:
             return program
         for folder in (program.parent, self.build_folder):
             folder.mkdir(parents=True, exist_ok=True)
-        self.say(f"Building {name} (once)")
+        self.say(f"Building {name} (once; it takes a few minutes)")
         with hold_lock(program.parent.with_suffix(".lock")), hold_lock(self.build_folder.with_suffix(".lock")):
             if not program.exists():
                 self._compile(name)
@@ -48,11 +50,9 @@ class AnalysisTools:
         return program
 
     def _compile(self, name: str) -> None:
-        # A build that was killed can leave files that look finished.
-        unfinished = self.build_folder.with_suffix(".unfinished")
-        if unfinished.exists() or not (self.build_folder / "build.ninja").exists():
+        # Ninja resumes a build that was killed, but CMake may have left half a configuration.
+        if not (self.build_folder / "build.ninja").exists():
             remove_tree(self.build_folder)
-        unfinished.touch()
         built = self._cmake(
             *("-S", self.sources, "-B", self.build_folder, "-G", "Ninja"),
             f"-DCMAKE_MAKE_PROGRAM={self.ninja}",
@@ -61,8 +61,6 @@ class AnalysisTools:
         )
         if built.ok:
             built = self._cmake("--build", self.build_folder, "--target", name, "--parallel", str(self.jobs))
-        if built.status >= 0:
-            unfinished.unlink()
         if not built.ok:
             raise MachineError(
                 f"palm's analysis tool {name} does not build.",
@@ -71,4 +69,7 @@ class AnalysisTools:
             )
 
     def _cmake(self, *arguments: str | Path) -> Completed:
-        return run_trusted([self.cmake, *arguments], timeout=_BUILD_SECONDS, env=_PROJECT_VARIABLES)
+        variables = {name: value for name, value in os.environ.items() if name in _VARIABLES}
+        return run_supervised(
+            Command([self.cmake, *arguments], self.cache_dir, _BUILD_SECONDS, variables), self.cache_dir
+        )
