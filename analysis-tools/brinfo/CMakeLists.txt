@@ -1,6 +1,6 @@
 palm_section(chains Chains.cpp ChainsSection.cpp Cover.cpp Exceptions.cpp GraphBuilder.cpp Guide.cpp Output.cpp
   PathSearch.cpp Survey.cpp Terms.cpp Wording.cpp)
-palm_tool(brinfo Dot.cpp Main.cpp)
+palm_tool(brinfo Drawing.cpp Main.cpp)
 target_link_libraries(brinfo PRIVATE chains_section)
 
 find_program(PALM_PYTHON python3)

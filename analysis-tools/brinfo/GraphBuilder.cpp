@@ -200,7 +200,7 @@ private:
 
   void addSuccessors(NodeId node, const CFGBlock &block) {
     const Stmt *terminator = block.getTerminatorStmt();
-    const auto *condition = dyn_cast_or_null<Expr>(block.getTerminatorCondition());
+    const auto *condition = dyn_cast_or_null<Expr>(block.getTerminatorCondition(/*StripParens=*/false));
     const CFGBlock *first = block.succ_empty() ? nullptr : block.succ_begin()->getReachableBlock();
     const CFGBlock *last = block.succ_empty() ? nullptr : block.succ_rbegin()->getReachableBlock();
     if (isa_and_nonnull<BreakStmt, ContinueStmt, GotoStmt>(terminator))

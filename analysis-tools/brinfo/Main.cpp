@@ -1,4 +1,4 @@
-#include "brinfo/Dot.h"
+#include "brinfo/Drawing.h"
 #include "brinfo/Output.h"
 #include "common/Functions.h"
 #include "common/Json.h"
@@ -24,12 +24,14 @@ cl::opt<std::string> outputFlag("o", cl::desc("Where to write (default: llm_reqs
 struct Results {
   /// By the name of the output file, and then by signature.
   std::map<std::string, llvm::json::Object> requirements;
+  /// Where the function that took each key is written.
+  std::map<std::string, std::string> places;
   /// By the name of the output file.
   std::map<std::string, std::string> graphs;
 };
 
 std::string asFileName(llvm::StringRef text) {
-  std::string name = text.take_front(150).str();
+  std::string name = text.take_back(150).str();
   for (char &character : name)
     if (llvm::StringRef("/\\:*?\"<>| ").contains(character))
       character = '_';
@@ -69,15 +71,20 @@ private:
                               std::to_string(sources.getExpansionColumnNumber(function.getLocation()));
     std::string key = isLambda(function) ? signatureOf(outer) + " lambda at " + place : signatureOf(function);
     llvm::json::Value entry = requirementsJson(analysis, files);
-    // Templates and static functions can share a signature. A header's function, met again, adds nothing.
-    if (const llvm::json::Value *known = entries.get(key); known && *known != entry)
-      key += " at " + files.path(function.getLocation()).str() + ":" + place;
-    entries.try_emplace(key, std::move(entry));
+    const llvm::StringRef path = files.path(function.getLocation());
+    // Templates and static functions can share a signature. A header's function, met again, keeps its key.
+    if (const std::string where = path.str() + ":" + place;
+        results_.places.emplace(name_ + key, where).first->second != where)
+      key += " at " + where;
     if (graphFlag) {
-      const llvm::StringRef file = llvm::sys::path::filename(files.path(function.getLocation()));
+      const Drawing drawing(analysis);
       const std::string name = isLambda(function) ? "lambda" : qualifiedName(function);
-      results_.graphs[asFileName(file.str() + "_" + name) + "_" + asFileName(place) + ".dot"] = dotOf(analysis, key);
+      const std::string file = asFileName(path.str() + "_" + name) + "_" + asFileName(place) + ".dot";
+      results_.graphs[file] = drawing.dot(key);
+      entry.getAsObject()->try_emplace("cfg", drawing.json());
+      entry.getAsObject()->try_emplace("dot_file", jsonText(file));
     }
+    entries.try_emplace(key, std::move(entry));
   }
 
   std::string name_;

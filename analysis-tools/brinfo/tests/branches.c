@@ -38,7 +38,7 @@ int elvis(int x) { return x ?: 7; }
 
 #define IS_DIGIT(c) ((c) >= '0')
 int macro_condition(char c) {
-  if (!IS_DIGIT(c))
+  if (IS_DIGIT(c))
     return 0;
   return 1;
 }
