@@ -14,6 +14,7 @@ from palm.domain.chain import Chain
 from palm.domain.context import Context
 from palm.domain.function import Function, Subject
 from palm.domain.project import Project
+from palm.engines.model.outline import outlined
 from palm.repair.cheating import Guard
 from palm.repair.rules import Rules
 from palm.testcode.frameworks import FRAMEWORKS, Framework
@@ -45,7 +46,7 @@ class Focus:
         standards = re.findall(r"-std=(?:gnu|c)\+\+(\w+)", " ".join(project.target(subject.target).test_flags))
         return cls(
             function=function,
-            context=context,
+            context=outlined(context),
             chains=tuple(each for each in chains if each.in_minimal_cover and each.ending in ("return", "throw")),
             entries=entries,
             includes=tuple(Include(spelling=h.spelling, extern_c=h.needs_extern_c) for h in headers if h.valid_cxx),
@@ -80,7 +81,10 @@ def _entries(api: Api, function: Function) -> tuple[Callable, ...]:
         if reached not in public:
             nearest_first += [caller for caller in callers[reached] if caller not in seen]
             seen.update(callers[reached])
-    return tuple(public[each] for each in nearest_first if each in public)[:_MOST_ENTRIES]
+    one_of_each_name: dict[str, Callable] = {}
+    for entry in (public[each] for each in nearest_first if each in public):
+        one_of_each_name.setdefault(entry.name, entry)
+    return tuple(one_of_each_name.values())[:_MOST_ENTRIES]
 
 
 def declaration_of(entry: Callable) -> str:

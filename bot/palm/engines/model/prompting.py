@@ -10,7 +10,6 @@ from palm.engines.model.focus import Focus, declaration_of
 from palm.llm.messages import Message, Request, estimate_tokens
 from palm.llm.templates import Templates
 from palm.repair.case import Case
-from palm.repair.names import suite_of
 from palm.repair.problem import describe, with_buggy_lines
 from palm.testcode.compose import compose, include_block, test_text
 
@@ -42,7 +41,10 @@ class Prompter:
         )
 
     def uncovered(self, lines: Sequence[int], nearest: Candidate | None, missed_paths: int) -> Versions:
-        shown = [f"line {line}: {self._focus.source_line(line)}" for line in lines]
+        shown = [
+            f"{'>' if line in lines else ' '} {self._focus.source_line(line)}"
+            for line in sorted({*lines, *(line - back for line in lines for back in (1, 2))})
+        ]
         return self._versions("uncovered", lines=shown, nearest=self._shown(nearest), missed_paths=missed_paths)
 
     def intention(self) -> Versions:
@@ -96,7 +98,6 @@ class Prompter:
                 "has_mocks": bool(framework.mock_header),
             },
             "standard": focus.standard,
-            "suite": suite_of(focus.function),
             "function": focus.function,
             "is_c": PurePosixPath(focus.function.path).suffix == ".c",
             "source": focus.context.source,
