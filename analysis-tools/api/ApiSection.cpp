@@ -11,6 +11,11 @@ namespace json = llvm::json;
 namespace palm {
 namespace {
 
+bool isVirtual(const FunctionDecl &function) {
+  const auto *method = dyn_cast<CXXMethodDecl>(&function);
+  return method && method->isVirtual();
+}
+
 /// Walks the project's declarations, and hands each function that a test could name to the writers.
 class ApiReader {
 public:
@@ -27,6 +32,9 @@ public:
     std::vector<Decl *> declarations;
     forEachDeclaration(unit_.context, unit_.files,
                        [&](const Decl &declaration) { declarations.push_back(const_cast<Decl *>(&declaration)); });
+    // Internals come last, so that they appear as the public templates instantiate them.
+    std::stable_partition(declarations.begin(), declarations.end(),
+                          [](const Decl *declaration) { return !isInternal(*declaration); });
     for (Decl *declaration : declarations) {
       if (const auto *method = dyn_cast<CXXMethodDecl>(declaration))
         addOverrides(*method);
@@ -85,6 +93,8 @@ private:
       return;
     // Instantiating every private helper would cost time, and those that matter are reached through their callers.
     const bool isPublic = function.getAccess() == AS_public || function.getAccess() == AS_none;
+    if (isInternal(function) && function.isTemplateInstantiation() && !function.isDefined() && !isVirtual(function))
+      return;
     if (isPublic ? !instantiator_.define(function) : function.getReturnType()->isUndeducedType())
       return;
     bodies_.read(function);

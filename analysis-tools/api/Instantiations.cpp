@@ -31,6 +31,14 @@ QualType specialise(Sema &sema, TemplateDecl &generic, TemplateArgumentListInfo 
 
 } // namespace
 
+bool isInternal(const Decl &declaration) {
+  for (const DeclContext *scope = declaration.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto *space = dyn_cast<NamespaceDecl>(scope);
+        space && llvm::is_contained({"detail", "details", "internal", "impl"}, space->getName()))
+      return true;
+  return false;
+}
+
 QualType Instantiator::vectorOfInt(SourceLocation location) {
   const NamespaceDecl *standard = sema_.getStdNamespace();
   auto *vector = standard ? standard->lookup(&context_.Idents.get("vector")).find_first<ClassTemplateDecl>() : nullptr;
@@ -112,7 +120,7 @@ std::vector<Instance<CXXRecordDecl>> Instantiator::instancesOf(ClassTemplateDecl
     if (instances.size() < maxInstances && used->hasDefinition() && !used->isExplicitSpecialization() &&
         names_.isNameable(*used))
       instances.push_back({used->getDefinition(), false});
-  for (size_t attempt = 0; instances.empty(); ++attempt) {
+  for (size_t attempt = 0; instances.empty() && !isInternal(generic); ++attempt) {
     auto arguments = plainArguments(generic, attempt);
     if (!arguments)
       break;
@@ -131,7 +139,7 @@ std::vector<Instance<FunctionDecl>> Instantiator::instancesOf(FunctionTemplateDe
     if (instances.size() < maxInstances && used->isTemplateInstantiation() && !used->isInvalidDecl() &&
         (used->isUsed() || used->isDefined()) && names_.isNameable(used->getTemplateSpecializationArgs()->asArray()))
       instances.push_back({used, false});
-  for (size_t attempt = 0; instances.empty(); ++attempt) {
+  for (size_t attempt = 0; instances.empty() && !isInternal(generic); ++attempt) {
     auto arguments = plainArguments(generic, attempt);
     if (!arguments)
       break;

@@ -14,6 +14,10 @@ template <typename Declaration> struct Instance {
   bool plain;
 };
 
+/// Whether it lies in a namespace such as `detail`. Templates there get no plain instantiation: they are most of a
+/// library's templates, and tests enter them through the public ones.
+bool isInternal(const clang::Decl &declaration);
+
 /// Turns templates into classes and functions that a test can use.
 class Instantiator {
 public:

@@ -171,8 +171,10 @@ bool Names::needsKeyword(const TagDecl &tag, Spelling spelling) const {
     return false;
   if (spelling == Spelling::Written && !isVisible(tag) && !isa<ClassTemplateSpecializationDecl>(tag))
     return true;
-  // As with `struct stat`, a function or variable of the same name hides the type.
-  return llvm::any_of(tag.getDeclContext()->getRedeclContext()->lookup(tag.getDeclName()),
+  // As with `struct stat`, a function, variable or field of the same name hides the type.
+  if (const auto *outer = dyn_cast<RecordDecl>(parentOf(tag)))
+    return llvm::any_of(outer->fields(), [&](const FieldDecl *field) { return field->getName() == tag.getName(); });
+  return llvm::any_of(parentOf(tag)->getRedeclContext()->lookup(tag.getDeclName()),
                       [](const NamedDecl *other) { return isa<ValueDecl>(other); });
 }
 

@@ -127,6 +127,8 @@ class ChangeFinder:
                 else:
                     cause = self._cause(version, before.get(name, []), versions)
                     self._note_renumbering(definition, before.get(name, []))
+                    if cause and definition.kind == "value" and ("macro", definition.name) in before:
+                        cause = "edited"
                 if cause:
                     self._mark(file, view, definition, cause)
         for (kind, macro), versions in (before or {}).items():
@@ -140,7 +142,7 @@ class ChangeFinder:
         earlier = same or [each for each in before if each.definition.portable_key not in kept]
         if not earlier:
             elsewhere = self._all_base_versions.get((definition.kind, definition.name), [])
-            earlier = [each for each in elsewhere if version.reads_as(each)]
+            earlier = [each for each in elsewhere if each.definition.portable_key == definition.portable_key]
         if any(
             version.reads_as(each) or (definition.number and definition.number == each.definition.number)
             for each in earlier

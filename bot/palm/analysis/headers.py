@@ -8,7 +8,7 @@ from pathlib import Path
 from palm.analysis.definitions import Directive, UnitView
 from palm.analysis.paths import is_header
 from palm.analysis.scanner import Scanner
-from palm.domain.api import Callable, Header
+from palm.domain.api import Callable, Header, Record
 from palm.domain.project import Target
 from palm.project.flags import include_folders
 from palm.sandbox import Command
@@ -37,7 +37,9 @@ class HeaderSurvey:
         self.spellings = {path: text for path, seen in written.items() if (text := self._spelling(path, seen))}
         """Of every header that a test can include."""
 
-    def headers(self, callables: Sequence[Callable], nearest: Sequence[str]) -> tuple[Header, ...]:
+    def headers(
+        self, callables: Sequence[Callable], records: Sequence[Record], nearest: Sequence[str]
+    ) -> tuple[Header, ...]:
         """`nearest` orders the headers that tests are most likely to need."""
         c_functions = {
             each.header: each.name for each in callables if each.header and each.c_linkage and not each.inline
@@ -66,7 +68,7 @@ class HeaderSurvey:
             )
             return self._checked(header, c_functions if path in from_c else {}) if path in checked else header
 
-        return tuple(self._scanner.bench.map(describe, self.spellings))
+        return _with_inline_members(self._scanner.bench.map(describe, self.spellings), callables, records)
 
     def _spelling(self, path: str, written: Collection[str]) -> str | None:
         """The project's own longest spelling if the test's flags find the file by it, or else the shortest."""
@@ -154,3 +156,34 @@ class HeaderSurvey:
         if passed:
             bench.workspace.cache.put(key, b"")
         return passed
+
+
+def _with_inline_members(
+    headers: Sequence[Header], callables: Sequence[Callable], records: Sequence[Record]
+) -> tuple[Header, ...]:
+    """A class whose inline members are defined in another header does not link without that one.
+
+    Such a library means its users to include an umbrella header, so that comes first where there is one.
+    """
+    by_path = {header.path: header for header in headers}
+    home = {record.name: record.header for record in records}
+    apart: dict[str | None, set[str]] = defaultdict(set)
+    for member in callables:
+        if member.inline and member.header and member.owner in home:
+            apart[home[member.owner]].add(member.header)
+    declaring = {each.header for each in callables} | set(home.values())
+    umbrellas = [header for header in headers if header.public and header.path not in declaring]
+
+    def completed(header: Header) -> Header:
+        seen = {header.path, *header.includes}
+        missing = {path for own in seen for path in apart.get(own, ())} - seen
+        if not missing:
+            return header
+        first = [each for each in umbrellas if missing.issubset(each.includes)][:1] or map(
+            by_path.__getitem__, sorted(missing)
+        )
+        return header.model_copy(
+            update={"prerequisites": (*header.prerequisites, *(f'"{each.spelling}"' for each in first))}
+        )
+
+    return tuple(map(completed, headers))

@@ -11,6 +11,7 @@ from palm.analysis.definitions import UnitView
 from palm.analysis.examples import example_files, example_strings
 from palm.analysis.headers import HeaderSurvey
 from palm.analysis.locator import Locator
+from palm.analysis.paths import is_header
 from palm.analysis.scanner import Scanner
 from palm.analysis.slots import Slots
 from palm.domain.api import Api
@@ -76,12 +77,13 @@ class Survey:
             access.expose(hidden)
         header_of = {each.callable.id: each.callable.header for each in self.declared}
         nearest_headers = [header for function in self._nearest if (header := header_of.get(function))]
+        records = tuple(self._declarations.records())
         api = Api(
             callables=tuple(access.callables),
-            records=tuple(self._declarations.records()),
+            records=records,
             enumerations=tuple(self._declarations.enumerations()),
             bodies=(*self._bodies, *access.bodies),
-            headers=self._headers.headers(access.callables, nearest_headers),
+            headers=self._headers.headers(access.callables, records, nearest_headers),
             example_strings=example_strings(self._locator, self._example_files),
         )
         return Subject(
@@ -104,7 +106,8 @@ class Survey:
         views += locator.views(others)
 
         # The shortest paths first: an umbrella header spares the probes of all that it includes.
-        unseen = sorted(self._target.public_headers, key=lambda path: (path.count("/"), not self._is_near(path), path))
+        near = {file for path in {each.path for each in self._functions} for file in locator.includers(path)}
+        unseen = sorted(self._target.public_headers, key=lambda path: (path.count("/"), path not in near, path))
         for _ in range(MAX_HEADER_PROBES):
             unseen = [
                 path for path in unseen if locator.paths.admits(path) and not any(path in view.files for view in views)
@@ -113,9 +116,6 @@ class Survey:
                 break
             views += locator.views([locator.scanner.probe(self._target.name, unseen.pop(0))])
         return views
-
-    def _is_near(self, header: str) -> bool:
-        return any(header in self._locator.includers(path) for path in {function.path for function in self._functions})
 
     def _nearest_units(self, units: Sequence[Unit], holders: Sequence[UnitView]) -> list[Unit]:
         """Likely callers first, then those that share a header's name or a folder with the changed code."""
@@ -138,6 +138,8 @@ class Survey:
     def _example_units(self) -> Collection[Unit]:
         """The tests that show best which macros are passed to which parameters. Others are not worth a parse."""
         macros = {each.name for view in self.views for each in view.definitions if each.kind == "macro" or each.number}
+        useful = [path for path in self._example_files if not is_header(path) and self._locator.mentions(path, macros)]
+        # Tests that are switched off have no unit, and often parse with the target's flags.
         units = {unit.path: unit for unit in self._locator.project.units}
-        useful = [path for path in self._example_files if path in units and self._locator.mentions(path, macros)]
-        return [units[path] for path in useful[:MAX_EXAMPLE_UNITS]]
+        probe = self._locator.scanner.probe
+        return [units.get(path) or probe(self._target.name, path) for path in useful[:MAX_EXAMPLE_UNITS]]

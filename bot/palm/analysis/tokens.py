@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     | .""",
     re.VERBOSE | re.DOTALL,
 )
-_CONDITIONALS = frozenset({b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"else", b"endif", b"pragma"})
+_CONDITIONALS = frozenset({b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"else", b"endif"})
 
 
 class Token(NamedTuple):
@@ -28,7 +28,7 @@ class Token(NamedTuple):
     offset: int
     line: int
     is_code: bool = True
-    """False within `#if`, `#else`, `#pragma` and their like."""
+    """False within `#if`, `#else` and their like."""
 
 
 class Edit(NamedTuple):

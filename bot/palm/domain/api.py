@@ -146,7 +146,7 @@ class Header(Value):
     includes: tuple[str, ...] = ()
     """Paths of the project headers that it includes, directly or not."""
     prerequisites: tuple[str, ...] = ()
-    """What must be included first, if it is not self-contained, each with its quotes or angle brackets."""
+    """What must be included first, for it to compile and link, each with its quotes or angle brackets."""
 
 
 class Api(Value):
