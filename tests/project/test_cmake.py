@@ -147,3 +147,9 @@ target_link_libraries(twice PRIVATE extra)
     assert [(unit.id, unit.source) for unit in other.units if unit.target == "extra"] == [
         (unit.id, unit.source) for unit in loaded.project.units if unit.target == "extra"
     ]
+
+
+def test_a_project_of_headers_may_enable_no_language(load):
+    rules = "project(p NONE)\nadd_library(p INTERFACE)\ntarget_include_directories(p INTERFACE single)\n"
+    project = load({"CMakeLists.txt": CMAKE + rules, "single/p.hpp": ""}).project
+    assert (project.target("p").public_headers, project.recipe.enables_cxx) == (("single/p.hpp",), False)

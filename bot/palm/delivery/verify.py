@@ -19,6 +19,7 @@ _LOG_LINES = 80
 _BLAMED_LINE = re.compile(
     r"(?m)([\w.]+):(\d+):(?:\d+:)? +(?:(?:fatal )?error|Failure|FAILED|(?:FATAL )?ERROR|required from here)"
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _UNLINKED_TEST = re.compile(r"in function [`'](\w+)_Test::TestBody")
 
 
@@ -64,11 +65,12 @@ def _verdict(failing: set[Place], log: str, *, is_complete: bool) -> Verificatio
         ok=is_complete and not failed,
         failed=tuple(failed),
         failed_earlier=tuple(sorted(place.title for place in failing if not place.test)),
-        log="" if is_complete and not failing else "\n".join(log.splitlines()[-_LOG_LINES:]),
+        log="" if is_complete and not failing else "\n".join(_COLOUR.sub("", log).splitlines()[-_LOG_LINES:]),
     )
 
 
 def _blamed(delivery: Delivery, log: str) -> Iterator[Place]:
+    log = _COLOUR.sub("", log)
     lines = {(name, int(line)) for name, line in _BLAMED_LINE.findall(log)}
     # A test that crashes or hangs starts, and never ends well.
     unfinished = set(re.findall(r"\[ RUN      \] (\S+)", log)) - set(re.findall(r"\[       OK \] (\S+)", log))

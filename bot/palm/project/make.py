@@ -82,7 +82,7 @@ def load_make(runner: BuildRunner, tree: SourceTree) -> Project:
         units=units,
         targets=targets,
         recipe=Recipe(
-            configure_args=() if command else settings.configure_args,
+            configure_args=build.make_arguments,
             build_command=command,
             builds_here=can_link,
             tracks_headers=any(argument.startswith(("-M", "-Wp,-M")) for step in steps for argument in step.arguments),
@@ -104,6 +104,7 @@ class _WatchedBuild:
         self._wrappers = Wrappers(runner, PLAIN_FLAGS, workspace.scratch(f"{home.name}/commands", empty=is_stale))
         self._home = home
         self.is_for_another_machine = False
+        self.make_arguments: tuple[str, ...] = ()
         mirror(workspace, tree.root, self.copy)
 
     def run_command(self) -> Completed:
@@ -112,7 +113,8 @@ class _WatchedBuild:
 
     def run_make(self) -> Completed:
         """Not every Makefile is safe to run in parallel, so a failure is tried again in order."""
-        argv = ["make", "-k", *self._runner.bench.settings.configure_args, *self._compiler_overrides()]
+        self.make_arguments = (*self._runner.bench.settings.configure_args, *self._compiler_overrides())
+        argv = ["make", "-k", *self.make_arguments]
         parallel = self._run(argv, jobs=self._runner.bench.jobs)
         return parallel if parallel.ok or parallel.limit else self._run(argv, jobs=1)
 

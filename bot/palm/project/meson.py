@@ -151,7 +151,9 @@ def _find_needs_of_archives(products: Sequence[Product], dependencies: Sequence[
     for archive in (product for product in libraries if product.kind == "archive"):
         taken = set(archive.sources)
         for other in libraries:
-            if taken.isdisjoint(other.sources) and not _FRAMEWORK.match(other.name) and "test" not in other.name:
+            is_for_tests = _FRAMEWORK.match(other.name) or "test" in other.name or other.name.startswith("palm_")
+            is_user = other.kind == "shared" and archive in other.needs
+            if taken.isdisjoint(other.sources) and not is_for_tests and not is_user:
                 archive.needs.append(other)
                 taken.update(other.sources)
         archive.links = archive.links or outside

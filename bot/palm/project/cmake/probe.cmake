@@ -1,6 +1,16 @@
 # Read before each project() call. For every target it adds a program that is never built and that is set up as a
 # delivered test would be, so that the File API tells what such a test inherits. Nothing else shows INTERFACE libraries.
-include_guard(GLOBAL)
+if(COMMAND palm_finish)
+  # This is the reading after project(). A project of headers may enable no language, and the programs need one.
+  if(NOT CMAKE_C_COMPILER_LOADED AND NOT CMAKE_CXX_COMPILER_LOADED)
+    enable_language(CXX)
+    set(palm_enabled_cxx ON)
+  endif()
+  return()
+endif()
+if(NOT CMAKE_PROJECT_INCLUDE)
+  set(CMAKE_PROJECT_INCLUDE "${CMAKE_CURRENT_LIST_FILE}")
+endif()
 
 function(palm_collect_targets folder)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
@@ -50,12 +60,13 @@ function(palm_visit_targets)
   endforeach()
 endfunction()
 
-macro(palm_finish)
-  file(WRITE "${CMAKE_BINARY_DIR}/palm_enables_cxx.txt" "${CMAKE_CXX_COMPILER_LOADED}")
-  if(NOT CMAKE_C_COMPILER_LOADED AND NOT CMAKE_CXX_COMPILER_LOADED)
-    enable_language(CXX)
+function(palm_finish)
+  if(palm_enabled_cxx)
+    file(WRITE "${CMAKE_BINARY_DIR}/palm_enables_cxx.txt" "")
+  else()
+    file(WRITE "${CMAKE_BINARY_DIR}/palm_enables_cxx.txt" "${CMAKE_CXX_COMPILER_LOADED}")
   endif()
   palm_visit_targets()
-endmacro()
+endfunction()
 
 cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL palm_finish)
