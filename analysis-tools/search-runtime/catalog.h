@@ -3,6 +3,8 @@
 
 #include "value.h"
 
+#include <algorithm>
+
 namespace palm {
 
 struct Domain {
@@ -25,8 +27,11 @@ struct Domain {
   // An integer's range, or the range of a length. For an object, `low` is its type and `high` whether it may change.
   std::int64_t low = 0;
   std::int64_t high = 0;
+  // For an object, the operations whose product suits it, if not all do.
   std::vector<std::int64_t> named;
   std::vector<Domain> parts;
+
+  bool suits(int operation) const { return named.empty() || std::binary_search(named.begin(), named.end(), operation); }
 };
 
 struct Operation {

@@ -61,6 +61,7 @@ void Corpus::add(const Entry &entry, const std::vector<std::uint32_t> &features,
     ++shared->held[index];
   }
   shared->picks[index] = picks;
+  shared->costs[index] = cost;
   entries.push_back(entry);
   if (entry.kind == Entry::Kind::Ordinary)
     pool.push_back(index);
@@ -90,7 +91,8 @@ const Entry *Corpus::pick(Random &random) {
   if (pool.empty())
     return nullptr;
   const auto wear = [&](std::uint32_t index) {
-    return isLive(index) ? (shared->picks[index] + 1) * (entries[index].inFocus ? 1 : 6) : UINT32_MAX;
+    const std::uint64_t size = 40 + std::min<std::uint32_t>(shared->costs[index], 600);
+    return isLive(index) ? (shared->picks[index] + 1) * size * (entries[index].inFocus ? 1 : 6) : UINT64_MAX;
   };
   lastPicked = random.pick(pool);
   for (std::size_t rivals = random.below(12); rivals > 0; --rivals) {

@@ -35,7 +35,7 @@ public:
   // Takes in what the last worker added.
   void catchUp();
 
-  // Favours entries that reach the functions in scope and have had few turns. Null if there are none.
+  // Favours small entries that reach the functions in scope and have had few turns. Null if there are none.
   const Entry *pick(Random &random);
   const Entry *any(Random &random) const;
   std::uint32_t lastPicks() const { return shared->picks[lastPicked]; }
@@ -54,6 +54,7 @@ private:
     std::array<Holder, FeatureCount> holders;
     std::array<std::uint32_t, MostEntries> held;
     std::array<std::uint32_t, MostEntries> picks;
+    std::array<std::uint32_t, MostEntries> costs;
     std::size_t journalSize;
     std::array<char, 256U << 20U> journal;
   };

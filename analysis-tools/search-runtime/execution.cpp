@@ -89,6 +89,15 @@ void observeRecords(Execution &execution) {
   }
 }
 
+std::uint64_t fingerprint(const Execution &execution, bool exact) {
+  std::vector<const void *> products;
+  for (const Execution::Object &object : execution.objects)
+    products.push_back(object.address);
+  std::vector<heap::Region> regions = execution.module.changedGlobals();
+  regions.push_back({products.data(), products.size() * sizeof(void *)});
+  return heap::fingerprint(regions, exact ? heap::Region{} : execution.module.image());
+}
+
 } // namespace
 
 Execution &currentExecution() { return *current; }
@@ -162,6 +171,8 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
   runCalls(execution, sequence, options);
   if (execution.outcome.fault == Fault::None) {
     observeRecords(execution);
+    if (options.fingerprint != RunOptions::Fingerprint::None)
+      execution.outcome.state = fingerprint(execution, options.fingerprint == RunOptions::Fingerprint::Exact);
     if (options.observe)
       observeObjects(execution);
     tearDown(execution, options.checkOwnership);

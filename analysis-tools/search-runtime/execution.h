@@ -12,6 +12,10 @@ constexpr std::uint64_t DefaultStepLimit = 400'000;
 
 struct RunOptions {
   trace::Options trace{0, DefaultStepLimit, false};
+  // Code and constants lie elsewhere in another module, so only a fingerprint without their addresses compares.
+  enum class Fingerprint : std::uint8_t { None, Exact, AcrossModules };
+
+  Fingerprint fingerprint = Fingerprint::None;
   bool observe = false;
   bool checkOwnership = false;
   int epoch = 0;

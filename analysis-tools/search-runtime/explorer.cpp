@@ -12,6 +12,7 @@ namespace {
 constexpr std::uint32_t FirstMutantFeature = Corpus::FeatureCount / 2;
 constexpr std::uint32_t FirstHashedFeature = FirstMutantFeature + (1U << 16U);
 constexpr std::uint32_t LeakCost = 2000;
+constexpr std::uint32_t MisfitCost = 150;
 constexpr std::size_t MutationsPerPick = 24;
 constexpr std::size_t FaultsPerThoroughRun = 3;
 constexpr std::uint64_t StepsPerDeath = 200;
@@ -49,11 +50,13 @@ std::uint32_t costOf(const Catalog &catalog, const Sequence &sequence) {
     cost += 16 + 20 * catalog.operations[call.operation].oddness;
     walk(catalog.operations[call.operation].arguments, call.arguments,
          [&](const Domain &domain, const Value &value) { cost += costOf(domain, value); });
+    forEachObject(catalog, call, [&](const Domain &domain, const Value &slot) {
+      cost += domain.suits(sequence[slot.integer].operation) ? 0 : MisfitCost;
+    });
   }
   return cost;
 }
 
-bool isCrash(Fault fault) { return (fault >= Fault::BadRead && fault <= Fault::Abort) || fault == Fault::Hang; }
 
 // The edges in scope that the last call took, as one number. Zero if it took none.
 std::uint64_t lastPath(const Trace &trace) {
@@ -64,22 +67,7 @@ std::uint64_t lastPath(const Trace &trace) {
   return path;
 }
 
-RunOptions observing() {
-  RunOptions options;
-  options.observe = true;
-  return options;
-}
-
 } // namespace
-
-bool catches(Program &program, const Sequence &sequence, const Outcome &original, std::uint64_t steps, int mutant,
-             std::vector<std::string> &keys) {
-  RunOptions options = observing();
-  options.trace = {mutant, 20 * steps + 20'000, false};
-  const Outcome mutated = execute(program.catalog, program.head(), sequence, options);
-  keys = differences(original, mutated);
-  return !keys.empty() || isCrash(mutated.fault) || mutated.fault == Fault::Assertion;
-}
 
 std::vector<int> learnReleasers(Program &program) {
   constexpr int Trials = 60;
@@ -152,8 +140,9 @@ void Explorer::keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t si
     corpus.add({std::move(sequence), kind, {}, true}, feature, cost, 0);
 }
 
-void Explorer::compareWithBase(const Sequence &sequence, const Outcome &head, std::uint64_t path) {
-  const Outcome base = execute(program.catalog, *program.base(), sequence, observing());
+void Explorer::compareWithBase(const Sequence &sequence, Contrast &contrast, std::uint64_t path) {
+  bool differs = false;
+  const Outcome base = contrast.onBase(differs);
   if (base.calls == 0)
     return;
   ++counters->compared;
@@ -164,7 +153,7 @@ void Explorer::compareWithBase(const Sequence &sequence, const Outcome &head, st
   if (isCrash(base.fault) && !base.faultInTeardown)
     keepFinding(Entry::Kind::Difference, sequence,
                 mix(base.stack.empty() ? 0 : path % 8, static_cast<int>(base.fault)));
-  else if (!differences(head, base).empty())
+  else if (differs)
     keepFinding(Entry::Kind::Difference, sequence, mix(sequence.back().operation, path % 61));
 }
 
@@ -174,7 +163,7 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   appendSequence(text, sequence);
   counters->currentSize = text.copy(counters->current.data(), counters->current.size());
   harvestedOutputs().clear();
-  Outcome outcome = execute(program.catalog, program.head(), sequence, {});
+  const Outcome outcome = execute(program.catalog, program.head(), sequence, {});
   counters->currentSize = 0;
   if (outcome.calls == 0)
     return;
@@ -203,13 +192,11 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
                                                             ? faultsToTry
                                                             : std::min(faultsToTry, FaultsPerThoroughRun));
     mutants.insert(mutants.end(), knownCatches.begin(), knownCatches.end());
-    if (!mutants.empty() || program.base() != nullptr)
-      outcome = execute(program.catalog, program.head(), entry.sequence, observing());
+    Contrast contrast(program, entry.sequence, steps);
     if (program.base() != nullptr)
-      compareWithBase(entry.sequence, outcome, path);
-    std::vector<std::string> keys;
+      compareWithBase(entry.sequence, contrast, path);
     for (const int mutant : mutants) {
-      if (catches(program, entry.sequence, outcome, steps, mutant, keys)) {
+      if (contrast.catches(mutant)) {
         entry.caught.push_back(mutant);
         features.push_back(FirstMutantFeature + mutant);
       }

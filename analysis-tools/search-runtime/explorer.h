@@ -1,19 +1,12 @@
 // The search: mutate a sequence, run it, and keep it if it reaches, catches or shows anything new.
 #pragma once
 
+#include "contrast.h"
 #include "corpus.h"
-#include "execution.h"
 #include "sequence_mutator.h"
 
 namespace palm {
 
-struct Program {
-  Catalog catalog;
-  std::vector<Module> modules;
-
-  Module &head() { return modules.front(); }
-  Module *base() { return modules.size() > 1 ? &modules.back() : nullptr; }
-};
 
 struct Round {
   std::uint64_t seed = 0;
@@ -23,10 +16,6 @@ struct Round {
   // Sequences to try first: another lane's finds, or this one's again.
   std::vector<Entry> imports;
 };
-
-// Whether a seeded fault changes what a test of this sequence would see. Fills `keys` with where.
-bool catches(Program &program, const Sequence &sequence, const Outcome &original, std::uint64_t steps, int mutant,
-             std::vector<std::string> &keys);
 
 // Chooses, for each type, the releaser that most often leaves nothing behind. Returns one operation per type.
 std::vector<int> learnReleasers(Program &program);
@@ -55,7 +44,7 @@ private:
   void mutateFrom(const Entry &parent, const Round &round);
   void evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches, bool thorough);
   void collectFeatures(const Sequence &sequence, bool &inFocus);
-  void compareWithBase(const Sequence &sequence, const Outcome &head, std::uint64_t path);
+  void compareWithBase(const Sequence &sequence, Contrast &contrast, std::uint64_t path);
   std::vector<int> survivorsToTry(std::vector<int> reached, std::size_t count);
   void keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t signature);
   void keepFatalSequence();

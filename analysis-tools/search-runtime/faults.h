@@ -26,6 +26,8 @@ enum class Fault : std::uint8_t {
   MissingObject,
 };
 
+inline bool isCrash(Fault fault) { return (fault >= Fault::BadRead && fault <= Fault::Abort) || fault == Fault::Hang; }
+
 void installFaultHandlers();
 
 // Runs `action`, and returns how it was cut short, if it was.

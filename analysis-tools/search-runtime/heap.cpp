@@ -1,9 +1,12 @@
 #include "heap.h"
 
+#include "random.h"
+
 #include <sanitizer/allocator_interface.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 namespace palm::heap {
 namespace {
@@ -41,6 +44,21 @@ Block *find(std::uintptr_t address) {
   return address < block.start + std::max<std::size_t>(block.size, 1) ? &block : nullptr;
 }
 
+// By hand, because the sanitizer replaces memmove with one that goes byte by byte.
+__attribute__((no_builtin)) void insert(const Block &block) {
+  std::size_t position = blocks.size();
+  blocks.push_back(block);
+  for (; position > 0 && blocks[position - 1].start > block.start; --position)
+    blocks[position] = blocks[position - 1];
+  blocks[position] = block;
+}
+
+__attribute__((no_builtin)) void erase(std::size_t position) {
+  for (; position + 1 < blocks.size(); ++position)
+    blocks[position] = blocks[position + 1];
+  blocks.pop_back();
+}
+
 void onAllocate(const volatile void *pointer, std::size_t size) {
   if (!tracking)
     return;
@@ -49,7 +67,7 @@ void onAllocate(const volatile void *pointer, std::size_t size) {
   allocated += size;
   // The vector never grows here, since that would allocate inside the allocator.
   if (blocks.size() < MostBlocks)
-    blocks.insert(firstAfter(start), {start, size, serial++, Allocator::Unknown});
+    insert({start, size, serial++, Allocator::Unknown});
 }
 
 void onFree(const volatile void *pointer) {
@@ -57,7 +75,7 @@ void onFree(const volatile void *pointer) {
     return;
   const Lock lock;
   if (const Block *block = find(reinterpret_cast<std::uintptr_t>(pointer)))
-    blocks.erase(blocks.begin() + (block - blocks.data()));
+    erase(block - blocks.data());
 }
 
 } // namespace
@@ -78,6 +96,8 @@ bool setTracking(bool enabled) {
   tracking = enabled;
   return previous;
 }
+
+bool isTracking() { return tracking; }
 
 void label(const void *start, Allocator allocator) {
   const Lock lock;
@@ -120,6 +140,40 @@ std::vector<std::size_t> reachableFrom(const std::vector<Region> &regions) {
   }
   std::sort(reached.begin(), reached.end());
   return reached;
+}
+
+std::uint64_t fingerprint(const std::vector<Region> &regions, Region image) {
+  std::vector<const Block *> byAge;
+  byAge.reserve(blocks.size());
+  for (const Block &block : blocks)
+    byAge.push_back(&block);
+  std::sort(byAge.begin(), byAge.end(), [](const Block *left, const Block *right) { return left->serial < right->serial; });
+  std::vector<std::size_t> ages(blocks.size());
+  for (std::size_t age = 0; age < byAge.size(); ++age)
+    ages[byAge[age] - blocks.data()] = age;
+
+  std::uint64_t hash = 0;
+  const auto add = [&](const void *start, std::size_t size) {
+    const auto *bytes = static_cast<const unsigned char *>(start);
+    std::size_t at = 0;
+    for (std::uintptr_t word = 0; at + sizeof word <= size; at += sizeof word) {
+      std::memcpy(&word, bytes + at, sizeof word);
+      // Less one, for a pointer to the end of a block.
+      const bool nearHeap = !blocks.empty() && word >= blocks.front().start && word <= blocks.back().start + blocks.back().size;
+      if (const Block *block = nearHeap ? find(word) != nullptr ? find(word) : find(word - 1) : nullptr)
+        word = mix(ages[block - blocks.data()], word - block->start);
+      else if (word - reinterpret_cast<std::uintptr_t>(image.start) < image.size)
+        word = 1;
+      hash = (hash ^ word ^ (hash >> 29U)) * 0x9e3779b97f4a7c15U + 1;
+    }
+    for (; at < size; ++at)
+      hash = mix(hash + bytes[at]);
+  };
+  for (const Block *block : byAge)
+    add(reinterpret_cast<const void *>(block->start), block->size);
+  for (const Region &region : regions)
+    add(region.start, region.size);
+  return hash;
 }
 
 } // namespace palm::heap

@@ -26,6 +26,7 @@ void reset();
 
 // Only the library's and the thunks' allocations count, so the runtime switches tracking off for its own.
 bool setTracking(bool tracking);
+bool isTracking();
 
 class Untracked {
 public:
@@ -47,5 +48,9 @@ std::size_t bytesAllocated();
 
 // The serials of the blocks that pointers in these regions lead to, directly or not, in ascending order.
 std::vector<std::size_t> reachableFrom(const std::vector<Region> &regions);
+
+// A hash of all live blocks and these regions that does not depend on where the blocks lie. Pointers into `image`
+// all count as one value.
+std::uint64_t fingerprint(const std::vector<Region> &regions, Region image);
 
 } // namespace palm::heap

@@ -141,19 +141,14 @@ private:
     return json;
   }
 
-  Outcome observe(const Sequence &sequence) {
-    RunOptions options;
-    options.observe = true;
-    return execute(program.catalog, program.head(), sequence, options);
-  }
-
+  
   std::string caughtBy(const Sequence &sequence, const std::vector<int> &mutants) {
-    const Outcome original = observe(sequence);
-    const std::uint64_t steps = trace::current().steps;
+    execute(program.catalog, program.head(), sequence, {});
+    Contrast contrast(program, sequence, trace::current().steps);
     std::string json = "[";
     std::vector<std::string> keys;
     for (const int mutant : mutants) {
-      if (catches(program, sequence, original, steps, mutant, keys)) {
+      if (contrast.catches(mutant, &keys)) {
         json += '[' + std::to_string(mutant) + ',';
         appendKeys(json, keys);
         json += "],";
@@ -180,13 +175,8 @@ private:
     };
     if (!std::all_of(edges.begin(), edges.end(), wasTaken) || !std::all_of(mutants.begin(), mutants.end(), wasReached))
       return false;
-    if (mutants.empty())
-      return true;
-    const std::uint64_t steps = trace.steps;
-    const Outcome original = observe(sequence);
-    std::vector<std::string> keys;
-    return std::all_of(mutants.begin(), mutants.end(),
-                       [&](int mutant) { return catches(program, sequence, original, steps, mutant, keys); });
+    Contrast contrast(program, sequence, trace.steps);
+    return std::all_of(mutants.begin(), mutants.end(), [&](int mutant) { return contrast.catches(mutant); });
   }
 
   // Shrinking asks about many sequences at once, which saves a round trip for each.

@@ -1,6 +1,7 @@
 // Stand-ins, through the linker's --wrap, for the calls in which AddressSanitizer would report and end the process.
 #include "faults.h"
 #include "heap.h"
+#include "own_memory.h"
 #include "surroundings.h"
 #include "trace.h"
 
@@ -20,6 +21,7 @@ using heap::Allocator;
 
 constexpr std::size_t LargestBlock = 8U << 20U;
 constexpr std::size_t MostBytes = 32U << 20U;
+constexpr std::size_t MostBlocks = 4096;
 constexpr std::size_t FilledBytes = 4096;
 constexpr unsigned char FreedShadow = 0xfd;
 
@@ -54,7 +56,7 @@ std::size_t checkedLength(const char *text, std::size_t limit = SIZE_MAX) {
 }
 
 void checkSize(std::size_t size) {
-  if (size > LargestBlock || heap::bytesAllocated() > MostBytes)
+  if (size > LargestBlock || heap::bytesAllocated() > MostBytes || heap::liveBlocks().size() > MostBlocks)
     fail(Fault::Refused);
 }
 
@@ -78,6 +80,8 @@ void checkRelease(const void *pointer, Allocator allocator) {
 
 // A block from before the sequence belongs to a global, which will be restored and must not dangle.
 void release(void *pointer, Allocator allocator) {
+  if (own_memory::release(pointer))
+    return;
   checkRelease(pointer, allocator);
   if (heap::blockAt(pointer) != nullptr)
     std::free(pointer);
@@ -211,3 +215,20 @@ int __wrap__ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc(co
 }
 
 } // namespace palm
+
+// The standard library's own code calls these, for the runtime and for the library alike.
+void *operator new(std::size_t size) {
+  if (palm::heap::isTracking())
+    return palm::allocate(size, palm::heap::Allocator::Unknown);
+  void *block = palm::own_memory::allocate(size);
+  return block != nullptr ? block : std::malloc(size);
+}
+
+void operator delete(void *block) noexcept {
+  if (palm::heap::isTracking())
+    palm::release(block, palm::heap::Allocator::New);
+  else if (!palm::own_memory::release(block))
+    std::free(block);
+}
+
+void operator delete(void *block, std::size_t /*size*/) noexcept { operator delete(block); }

@@ -1,7 +1,9 @@
 #include "module.h"
 
+#include "own_memory.h"
 #include "trace.h"
 
+#include <algorithm>
 #include <dlfcn.h>
 #include <stdexcept>
 
@@ -22,14 +24,18 @@ std::uintptr_t moduleAround(const void *address) {
 } // namespace
 
 Module::Module(const std::string &path, const Value &variables) : firstEdge(trace::edgeAddresses().size()) {
+  own_memory::setEnabled(false);
   void *handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  own_memory::setEnabled(true);
   if (handle == nullptr)
     throw std::runtime_error(dlerror());
   lastEdge = trace::edgeAddresses().size();
   thunks = static_cast<const PalmThunk *>(dlsym(handle, "palm_thunks"));
   converter = reinterpret_cast<decltype(converter)>(dlsym(handle, "palm_convert"));
   loadAddress = moduleAround(reinterpret_cast<const void *>(converter));
+  imageSize = reinterpret_cast<std::uintptr_t>(thunks) - loadAddress;
   for (const Value &variable : variables.items) {
+    imageSize = std::max<std::size_t>(imageSize, variable[0].integer + variable[1].integer);
     auto *address = reinterpret_cast<unsigned char *>(loadAddress + variable[0].integer);
     Global &global = globals.emplace_back(Global{address, std::vector<unsigned char>(variable[1].integer)});
     copyUnchecked(global.initial.data(), address, global.initial.size());

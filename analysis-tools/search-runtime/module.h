@@ -19,6 +19,7 @@ public:
   std::uintptr_t offsetOf(std::uintptr_t address) const;
   std::vector<std::uintptr_t> edgeOffsets() const;
 
+  heap::Region image() const { return {reinterpret_cast<const void *>(loadAddress), imageSize}; }
   std::vector<heap::Region> changedGlobals() const;
   void restoreGlobals();
 
@@ -33,6 +34,7 @@ private:
   const PalmThunk *thunks = nullptr;
   void *(*converter)(void *, int, int) = nullptr;
   std::uintptr_t loadAddress = 0;
+  std::size_t imageSize = 0;
   std::size_t firstEdge = 0;
   std::size_t lastEdge = 0;
   std::vector<Global> globals;

@@ -8,7 +8,7 @@ namespace palm {
 namespace {
 
 constexpr std::size_t MostObjects = 3;
-constexpr std::size_t MostObservations = 160;
+constexpr std::size_t MostObservations = 120;
 constexpr int DeepestPath = 3;
 
 struct Place {

@@ -88,7 +88,8 @@ bool SequenceMutator::makeObject(Site &site, const Domain &domain, Value &value)
   for (int slot = 0; slot < static_cast<int>(site.position); ++slot) {
     const int type = catalog.operations[site.sequence[slot].operation].produces;
     const bool used = std::find(site.usedSlots.begin(), site.usedSlots.end(), slot) != site.usedSlots.end();
-    if (type >= 0 && catalog.converts(type, static_cast<int>(domain.low)) && !used)
+    const bool suits = domain.suits(site.sequence[slot].operation) || random.oneIn(8);
+    if (type >= 0 && catalog.converts(type, static_cast<int>(domain.low)) && !used && suits)
       slots.push_back(slot);
   }
   const bool preferred = std::find(slots.begin(), slots.end(), site.preferredSlot) != slots.end();
@@ -104,6 +105,8 @@ bool SequenceMutator::makeObject(Site &site, const Domain &domain, Value &value)
       const int rival = pickWeighted(producers);
       producer = effort[rival] < effort[producer] && !random.oneIn(4) ? rival : producer;
     }
+    for (int i = 0; i < 12 && !domain.suits(producer); ++i)
+      producer = pickWeighted(producers);
     Site inner{site.sequence, site.position, site.depth + 1, -1, {}};
     if (site.depth >= DeepestProducer || !insert(inner, producer))
       return false;

@@ -22,7 +22,8 @@ bool isHeld(const Execution &execution, std::size_t slot, bool byLocalsOnly) {
   const heap::Block *block = heap::blockAround(execution.objects[slot].address);
   if (block == nullptr || block->allocator == heap::Allocator::Test)
     return true;
-  for (const Execution::Object &other : execution.objects) {
+  for (std::size_t index = 0; index < std::min(execution.objects.size(), execution.outcome.calls); ++index) {
+    const Execution::Object &other = execution.objects[index];
     if (!execution.isAlive(other) || (byLocalsOnly && !other.local))
       continue;
     if (heap::blockAround(other.address) != block ? contains(reachableFromObject(other), block->serial)

@@ -171,10 +171,15 @@ std::string ValueMutator::makeWord() {
 }
 
 std::string ValueMutator::makeBytes(const Domain &domain) {
+  const auto shorterOfTwo = [&](const std::vector<std::string> &texts) {
+    const std::string &first = random.pick(texts);
+    const std::string &second = random.pick(texts);
+    return first.size() < second.size() ? first : second;
+  };
   if (!catalog.examples.empty() && random.oneIn(4))
-    return random.pick(catalog.examples);
+    return shorterOfTwo(catalog.examples);
   if (!outputs.empty() && random.oneIn(domain.kind == Kind::Bytes ? 3 : 8))
-    return random.pick(outputs);
+    return shorterOfTwo(outputs);
   if (random.oneIn(2))
     return makeWord();
   std::string bytes;
@@ -243,7 +248,7 @@ void ValueMutator::mutateBytes(const Domain &domain, std::string &bytes) {
     bytes.insert(random.oneIn(3) ? bytes.size() : position, makeWord());
     break;
   case 5:
-    for (std::size_t copies = random.oneIn(4) ? random.below(24) : 0, i = 0; i <= copies && bytes.size() < 4096; ++i)
+    for (std::size_t copies = random.oneIn(span < 8 ? 6 : 60) ? random.below(24) : 0, i = 0; i <= copies && bytes.size() < 4096; ++i)
       bytes.insert(copies == 0 ? random.below(bytes.size() + 1) : position, bytes.substr(position, span));
     break;
   case 6:

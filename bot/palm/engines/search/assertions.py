@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
+from palm.engines.search import roles
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import FieldRead
 from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind
-from palm.engines.search.words import words_of
+from palm.engines.search.words import has_word, words_of
 
 _MOST_FOR_FAULTS = 4
 _MOST_STATE_CHECKS = 2
 _MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400
+_RANK_RANGE = 6
+_LOOKS_UP = roles.READS | {"find", "lookup", "contains", "query"}
 
 
 def choose_assertions(
@@ -35,9 +38,12 @@ def choose_assertions(
     ranks = {key: rank(lab, calls, key, value) for key, value in usable.items()}
     chosen += _state_checks(lab, calls, usable, ranks)
 
+    # A fault that shows only deep in a structure's own links is not worth a test that knows those links.
+    best = min((ranks[key] for key in usable if key.startswith("p")), default=0)
+    presentable = {key for key in usable if ranks[key] <= best + _RANK_RANGE}
     for _ in range(_MOST_FOR_FAULTS):
         missed = [keys for keys in witnesses.values() if keys and set(keys).isdisjoint(chosen)]
-        helpful = {key: sum(key in keys for keys in missed) for keys in missed for key in keys if key in usable}
+        helpful = {key: sum(key in keys for keys in missed) for keys in missed for key in keys if key in presentable}
         if not helpful:
             break
         chosen.append(min(helpful, key=lambda key: (ranks[key] - 2 * min(helpful[key], 3), key)))
@@ -106,7 +112,7 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         or (probe_path(key)[0] in touched and key in before and not same(before[key], usable[key]))
     ]
     # A call that refuses should be seen to leave things as they were.
-    if not telling and touched:
+    if not telling and touched and not has_word(lab.catalog.operations[calls[last].operation].name, _LOOKS_UP):
         first = min(touched)
         unchanged = [key for key in probes if probe_path(key)[0] == first]
         best = sorted(unchanged, key=lambda key: (ranks[key], key))[:1]

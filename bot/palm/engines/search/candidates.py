@@ -1,23 +1,22 @@
 """Turn specimens into candidates."""
 
 from collections.abc import Sequence
-from itertools import count
 
 from palm.domain.candidate import Candidate, Include
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.naming import suite_name, test_names
+from palm.engines.search.naming import name_tests, suite_name
 from palm.engines.search.printing import Printer
 from palm.engines.search.script import standard_includes
 from palm.testcode.frameworks import Framework
 
 
 def write_candidates(lab: Laboratory, framework: Framework, specimens: Sequence[Specimen]) -> list[Candidate]:
-    candidates: dict[str, Candidate] = {}
+    candidates = []
     declarations = lab.catalog.declarations
     # Every test program links the code that calls these, whether or not its tests get there.
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
-    for specimen in specimens:
+    for specimen, name in zip(specimens, name_tests(lab.catalog, specimens), strict=True):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
         printer.write_test()
         script = printer.script
@@ -27,14 +26,9 @@ def write_candidates(lab: Laboratory, framework: Framework, specimens: Sequence[
         body, helpers = "\n".join(script.lines), declarations.helpers(needs)
         code = "\n".join([body, *helpers])
         mocks = [Include(spelling=framework.mock_header, system=True)] if "MOCK_METHOD" in code else []
-        suite, names = suite_name(specimen.function), list(test_names(lab.catalog, specimen))
-        numbered = (f"{names[-1]}Case{number}" for number in count(2))
-        name = next(
-            name for options in (names, numbered) for name in options if f"{suite}.{name}".lower() not in candidates
-        )
-        candidates[f"{suite}.{name}".lower()] = Candidate(
+        candidate = Candidate(
             function=specimen.function.id,
-            suite=suite,
+            suite=suite_name(specimen.function),
             name=name,
             body=body,
             engine="search",
@@ -43,4 +37,5 @@ def write_candidates(lab: Laboratory, framework: Framework, specimens: Sequence[
             oddness=specimen.oddness,
             catches=tuple(sorted(specimen.caught)),
         )
-    return list(candidates.values())
+        candidates.append(candidate)
+    return candidates

@@ -1,6 +1,7 @@
 """The operations that matter for the functions in scope, with what the runtime needs to know to combine them."""
 
 from collections.abc import Iterator, Set
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ from palm.engines.search import roles
 from palm.engines.search.call_graph import CallGraph
 from palm.engines.search.operation_builder import Linkage, OperationBuilder
 from palm.engines.search.operations import BuiltinRelease, FieldRead, FunctionCall, Operation, StubScript
+from palm.engines.search.pairings import find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import MEMORY_TYPE, ObjectArgument, ObjectType
@@ -40,6 +42,7 @@ class Catalog:
         self._subject = subject
         self._distances = self.graph.above(function.id for function in subject.functions)
         self.operations = self._relevant(everything)
+        self.pairings = find_pairings(self.operations, self.gives)
 
     @property
     def types(self) -> list[ObjectType]:
@@ -140,6 +143,19 @@ class Catalog:
             releaser,
         ]
 
+    def _paired_domain(self, index: int) -> Domain:
+        domain = self.operations[index].domain
+        parts = list(domain.parts)
+        for member, fitting in self.pairings[index].items():
+            part, named = parts[member], tuple(sorted(fitting))
+            is_nullable = part.kind == Kind.OPTIONAL
+            parts[member] = (
+                replace(part, parts=(replace(part.parts[0], named=named),))
+                if is_nullable
+                else replace(part, named=named)
+            )
+        return replace(domain, parts=tuple(parts))
+
     def likeliest_releasers(self, usable: Set[int]) -> list[int]:
         """By name alone, for when trying them out kills the runtime."""
         return [next(iter(self._describe_type(type, usable, -1)[1]), -1) for type in self.types]
@@ -148,7 +164,7 @@ class Catalog:
         """As `readCatalog` in the runtime's catalog.cpp reads it. `usable` are the operations that compiled."""
         operations = [
             [
-                operation.domain.wire(),
+                self._paired_domain(index).wire(),
                 self.objects.number(operation.product) if operation.product else -1,
                 int(operation.product_is_local),
                 operation.releases,

@@ -7,7 +7,7 @@ from palm.domain.errors import MachineError
 from palm.resources import resource_folder
 from palm.sandbox import run_trusted
 from palm.workbench import Workbench
-from palm.workspace import digest, digest_folder, hold_lock, remove_tree
+from palm.workspace import digest, digest_folder, hold_lock
 
 _FLAGS = ("-std=c++17", "-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fPIE", "-w")
 _WRAPPER = "__wrap_"
@@ -31,7 +31,7 @@ def build_driver(bench: Workbench, cxx: Path) -> Driver:
     with hold_lock(folder.with_suffix(".lock")):
         if not program.exists():
             bench.progress.stage("Building the search runtime (once)")
-            _compile(bench, compiler, sources, program)
+            _compile(compiler, sources, program)
 
     key = digest("search-runtime", folder.name)
     cached = bench.workspace.cache.get(key) or bench.workspace.cache.put(key, program)
@@ -43,22 +43,20 @@ def build_driver(bench: Workbench, cxx: Path) -> Driver:
     return Driver(cached, wrapped, (sources / "thunk_api.h").read_text())
 
 
-def _compile(bench: Workbench, compiler: list[str], sources: Path, program: Path) -> None:
-    work = program.parent / "objects"
-    work.mkdir(parents=True, exist_ok=True)
-
-    def run(*arguments: str | Path) -> None:
-        completed = run_trusted([*compiler, *arguments], cwd=work)
+def _compile(compiler: list[str], sources: Path, program: Path) -> None:
+    """As one unit, which builds in a third of the time. Only the link uses the sanitizer: this code is not checked."""
+    program.parent.mkdir(exist_ok=True)
+    unit = "".join(f'#include "{source.name}"\n' for source in sorted(sources.glob("*.cpp")))
+    steps: list[list[str | Path]] = [
+        [*_FLAGS, "-I", sources, "-c", "-x", "c++", "-", "-o", "runtime.o"],
+        ["-fsanitize=address", "-fno-sanitize-link-c++-runtime", "-rdynamic", "runtime.o", "-o", "linked"],
+    ]
+    for step in steps:
+        completed = run_trusted([*compiler, *step], program.parent, stdin=unit.encode())
         if not completed.ok:
             raise MachineError(
                 "palm's search runtime does not build with this project's standard library.",
                 "Use an older gcc for the project, or point --llvm-dir at a newer LLVM.",
                 completed.text,
             )
-
-    files = sorted(sources.glob("*.cpp"))
-    bench.map(lambda source: run(*_FLAGS, "-c", source), files)
-    # The runtime uses the sanitizer's allocator and shadow memory, but its own code is not checked.
-    run("-fsanitize=address", "-rdynamic", *(source.stem + ".o" for source in files), "-o", "palm-search")
-    (work / "palm-search").replace(program)
-    remove_tree(work)
+    (program.parent / "linked").replace(program)

@@ -14,6 +14,8 @@ _FIRST_ROUND_STEPS = 1500
 _LONGEST_ROUND_STEPS = 25_000
 _LEAST_PATIENCE = 12_000
 _PATIENCE_PER_SURVIVOR = 400
+_NOTABLE_EDGE_SHARE = 50
+"""Edges out of scope count as progress only by the fiftieth, since a large library always has one more."""
 _MOST_FAULTS_PER_FIND = 48
 _STEPS_PER_FUNCTION = 40_000
 _LEAST_DEFAULT_STEPS = 200_000
@@ -60,14 +62,14 @@ def explore(
 
         reached = [(standing.edges, standing.caught) for standing in standings if standing]
         progress = (max((edges for edges, _ in reached), default=0), max((caught for _, caught in reached), default=0))
-        if progress[0] > best[0] or progress[1] > best[1]:
+        if progress[1] > best[1] or progress[0] > best[0] + best[0] // _NOTABLE_EDGE_SHARE:
             best, last_gain = progress, steps
         bench.progress.stage(f"Searching: {steps:,} inputs, {best[1]} of {mutant_count} seeded faults caught")
         patience = _LEAST_PATIENCE + _PATIENCE_PER_SURVIVOR * (mutant_count - best[1])
-        if steps - last_gain >= max(patience, last_gain // 2):
+        if steps - last_gain >= max(patience, last_gain // 3):
             break
         if steps >= step_budget or deadline.remaining() == 0:
-            stopped_by = "step budget" if steps >= step_budget else "time budget"
+            stopped_by = "step_budget" if steps >= step_budget else "time_budget"
             break
 
     compared = sum(standing.compared for standing in standings if standing)

@@ -1,6 +1,8 @@
 """Name a test after its outcome and the inputs that bring it about."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from palm.domain.function import Function
 from palm.engines.search.catalog import Catalog
@@ -9,14 +11,17 @@ from palm.engines.search.operations import Construction, FakeConstruction, Funct
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.plainness import own_cost
 from palm.engines.search.results import UNNAMED
-from palm.engines.search.sequence import Call, Datum, Kind, walk
+from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.texts import Text
-from palm.engines.search.words import camel_case, unqualified, words_of
+from palm.engines.search.simpler_values import plainest
+from palm.engines.search.words import camel_case, has_word, unqualified, vocabulary, words_of
 
 _LONGEST_NAME = 72
+_LONGEST_VALUE = 24
+_PRINTS = vocabulary("print dump serialize format render str stringify")
 _OPERATORS = dict(
     pair.split(":", 1)
     for pair in """+:plus -:minus *:times /:divide %:modulo ==:equals !=:differs <:less >:greater <=:lessOrEqual
@@ -42,16 +47,29 @@ def suite_name(function: Function) -> str:
     return "".join(filter(str.isalnum, joined.encode("ascii", "ignore").decode())) + "Test"
 
 
-def test_names(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
-    """Ever more detailed, for the caller to take the first that is still free."""
+def name_tests(catalog: Catalog, specimens: Sequence[Specimen]) -> list[str]:
+    """Each gets the shortest of its names that no other test of its suite could have."""
+    options = [list(dict.fromkeys(_names(catalog, specimen))) for specimen in specimens]
+    suites = [suite_name(specimen.function) for specimen in specimens]
+    claims = Counter((suite, name.lower()) for suite, names in zip(suites, options, strict=True) for name in names)
+    given: Counter[tuple[str, str]] = Counter()
+    chosen = []
+    for suite, names in zip(suites, options, strict=True):
+        name = next((name for name in names if claims[suite, name.lower()] == 1), names[0])
+        given[suite, name.lower()] += 1
+        chosen.append(name if (number := given[suite, name.lower()]) == 1 else f"{name}Variant{number}")
+    return chosen
+
+
+def _names(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     outcome = _outcome(catalog, specimen)
-    conditions = _conditions(catalog, specimen)
-    for count in range(1, max(len(conditions), 1) + 1):
-        shown = conditions[:count]
+    brief, exact = (_conditions(catalog, specimen, exact=exact) for exact in (False, True))
+    selections = [brief[:1], *([brief[0], other] for other in brief[1:]), exact[:1], exact[:2], brief[:3]]
+    for number, shown in enumerate(selections):
         when = " and ".join(condition for condition in shown if not condition.startswith("after "))
         after = " ".join(condition for condition in shown if condition.startswith("after "))
         name = camel_case(f"{outcome} {f'when {when}' if when else ''} {after}")
-        if count == 1 or len(name) <= _LONGEST_NAME:
+        if number == 0 or len(name) <= _LONGEST_NAME:
             yield name
 
 
@@ -72,15 +90,16 @@ def _outcome(catalog: Catalog, specimen: Specimen) -> str:
     if effects:
         return f"{subject} {effects[0]}"
     if call_key(last, 0) in specimen.keys and not (operation.result.shape is None and result is not None):
-        return f"{subject} returns {_as_value(operation.result.shape, result) or 'result'}"
+        return f"{subject} returns {_as_value(operation.result.shape, result) or 'expected value'}"
     if probes:
         observer = catalog.operations[probe_path(probes[0])[1][-1]]
         noun = " ".join(word for word in words_of(_without_prefix(observer)) if word != "get")
+        is_printed_form = has_word(observer.name, _PRINTS)
         value = _as_value(observer.result.shape, seen[probes[0]]) if observer.result.shape else ""
         if operation.product:
-            return (
-                f"{subject} gives {noun} {value}" if value else f"{subject} gives {unqualified(operation.product.name)}"
-            )
+            return f"{subject} gives {noun} {value}" if value and not is_printed_form else f"{subject} succeeds"
+        if is_printed_form:
+            return f"{subject} leaves expected content"
         return f"{subject} leaves {noun} {value}" if value else f"{subject} updates {noun}"
     records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
     if records:
@@ -108,36 +127,40 @@ def _as_value(shape: Shape | None, seen: Datum, lead: str = "") -> str:
         return ""
     described = plain.describe(seen)
     if isinstance(plain, Text) and not described.startswith("is "):
-        return f"{lead} text" if not lead else ""
-    return f"{lead} {described.removeprefix('is ').removeprefix('has ')}" if described else ""
+        return "" if lead else "text"
+    words = described.removeprefix("is ").removeprefix("has ")
+    is_short = 0 < len(words) <= _LONGEST_VALUE and not re.search(r"point \d{3}|\d{6}|huge|very", words)
+    return f"{lead} {words}" if is_short else ""
 
 
-def _conditions(catalog: Catalog, specimen: Specimen) -> list[str]:
+def _conditions(catalog: Catalog, specimen: Specimen, *, exact: bool) -> list[str]:
     """The inputs that shrinking could not make plain are the ones that matter."""
     weighed: list[tuple[float, str]] = []
     last = len(specimen.calls) - 1
     for index, call in enumerate(specimen.calls):
         operation = catalog.operations[call.operation]
-        closeness = 1.0 if index == last else 0.9
-        weighed += [(closeness * (0.1 + cost), text) for cost, text in _inputs(operation, call)]
-        if index < last and isinstance(operation, FunctionCall) and not operation.product:
-            weighed.append((2.0 + index / 100, f"after {_without_prefix(operation)}"))
+        closeness = 1.0 if index == last else 0.5
+        weighed += [(closeness * (0.5 + cost), text) for cost, text in _inputs(operation, call, exact=exact)]
+        if index < last and isinstance(operation, FunctionCall) and not (operation.product and call.arguments):
+            weighed.append((0.4 if operation.product else 2.0 + index / 100, f"after {_without_prefix(operation)}"))
     weighed.sort(key=lambda entry: -entry[0])
     return list(dict.fromkeys(text for _, text in weighed))
 
 
-def _inputs(operation: Operation, call: Call) -> Iterator[tuple[float, str]]:
+def _inputs(operation: Operation, call: Call, *, exact: bool) -> Iterator[tuple[float, str]]:
     named: list[tuple[str, Shape | None]] = [(member.name, member.shape) for member in operation.members.items]
     if isinstance(operation, FakeConstruction):
         named = [(method.name, method.result) for method in operation.fake.methods]
     for (name, shape), domain, value in zip(named, operation.domain.parts, call.arguments, strict=True):
         if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and not value):
             continue
-        if described := shape.describe(value):
-            cost = sum(
-                own_cost(part, one) for _, part, one in walk(domain, value) if part.kind != Kind.OPTIONAL or one is None
-            )
+        if described := (exact and shape.spell_out(value)) or shape.describe(value):
             label = (
                 "" if isinstance(operation, Setup) and isinstance(shape, Struct) else name if len(name) > 1 else "input"
             )
-            yield cost + 2 * (domain.kind == Kind.NAMED), f"{label} {described}"
+            surprise = abs(_cost(domain, value) - _cost(domain, plainest(domain)))
+            yield surprise + 2 * (domain.kind == Kind.NAMED and value != plainest(domain)), f"{label} {described}"
+
+
+def _cost(domain: Domain, value: Datum) -> float:
+    return sum(own_cost(part, one) for _, part, one in walk(domain, value))

@@ -2,16 +2,15 @@
 
 import math
 from collections import Counter
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.operations import Operation
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, real_of, walk
-from palm.engines.search.words import words_of
 
 PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
-PLAIN_LENGTH = 3
+_UNFINISHED = 3.0
+_MISFIT = 150.0
 _CALL = 60.0
 _ODDNESS = 40.0
 _ARGUMENT = 1.5
@@ -40,12 +39,15 @@ def _character_cost(byte: int, position: int) -> float:
 def _text_cost(text: bytes, prefers_empty: bool) -> float:
     if text in PLAIN_WORDS and not prefers_empty:
         return PLAIN_WORDS.index(text) / 10
-    best_length = 0 if prefers_empty else PLAIN_LENGTH
+    if not text:
+        return 0.0 if prefers_empty else _UNFINISHED + 2
     characters = sum(_character_cost(byte, position) for position, byte in enumerate(text))
     # In a long text, one letter repeated reads better than the alphabet, since it is written as a count.
     if len(text) >= 12 and len(set(text[1:-1])) == 1:
-        characters = min(characters, sum(_character_cost(byte, 0) for byte in {*text})) - 0.4
-    return 0.5 + 1.5 * abs(len(text) - best_length) + characters
+        characters = min(characters, sum(_character_cost(byte, 0) for byte in {*text}) - 0.4)
+    # The shortest text is seldom the most natural: `2.5` reads better than `2.`, and `{"a":2}` than `{"":2}`.
+    trails_off = 32 <= text[-1] < 127 and not text[-1:].isalnum() and text[-1:] not in b"]})>\"';"
+    return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * (trails_off + text.count(b'""'))
 
 
 def _number_cost(number: float, preferred: tuple[float, ...]) -> float:
@@ -85,10 +87,9 @@ def is_repeatable(domain: Domain, value: Datum) -> bool:
 class Plainness:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._expects = cache(self._producer_word)
 
     def cost(self, calls: Calls) -> float:
-        total = _ODDNESS * self.misfits(calls)
+        total = _MISFIT * self.misfits(calls)
         values: Counter[Datum] = Counter()
         for call in calls:
             operation = self._catalog.operations[call.operation]
@@ -101,7 +102,7 @@ class Plainness:
 
     def oddness(self, calls: Calls) -> int:
         """Counts what a reviewer would stop at."""
-        count = self.misfits(calls) + sum(self._catalog.operations[call.operation].oddness for call in calls)
+        count = 3 * self.misfits(calls) + sum(self._catalog.operations[call.operation].oddness for call in calls)
         for _, domain, value in self.nodes(calls):
             if domain.kind == Kind.TEXT and value:
                 count += (
@@ -125,26 +126,9 @@ class Plainness:
 
     def misfits(self, calls: Calls) -> int:
         """Objects passed as a kind that they were not made as, such as a number for a parameter named `array`."""
-        count = 0
-        for index, call in enumerate(calls):
-            for position, domain, slot in self._catalog.objects_in(calls, index):
-                word = self._expects(call.operation, position[0], domain.low)
-                made_by = self._catalog.operations[calls[slot].operation]
-                count += bool(word) and word not in words_of(made_by.name) and _names_a_kind(made_by)
-        return count
-
-    def _producer_word(self, operation: int, member: int, wanted: int) -> str:
-        """The word of a parameter's name that some, but not all, of its type's makers have in theirs."""
-        items = self._catalog.operations[operation].members.items
-        names = [words_of(op.name) for op in self._makers(wanted)]
-        words = words_of(items[member].name) if member < len(items) else []
-        return next((word for word in words if 0 < sum(word in name for name in names) < len(names) / 2), "")
-
-    def _makers(self, wanted: int) -> list[Operation]:
-        operations = self._catalog.operations
-        return [op for op in operations if self._catalog.gives(op, wanted) and not op.takes_objects]
-
-
-def _names_a_kind(operation: Operation) -> bool:
-    """A parser or a getter may give any kind."""
-    return not {"parse", "load", "read", "get", "decode"} & set(words_of(operation.name))
+        return sum(
+            bool(fitting) and calls[slot].operation not in fitting
+            for index, call in enumerate(calls)
+            for member, fitting in self._catalog.pairings[call.operation].items()
+            if (slot := call.arguments[member]) is not None
+        )

@@ -103,7 +103,25 @@ class Shrinker:
                     yield from self._with_new_object(calls, index, position, domain.parts[0].low)
             for substitute in self._substitutes_for(call.operation):
                 if arguments := self._carried_over(calls, index, substitute):
-                    yield (*calls[:index], Call(substitute, arguments[0]), *calls[index + 1 :])
+                    changed = (*calls[:index], Call(substitute, arguments[0]), *calls[index + 1 :])
+                    yield changed
+                    # A maker that takes its content may stand in for a bare one and the calls that filled it.
+                    if len(arguments[0]) > len(call.arguments) and (fillers := self._fillers(calls, index)):
+                        for filler in reversed(fillers):
+                            changed = self._without(changed, filler)
+                        yield self._without_unused(changed)
+
+    def _fillers(self, calls: Calls, slot: int) -> list[int]:
+        earlier = range(slot + 1, len(calls) - 1)
+        return [i for i in earlier if any(used == slot and d.high for _, d, used in self._catalog.objects_in(calls, i))]
+
+    def _without_unused(self, calls: Calls) -> Calls:
+        for index in reversed(range(len(calls) - 1)):
+            used = {slot for later in range(len(calls)) for _, _, slot in self._catalog.objects_in(calls, later)}
+            operation = self._catalog.operations[calls[index].operation]
+            if operation.product and not operation.takes_objects and index not in used:
+                calls = self._without(calls, index)
+        return calls
 
     def _with_new_object(self, calls: Calls, index: int, position: Position, wanted: int) -> Iterator[Calls]:
         operations = self._catalog.operations

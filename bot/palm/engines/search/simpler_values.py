@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from palm.engines.search.plainness import PLAIN_LENGTH, PLAIN_REALS, PLAIN_WORDS, letter_at
+from palm.engines.search.plainness import PLAIN_REALS, PLAIN_WORDS, letter_at
 from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
 
 _LONGEST_SPELLED_OUT = 48
@@ -86,10 +86,8 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
         text[:1] + b"a" * (len(text) - 2) + text[-1:],
     )
     yield from _without_runs(text)
-    # A single character is its own first and last, which hides a mix-up of the two.
-    if len(text) < PLAIN_LENGTH:
-        for filler in (b"abc"[: PLAIN_LENGTH - len(text)], b"b", b"2", b"23"):
-            yield from (text + filler, filler + text)
+    yield from (text + ending for ending in (b"5", b"b", b"a"))
+    yield from (text.replace(b'""', b'"%c"' % letter, 1) for letter in b"ab")
     for size in (16, 4) if len(text) > 16 else ():
         for start in range(0, len(text), size):
             yield text[:start] + b"a" * len(text[start : start + size]) + text[start + size :]

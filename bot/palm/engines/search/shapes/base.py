@@ -95,6 +95,10 @@ class Shape:
         """Words for a test's name that continue a parameter's name: "is empty". Empty if there are none."""
         return ""
 
+    def spell_out(self, value: Datum) -> str:
+        """More exact words, for when `describe` gives two tests the same name."""
+        return ""
+
 
 def item(source: str, index: int | str) -> str:
     return f"palm_item({source}, {index})"

@@ -8,7 +8,7 @@ from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape, Written, kept, unique_name
 from palm.engines.search.shapes.containers import Elements, count_words
-from palm.engines.search.shapes.texts import describe_text
+from palm.engines.search.shapes.texts import describe_text, spell_out_text
 
 _LONGEST_BYTE_LIST = 16
 
@@ -27,9 +27,6 @@ class Buffer(Shape):
     def length(self, value: Datum) -> int:
         return 0 if value is None else len(value)
 
-    def length_text(self, value: Datum, variable: str) -> str:
-        return str(self.length(value))
-
 
 @dataclass
 class InputBytes(Buffer):
@@ -42,8 +39,6 @@ class InputBytes(Buffer):
         assert self.type.element is not None
         element = self.type.element
         if element.canonical in ("char", "void") and element.const and (element.kind == "char" or _is_text(value)):
-            if _is_text(value) and string_literal(value) == text_literal(value) and len(value) < 3:
-                return Written(text_literal(value))
             variable = script.fresh(name, "input")
             script.add(f"const std::string {variable} = {string_literal(value)};")
             return Written(f"{variable}.data()", variable)
@@ -56,11 +51,11 @@ class InputBytes(Buffer):
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         return self.write(value, script, name).text
 
-    def length_text(self, value: Datum, variable: str) -> str:
-        return f"{variable}.size()" if variable.endswith(".data()") else str(self.length(value))
-
     def describe(self, value: Datum) -> str:
         return describe_text(value) if _is_text(value) else count_words(len(value), "byte")
+
+    def spell_out(self, value: Datum) -> str:
+        return spell_out_text(value) if _is_text(value) else ""
 
 
 @dataclass
@@ -174,7 +169,8 @@ class Length(Shape):
 
     def write_from(self, value: Datum, buffer: Written, script: Script, name: str, *, typed: bool) -> Written:
         is_wide = (self.type.element or self.type).bits == 64
-        length = self.buffer.length_text(value, buffer.variable + ".data()" if buffer.text.endswith(".data()") else "")
+        is_string = buffer.text.endswith(".data()")
+        length = f"{buffer.variable}.size()" if is_string else str(self.buffer.length(value))
         if self.is_end:
             return Written(f"{buffer.text} + {length}")
         if not length.isdigit() and not is_wide:

@@ -72,6 +72,10 @@ class Elements(Shape):
     def describe(self, value: Datum) -> str:
         return count_words(len(value), "byte" if isinstance(value, bytes) else "element")
 
+    def spell_out(self, value: Datum) -> str:
+        parts = [self.element.describe(one).removeprefix("is ") for one in value]
+        return "is " + " then ".join(parts) if 0 < len(parts) <= _CHECKED_ELEMENTS and all(parts) else ""
+
 
 @dataclass
 class Container(Elements):

@@ -62,6 +62,9 @@ class Nullable(Shape):
     def describe(self, value: Datum) -> str:
         return "is null" if value is None else self.inner.describe(value)
 
+    def spell_out(self, value: Datum) -> str:
+        return "" if value is None else self.inner.spell_out(value)
+
 
 def without_null(shape: Shape) -> Shape:
     return shape.inner if isinstance(shape, Nullable) else shape
@@ -104,6 +107,9 @@ class Indirect(Shape):
 
     def describe(self, value: Datum) -> str:
         return self.target.describe(value)
+
+    def spell_out(self, value: Datum) -> str:
+        return self.target.spell_out(value)
 
 
 @dataclass

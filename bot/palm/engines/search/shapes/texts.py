@@ -1,5 +1,6 @@
 """C strings, standard strings and fixed character arrays."""
 
+import re
 from dataclasses import dataclass
 
 from palm.engines.search.declarations import declaration
@@ -9,6 +10,7 @@ from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written
 from palm.engines.search.shapes.scalars import spoken_character
 
+_MOST_SPELLED_TOKENS = 5
 LONGEST_INPUT = 600
 TEXT = Domain(Kind.TEXT, 0, LONGEST_INPUT)
 BYTES = Domain(Kind.BYTES, 0, LONGEST_INPUT)
@@ -17,7 +19,7 @@ BYTES = Domain(Kind.BYTES, 0, LONGEST_INPUT)
 def describe_text(text: bytes) -> str:
     if not text:
         return "is empty"
-    if len(text) <= 12 and text.replace(b" ", b"").isalnum():
+    if len(text) <= 10 and text.isalnum() and (len(text) < 5 or len(set(text)) > 1 or text.isdigit()):
         return f"is {text.decode()}"
     marks = list(dict.fromkeys(spoken_character(byte) for byte in text if not bytes([byte]).isalnum()))
     if not marks:
@@ -32,6 +34,12 @@ def describe_text(text: bytes) -> str:
     return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
 
 
+def spell_out_text(text: bytes) -> str:
+    tokens = re.findall(rb"[A-Za-z0-9]+|.", text, re.DOTALL)
+    words = [token.decode() if token.isalnum() else spoken_character(token[0]).split()[-1] for token in tokens]
+    return f"is {' '.join(words)}" if 0 < len(words) <= _MOST_SPELLED_TOKENS else f"has {len(text)} characters"
+
+
 @dataclass
 class Text(Shape):
     readable = True
@@ -42,6 +50,9 @@ class Text(Shape):
 
     def describe(self, value: Datum) -> str:
         return "is null" if value is None else describe_text(value)
+
+    def spell_out(self, value: Datum) -> str:
+        return spell_out_text(value)
 
 
 @dataclass
