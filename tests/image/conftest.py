@@ -28,12 +28,13 @@ class ContainerAction:
     name: str
     variables: dict = field(default_factory=dict)
     entry: tuple = ()
+    mounts: tuple = ()
 
     def __call__(self, job, variables):
         inside = {name: value.replace(str(job), "/github") for name, value in variables.items()}
         inside |= {"HOME": "/github/home", "ACTIONS_RUNTIME_TOKEN": "dummy-runtime-token", **self.variables}
         mounts = [f"{job / folder}:/github/{folder}" for folder in RUNNER_FOLDERS]
-        mounts.append(f"{self.dummy_socket.getsockname()}:/var/run/docker.sock")
+        mounts += [f"{self.dummy_socket.getsockname()}:/var/run/docker.sock", *self.mounts]
         # The stand-in for GitHub listens on this machine's loopback interface.
         command = [self.engine, "run", "--rm", "--name", self.name, "--network=host", "--workdir=/github/workspace"]
         command += [*(f"--volume={mount}" for mount in mounts), *(f"--env={n}={v}" for n, v in inside.items())]
