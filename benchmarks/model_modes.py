@@ -144,7 +144,7 @@ def main() -> None:
         parser.error("name at least one library")
 
     table = [
-        "| mode | functions | compile | pass | pass unrepaired | lines | branches | tokens a function | open requests |",
+        "| mode | functions | compile | pass | pass unrepaired | lines | branches | tokens a function | still open |",
         "|---|---|---|---|---|---|---|---|---|",
     ]
     for mode in options.mode or MODES:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from palm.domain.api import Api
 from palm.domain.candidate import Candidate
@@ -9,7 +10,7 @@ from palm.domain.failure import Failure, Stage
 from palm.domain.function import Function
 from palm.repair.assertions import ASSERTION, assertions_in, code_of
 from palm.repair.declarations import defined_in
-from palm.repair.syntax import Nodes, free_names, leaves, levels_of, names_in, parse, spelling, text_at
+from palm.repair.syntax import Nodes, free_names, leaves, levels_of, names_in, parse, spelling, split_at, text_at
 
 Offence = tuple[Stage, str]
 
@@ -84,6 +85,8 @@ class Guard:
         for assertion in assertions:
             if assertion.is_tautology:
                 yield "no_assertion", f"has an assertion that cannot fail: {assertion.text}"
+        if not self._name.startswith("operator") and any(map(_asserts_own_value, levels_of(parse(code)))):
+            yield "no_assertion", "has an assertion that cannot fail, on a value that it has just assigned"
         asserted = {name for assertion in assertions for name in names_in(assertion.text)}
         if any(_swallows(level, asserted) for level in levels_of(parse(code))):
             yield "no_assertion", "catches an exception and ignores it"
@@ -133,6 +136,15 @@ def _skips(nodes: Nodes) -> bool:
         in_lambda = (in_lambda or starts_lambda or node.text in ("struct", "class")) and node.text != ";"
         if node.text == "{" and not in_lambda and _skips(node.children):
             return True
+    return False
+
+
+def _asserts_own_value(level: Nodes) -> bool:
+    for assignment, following in pairwise(split_at(level, ";")):
+        if text_at(assignment, 1) == "=" and ASSERTION.fullmatch(following[0].text):
+            variable = {assignment[0].text}
+            if names_in(spelling(assignment)) == variable == names_in(spelling(following[1:])):
+                return True
     return False
 
 
