@@ -90,7 +90,12 @@ def one_file_each(bench: Workbench, folder: Path, candidates: Sequence[Candidate
     def passes(candidate: Candidate) -> bool:
         program = folder / candidate.name
         program.with_suffix(".cpp").write_text(compose([candidate], GOOGLETEST).text)
-        inputs = [program.with_suffix(".cpp"), folder / "post.o", "-lgtest_main", *googletest.link_flags]
+        inputs: list[str | Path] = [
+            program.with_suffix(".cpp"),
+            folder / "post.o",
+            "-lgtest_main",
+            *googletest.link_flags,
+        ]
         built = run_trusted(["g++", *googletest.include_flags, *inputs, "-o", program])
         return built.ok and b"[  PASSED  ] 1 test" in run_trusted(["prlimit", "--cpu=1", "--core=0", program]).stdout
 

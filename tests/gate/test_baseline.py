@@ -4,11 +4,13 @@ import pytest
 
 from gate_fixtures import HEADER, SOURCE, candidate, seeded
 from palm.builds import Builder
+from palm.delivery import deliver
 from palm.domain.api import Api
 from palm.domain.coverage import Tally
 from palm.domain.function import Subject
 from palm.gate import Gate, choose
 from palm.project import load_project
+from palm.sandbox import Command
 
 pytestmark = pytest.mark.slow
 
@@ -25,7 +27,7 @@ HIGH = candidate("High", "EXPECT_EQ(clamp(11), 10);")
 
 def gate_beside(bench, **conditions):
     """Each condition is a test program of the project."""
-    plain, functions, faults = seeded("lib.c", SOURCE)
+    plain, _, _ = seeded("lib.c", SOURCE)
     files = {"lib.h": HEADER, "lib.c": plain, "CMakeLists.txt": LIBRARY}
     for name, condition in conditions.items():
         files[f"tests/{name}.c"] = f'#include "lib.h"\nint main(void) {{ return !({condition}); }}\n'
@@ -35,6 +37,11 @@ def gate_beside(bench, **conditions):
     root = bench.workspace.scratch("head")
     for path, text in files.items():
         bench.workspace.write(root / path, text.encode())
+    return gate_on(bench, root)
+
+
+def gate_on(bench, root):
+    _, functions, faults = seeded("lib.c", SOURCE)
     project = load_project(bench, root, "")
     unit = next(unit.id for unit in project.units if unit.path == "lib.c")
     subject = Subject(target="lib", functions=[each.model_copy(update={"unit": unit}) for each in functions], api=Api())
@@ -61,6 +68,16 @@ def test_tests_that_do_not_build_leave_before_unknown(bench):
     assert "unknown" in bench.progress.warnings[-1]
 
 
-def test_a_project_without_tests_starts_from_nothing(bench):
-    baseline = gate_beside(bench).baseline
-    assert (baseline.coverage.lines, baseline.caught, baseline.note) == (set(), set(), "")
+def test_a_project_starts_from_nothing_and_needs_nothing_once_the_patch_is_merged(bench):
+    gate = gate_beside(bench)
+    assert (gate.baseline.coverage.lines, gate.baseline.caught, gate.baseline.note) == (set(), set(), "")
+    kept = [test.candidate for test in choose(bench, [(gate, [LOW, HIGH])]).tests]
+    assert kept == [HIGH, LOW]
+
+    root = bench.workspace.scratch("head")
+    patch = deliver(bench, load_project(bench, root, ""), [gate.subject], kept).patch
+    assert bench.sandbox.run(Command(["git", "apply"], root, 60, writable=[root], stdin=patch)).ok
+    renamed = [test.model_copy(update={"name": f"{test.name}Again"}) for test in kept]
+    again = choose(bench, [(gate_on(bench, root), renamed)])
+    assert again.tests == ()
+    assert again.functions[0].faults == Tally(before=4, after=4, total=5)
