@@ -10,7 +10,7 @@ SIGN = Function(
 
 
 def figures(before, tests=()):
-    tally = Tally(before=before, after=2, total=3)
+    tally = Tally(before=before, after=max(before, 2), total=3)
     states = (LineFigure(line=2, state="covered_before"), LineFigure(line=3, state="missed"))
     tallies = dict.fromkeys(("lines", "changed_lines", "branches", "faults"), tally)
     return Selection(functions=(FunctionFigures(function=SIGN.id, tests=tests, line_states=states, **tallies),))
@@ -19,11 +19,17 @@ def figures(before, tests=()):
 def test_source_saved_on_windows_gives_the_same_lines(tmp_path):
     (tmp_path / "a.c").write_text(SOURCE, encoding="utf-8-sig", newline="\r\n")
 
-    (row,) = function_reports(tmp_path, [SIGN], [], figures(2))
+    (row,) = function_reports(tmp_path, [SIGN], [], figures(3))
 
     assert [line.text for line in row.source] == SOURCE.splitlines()
     assert [line.state for line in row.source] == ["no_code", "covered_before", "missed", "no_code"]
     assert row.status == "already_covered"
+
+
+def test_function_that_existing_tests_cover_in_part_keeps_its_reason(tmp_path):
+    (row,) = function_reports(tmp_path, [SIGN], [Unreached(function=SIGN.id, reason="gave up")], figures(2))
+
+    assert (row.status, [gap.reason for gap in row.not_reached]) == ("not_reached", ["gave up"])
 
 
 def test_reason_is_dropped_where_something_else_reached_the_line(tmp_path):

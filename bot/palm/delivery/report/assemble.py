@@ -11,7 +11,7 @@ from palm.domain.verdict import Selection
 from palm.testcode.compose import test_text
 from palm.testcode.frameworks import Framework
 
-_NO_TEST = Gap(reason="palm found no test that runs it and checks a result")
+_NO_TEST = Gap(reason="palm found no test that runs more of it and checks a result")
 
 
 def function_reports(
@@ -99,7 +99,8 @@ def _status(figures: FunctionFigures | None) -> Literal["tested", "already_cover
         return "not_reached"
     if figures.tests:
         return "tested"
-    return "already_covered" if figures.lines.before else "not_reached"
+    wanted = figures.changed_lines if figures.changed_lines.total else figures.lines
+    return "already_covered" if wanted.before == wanted.total > 0 else "not_reached"
 
 
 def _source(function: Function, text: Sequence[str], figures: FunctionFigures | None) -> tuple[SourceLine, ...]:

@@ -76,6 +76,8 @@ def no_difference(report: Report) -> str:
 
 
 def outcome(function: FunctionReport) -> str:
+    if function.status == "not_reached" and function.lines and function.lines.after:
+        return "none found"
     return {"already_covered": "covered already", "not_reached": "not reached"}.get(
         function.status, str(function.tests)
     )
