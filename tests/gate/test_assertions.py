@@ -30,6 +30,8 @@ def test_an_assertion_in_a_helper_counts():
         ("EXPECT_EQ(io::parse(1'000), 1);", True),
         ("auto tree = parse(';'); int size = count(tree); CHECK(size == 1);", True),
         ("int out = 0; parse(&out); ASSERT_EQ(out, 1);", True),
+        ("int result = parse(1); result = 80; EXPECT_EQ(result, 80);", False),
+        ("int result = 0; result = parse(1); EXPECT_EQ(result, 80);", True),
         ("int out = 0; ASSERT_EQ(out, 0); parse(&out);", False),
         ("int result = io::parse(1); int other = io::version(); EXPECT_EQ(other, 1);", False),
     ],

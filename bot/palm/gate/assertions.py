@@ -12,6 +12,7 @@ from palm.execution.source import bare_code
 _ASSERTION = re.compile(r"\b(?:(?:EXPECT|ASSERT)_\w+|(?:CHECK|REQUIRE)(?:_\w+)?)\s*\(")
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _CALLED = re.compile(r"\b([A-Za-z_]\w*)\s*(?:<[^;()]*>\s*)?\(")
+_ASSIGNMENT = re.compile(r"\s*(\w+)\s*=(?!=)")
 _SELF_COMPARISON = re.compile(r"([\w.>-]+)(?:,|==|<=|>=)\1")
 _CONSTANTS = frozenset({"true", "false", "nullptr", "NULL", "sizeof"})
 _KEYWORDS = frozenset({
@@ -44,7 +45,10 @@ class CallLinks:
         touched: set[str] = set()
         for statement in bare_code(candidate.body).split(";"):
             names = set(_NAME.findall(statement)) - _KEYWORDS - _CONSTANTS
-            if names & (entries | touched):
+            assigned = _ASSIGNMENT.match(statement)
+            if assigned and not set(_NAME.findall(statement, assigned.end())) & (entries | touched):
+                touched.discard(assigned[1])
+            elif names & (entries | touched):
                 if any(_meaningful_assertions(statement)):
                     return True
                 scopes = re.findall(r"(\w+)\s*::", statement)
