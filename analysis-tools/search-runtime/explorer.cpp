@@ -15,6 +15,7 @@ constexpr std::uint32_t LeakCost = 2000;
 constexpr std::uint32_t MisfitCost = 150;
 constexpr std::size_t MutationsPerPick = 24;
 constexpr std::size_t FaultsPerThoroughRun = 3;
+constexpr std::uint64_t HangsBeforeImpatience = 20;
 constexpr std::uint64_t StepsPerDeath = 200;
 constexpr std::uint64_t StepsPerWorker = 30'000;
 
@@ -163,8 +164,13 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   appendSequence(text, sequence);
   counters->currentSize = text.copy(counters->current.data(), counters->current.size());
   harvestedOutputs().clear();
-  const Outcome outcome = execute(program.catalog, program.head(), sequence, {});
+  RunOptions options;
+  // Where loops never end, waiting for each would take all the time.
+  if (counters->hangs > HangsBeforeImpatience)
+    options.trace.stepLimit = std::min(DefaultStepLimit, 5000 + 3 * counters->longestRun);
+  const Outcome outcome = execute(program.catalog, program.head(), sequence, options);
   counters->currentSize = 0;
+  counters->hangs += outcome.fault == Fault::Hang ? 1 : 0;
   if (outcome.calls == 0)
     return;
   sequence.resize(outcome.calls);
@@ -177,6 +183,7 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   }
 
   Entry entry{std::move(sequence), Entry::Kind::Ordinary, {}, false};
+  const std::uint64_t steps = trace::current().steps;
   features.clear();
   collectFeatures(entry.sequence, entry.inFocus);
   const std::uint32_t cost = costOf(program.catalog, entry.sequence) + (outcome.leaked ? LeakCost : 0);
@@ -186,7 +193,6 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
       mutator.values().rememberOutput(output);
 
   if (entry.inFocus && !outcome.leaked && (isNew || thorough)) {
-    const std::uint64_t steps = trace::current().steps;
     std::vector<int> mutants =
         survivorsToTry(trace::current().mutantsReached, isNew || !knownCatches.empty() || inheritedPicks == 0
                                                             ? faultsToTry
@@ -203,6 +209,8 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
     }
   }
   const Corpus::Gain gain = corpus.gainOf(features, cost);
+  if (gain == Corpus::Gain::New)
+    counters->longestRun = std::max(counters->longestRun, steps);
   if (gain != Corpus::Gain::None)
     corpus.add(entry, features, cost, gain == Corpus::Gain::New ? 0 : inheritedPicks);
 }

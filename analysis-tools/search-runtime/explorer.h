@@ -35,6 +35,8 @@ private:
     std::uint64_t imported;
     std::uint64_t compared;
     std::uint64_t deaths;
+    std::uint64_t hangs;
+    std::uint64_t longestRun;
     // The sequence being run, for when the sanitizer ends the worker.
     std::size_t currentSize;
     std::array<char, 64U << 10U> current;

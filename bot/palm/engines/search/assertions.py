@@ -56,7 +56,9 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
     if key.startswith("c"):
         return 0.0
     if key.startswith("r"):
-        return 1.0
+        # How often a comparator or the like is asked, and in which order, is the callee's own business.
+        channel = lab.catalog.channels[int(key[1:])]
+        return 1.0 if channel.result.kind == "void" or (len(value) < 2 and len(channel.payloads) < 2) else 20.0
     observers = [lab.catalog.operations[index] for index in probe_path(key)[1]]
     depth = 2.0 * (len(observers) - 1) + sum(2 * isinstance(op, FieldRead) + min(op.oddness, 3) for op in observers)
     if _is_identity(lab, calls, key):

@@ -11,13 +11,17 @@ class CallGraph:
         self.bodies = {body.id: body for body in api.bodies}
         self._callees = {body.id: body.callees for body in api.bodies}
         self._callers: dict[str, list[str]] = defaultdict(list)
+        self._below: dict[tuple[str, ...], dict[str, int]] = {}
         for body in api.bodies:
             for callee in body.callees:
                 self._callers[callee].append(body.id)
 
     def below(self, ids: Iterable[str]) -> dict[str, int]:
         """These functions and all that they call, nearest first, each with its distance."""
-        return _distances(ids, self._callees)
+        key = tuple(ids)
+        if key not in self._below:
+            self._below[key] = _distances(key, self._callees)
+        return self._below[key]
 
     def above(self, ids: Iterable[str]) -> dict[str, int]:
         """These functions and all that call them."""

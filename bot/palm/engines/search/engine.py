@@ -72,7 +72,7 @@ def propose(
         found = explore(bench, lanes, len(faults.mutants), steps, Deadline(deadline.remaining() * _EXPLORING_SHARE))
 
         bench.progress.stage("Shrinking what the search found")
-        findings = Investigator(lab, has_base=len(sides) > 1).investigate(found.entries, deadline)
+        findings = Investigator(lab, found.entries).investigate(deadline)
         specimens = Distiller(lab, faults.mutants).distil(found.entries, deadline)
         tested = {lab.places[edge].function.id for specimen in specimens for edge in specimen.edges}
         untested = [function for function in subject.functions if function.id not in tested]

@@ -23,6 +23,10 @@ class Laboratory:
     maps: tuple[SourceMap, ...]
     releasers: list[int]
 
+    @property
+    def has_base(self) -> bool:
+        return len(self.maps) > 1
+
     def steady(self, calls: Calls, first: Outcome, side: int = HEAD) -> dict[str, Datum]:
         """What `first` saw that is the same at another time, at other addresses, and straight after a first run."""
         self.runtime.run(calls, side, observe=False)

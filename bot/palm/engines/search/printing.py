@@ -43,7 +43,7 @@ class Printer:
         asserted = frozenset(int(key[1:]) for key in keys if key.startswith("r"))
         taken = {operation.name for operation in self._operations if isinstance(operation, FunctionCall)}
         taken |= {name for record in catalog.objects.records for name in (record, record.partition("::")[0])}
-        self.script = Script(framework, records, asserted, taken)
+        self.script = Script(framework, records, asserted, frozenset(taken))
 
     def write_test(self) -> None:
         script, last = self.script, len(self._calls) - 1

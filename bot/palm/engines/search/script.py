@@ -65,6 +65,8 @@ class Script:
     framework: Framework
     records: Mapping[int, Datum] = field(default_factory=dict)
     asserted: frozenset[int] = frozenset()
+    reserved: frozenset[str] = frozenset()
+    """The library's own names, which a variable would hide."""
     taken: set[str] = field(default_factory=set)
     lines: list[str] = field(default_factory=list)
     closing: list[str] = field(default_factory=list)
@@ -83,6 +85,8 @@ class Script:
         names = (stem, *(f"{ordinal}_{stem}" for ordinal in ("second", "third", "fourth", "fifth")))
         if stem in CXX_KEYWORDS:
             names = (f"{stem}_value", *names[1:])
+        elif stem in self.reserved:
+            names = (f"test_{stem}", *names[1:])
         name = next((name for name in names if name not in self.taken), f"{stem}_{len(self.taken)}")
         self.taken.add(name)
         return name

@@ -1,0 +1,134 @@
+"""Tell whether a sequence shows a crash or a difference from the base, and whether to believe it.
+
+One false alarm costs more trust than a missed bug, so whatever may be the search's own misuse is left out.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from palm.engines.search.assertions import rank
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.operations import Setup
+from palm.engines.search.outcome import Fault, Outcome, same
+from palm.engines.search.runtime import BASE, HEAD
+from palm.engines.search.sequence import Calls, Datum, Domain, Kind
+
+CRASHES = {
+    Fault.BAD_READ: "reads outside its memory",
+    Fault.BAD_WRITE: "writes outside its memory",
+    Fault.USE_AFTER_FREE: "uses memory after freeing it",
+    Fault.BAD_FREE: "frees memory twice, or memory that it does not own",
+    Fault.NULL_ACCESS: "dereferences a null pointer",
+    Fault.WILD_ACCESS: "accesses an invalid address",
+    Fault.DIVISION_BY_ZERO: "divides by zero",
+    Fault.ABORT: "aborts",
+    Fault.HANG: "does not return",
+}
+MEMORY_ERRORS = {Fault.BAD_READ, Fault.BAD_WRITE, Fault.USE_AFTER_FREE, Fault.BAD_FREE, Fault.WILD_ACCESS}
+_PATIENCE = 100
+
+
+@dataclass(frozen=True)
+class Incident:
+    """`base` is None where the base cannot run the sequence, and `key` names the observation that differs."""
+
+    kind: Literal["crash", "fixed_crash", "behaviour_change"]
+    calls: Calls
+    head: Outcome
+    base: Outcome | None
+    key: str = ""
+
+    @property
+    def fault(self) -> Fault:
+        return self.base.fault if self.kind == "fixed_crash" and self.base else self.head.fault
+
+    @property
+    def base_fails(self) -> bool:
+        return self.base is not None and self.base.fault != Fault.NONE
+
+    @property
+    def edges(self) -> list[int]:
+        """Those of the last call, or of all where the last only shows what an earlier one did."""
+        return list(self.head.edges[-1]) or [edge for edges in self.head.edges for edge in edges]
+
+
+def classify(lab: Laboratory, calls: Calls) -> Incident | None:
+    head = lab.runtime.run(calls)
+    if not _reaches_last_call(head, calls) or head.suspicious or not head.edges:
+        return None
+    base = lab.runtime.run(calls, BASE) if lab.has_base else None
+    base = base if base and _reaches_last_call(base, calls) else None
+    if head.fault in CRASHES:
+        return Incident("crash", calls, head, base)
+    if base is None or head.fault != Fault.NONE or base.suspicious:
+        return None
+    if base.fault != Fault.NONE:
+        return Incident("fixed_crash", calls, head, base) if base.fault in CRASHES else None
+    keys = [key for key, value in head.seen.items() if key in base.seen and _differs(key, value, base.seen[key])]
+    # A difference in an earlier call is another sequence's finding, and explains all that follows it.
+    if not keys or any(key.startswith("c") and not key.startswith(f"c{len(calls) - 1}.") for key in keys):
+        return None
+    key = min(keys, key=lambda key: rank(lab, calls, key, head.seen[key] or base.seen[key]))
+    return Incident("behaviour_change", calls, head, base, key)
+
+
+def _reaches_last_call(outcome: Outcome, calls: Calls) -> bool:
+    return outcome.calls == len(calls) and not outcome.fault_in_teardown
+
+
+def _differs(key: str, head: Datum, base: Datum) -> bool:
+    """Of an exception, only the type counts."""
+    return not (same(head and head[0], base and base[0]) if key.endswith(".x") else same(head, base))
+
+
+def is_credible(lab: Laboratory, incident: Incident) -> bool:
+    calls = incident.calls
+    if incident.kind == "behaviour_change":
+        assert incident.base is not None
+        sides = ((incident.head, HEAD), (incident.base, BASE))
+        return all(incident.key in lab.steady(calls, outcome, side) for outcome, side in sides)
+
+    side, other = (HEAD, incident.base) if incident.kind == "crash" else (BASE, incident.head)
+    operations = [lab.catalog.operations[call.operation] for call in calls]
+    if any(operation.uncertain or operation.oddness for operation in operations) or lab.plainness.misfits(calls):
+        return False
+    before = lab.runtime.run(calls[:-1], side) if len(calls) > 1 else None
+    if before and (not before.is_clean or before.suspicious):
+        return False
+    if lab.runtime.run(calls, side, epoch=1, patience=_PATIENCE).fault != incident.fault:
+        return False
+    if other is None or other.fault != Fault.NONE:
+        return _is_beyond_doubt(lab, incident)
+    if incident.fault in (Fault.HANG, Fault.ABORT) and side == HEAD:
+        return not _looks_deliberate(lab, incident)
+    return True
+
+
+def _looks_deliberate(lab: Laboratory, incident: Incident) -> bool:
+    """Code stops on purpose at a chosen mode or a null, and is merely slow on a huge number."""
+    nodes = lab.plainness.nodes(incident.calls)
+    chooses = any(
+        domain.kind == Kind.NAMED or (domain.kind == Kind.OPTIONAL and value is None) for _, domain, value in nodes
+    )
+    return chooses or lab.plainness.has_extreme_numbers(incident.calls)
+
+
+def _is_beyond_doubt(lab: Laboratory, incident: Incident) -> bool:
+    """With no commit that survives the input, only text and bytes are what a caller may surely pass."""
+    nodes = lab.plainness.nodes(incident.calls)
+    has_data = any(domain.kind in (Kind.TEXT, Kind.BYTES, Kind.LIST) and value for _, domain, value in nodes)
+    is_scripted = any(isinstance(lab.catalog.operations[call.operation], Setup) for call in incident.calls)
+    return (
+        incident.head.fault in MEMORY_ERRORS
+        and has_data
+        and not is_scripted
+        and not any(_may_break_a_precondition(domain, value) for _, domain, value in nodes)
+    )
+
+
+def _may_break_a_precondition(domain: Domain, value: Datum) -> bool:
+    """A null, a callback's answer, or a number that shrinking could not make ordinary, such as an index."""
+    if domain.kind == Kind.INTEGER and value is not None:
+        is_position = domain.preferred[:1] == (0,)
+        return value != 0 if is_position else value not in domain.preferred[:4]
+    return domain.kind == Kind.CHOICE or (domain.kind == Kind.OPTIONAL and value is None)
