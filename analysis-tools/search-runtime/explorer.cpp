@@ -58,7 +58,6 @@ std::uint32_t costOf(const Catalog &catalog, const Sequence &sequence) {
   return cost;
 }
 
-
 // The edges in scope that the last call took, as one number. Zero if it took none.
 std::uint64_t lastPath(const Trace &trace) {
   std::uint64_t path = 0;
@@ -141,6 +140,22 @@ void Explorer::keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t si
     corpus.add({std::move(sequence), kind, {}, true}, feature, cost, 0);
 }
 
+// Misuse, or a difference in an earlier call, would otherwise take the place of the real case for this path.
+void Explorer::keepDifference(const Sequence &sequence, std::uint64_t signature) {
+  const std::uint32_t feature = hashedFeature(mix(signature, static_cast<int>(Entry::Kind::Difference)));
+  if (corpus.gainOf({feature}, costOf(program.catalog, sequence)) == Corpus::Gain::None)
+    return;
+  RunOptions options;
+  options.checkOwnership = true;
+  if (execute(program.catalog, program.head(), sequence, options).suspicious)
+    return;
+  const Sequence prefix(sequence.begin(), sequence.end() - 1);
+  bool prefixDiffers = false;
+  if (!prefix.empty())
+    Contrast(program, prefix, 0).onBase(prefixDiffers);
+  keepFinding(Entry::Kind::Difference, sequence, prefixDiffers ? 0 : signature);
+}
+
 void Explorer::compareWithBase(const Sequence &sequence, Contrast &contrast, std::uint64_t path) {
   bool differs = false;
   const Outcome base = contrast.onBase(differs);
@@ -152,10 +167,9 @@ void Explorer::compareWithBase(const Sequence &sequence, Contrast &contrast, std
   if (base.fault == Fault::None)
     collectFeatures(sequence, inFocus);
   if (isCrash(base.fault) && !base.faultInTeardown)
-    keepFinding(Entry::Kind::Difference, sequence,
-                mix(base.stack.empty() ? 0 : path % 8, static_cast<int>(base.fault)));
+    keepDifference(sequence, mix(mix(sequence.back().operation, path % 7), static_cast<int>(base.fault)));
   else if (differs)
-    keepFinding(Entry::Kind::Difference, sequence, mix(sequence.back().operation, path % 61));
+    keepDifference(sequence, mix(sequence.back().operation, path % 61));
 }
 
 void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches,

@@ -7,7 +7,6 @@
 
 namespace palm {
 
-
 struct Round {
   std::uint64_t seed = 0;
   std::uint64_t steps = 0;
@@ -49,6 +48,7 @@ private:
   void compareWithBase(const Sequence &sequence, Contrast &contrast, std::uint64_t path);
   std::vector<int> survivorsToTry(std::vector<int> reached, std::size_t count);
   void keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t signature);
+  void keepDifference(const Sequence &sequence, std::uint64_t signature);
   void keepFatalSequence();
   bool isCaught(int mutant) const;
 

@@ -135,7 +135,8 @@ void noteStackDepth(const void *frame) {
 } // namespace palm
 
 extern "C" const char *__asan_default_options() {
-  return "detect_leaks=0:symbolize=0:malloc_context_size=0:quarantine_size_mb=4:thread_local_quarantine_size_kb=256:allocator_may_return_null=1:"
+  return "detect_leaks=0:symbolize=0:malloc_context_size=0:quarantine_size_mb=4:thread_local_quarantine_size_kb=256:"
+         "allocator_may_return_null=1:"
          "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:detect_odr_violation=0:"
          "alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:detect_stack_use_after_return=0:"
          "detect_container_overflow=0:print_legend=0:allocator_release_to_os_interval_ms=-1";

@@ -147,7 +147,8 @@ std::uint64_t fingerprint(const std::vector<Region> &regions, Region image) {
   byAge.reserve(blocks.size());
   for (const Block &block : blocks)
     byAge.push_back(&block);
-  std::sort(byAge.begin(), byAge.end(), [](const Block *left, const Block *right) { return left->serial < right->serial; });
+  std::sort(byAge.begin(), byAge.end(),
+            [](const Block *left, const Block *right) { return left->serial < right->serial; });
   std::vector<std::size_t> ages(blocks.size());
   for (std::size_t age = 0; age < byAge.size(); ++age)
     ages[byAge[age] - blocks.data()] = age;
@@ -159,7 +160,8 @@ std::uint64_t fingerprint(const std::vector<Region> &regions, Region image) {
     for (std::uintptr_t word = 0; at + sizeof word <= size; at += sizeof word) {
       std::memcpy(&word, bytes + at, sizeof word);
       // Less one, for a pointer to the end of a block.
-      const bool nearHeap = !blocks.empty() && word >= blocks.front().start && word <= blocks.back().start + blocks.back().size;
+      const bool nearHeap =
+          !blocks.empty() && word >= blocks.front().start && word <= blocks.back().start + blocks.back().size;
       if (const Block *block = nearHeap ? find(word) != nullptr ? find(word) : find(word - 1) : nullptr)
         word = mix(ages[block - blocks.data()], word - block->start);
       else if (word - reinterpret_cast<std::uintptr_t>(image.start) < image.size)

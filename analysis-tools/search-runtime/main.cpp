@@ -141,7 +141,6 @@ private:
     return json;
   }
 
-  
   std::string caughtBy(const Sequence &sequence, const std::vector<int> &mutants) {
     execute(program.catalog, program.head(), sequence, {});
     Contrast contrast(program, sequence, trace::current().steps);

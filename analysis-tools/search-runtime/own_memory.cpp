@@ -29,7 +29,8 @@ thread_local bool enabledHere = false;
 
 void setEnabled(bool enabled) {
   if (regions == nullptr) {
-    void *memory = mmap(nullptr, SizeClasses * RegionSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory = mmap(nullptr, SizeClasses * RegionSize, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     regions = memory == MAP_FAILED ? nullptr : static_cast<char *>(memory);
   }
   enabledHere = enabled && regions != nullptr;
@@ -54,7 +55,8 @@ void *allocate(std::size_t size) {
 }
 
 bool release(void *block) {
-  const std::uintptr_t index = (reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(regions)) / RegionSize;
+  const std::uintptr_t index =
+      (reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(regions)) / RegionSize;
   if (regions == nullptr || index >= SizeClasses)
     return false;
   sizeClasses[index].free = &(*static_cast<FreeBlock *>(block) = {sizeClasses[index].free});

@@ -248,7 +248,8 @@ void ValueMutator::mutateBytes(const Domain &domain, std::string &bytes) {
     bytes.insert(random.oneIn(3) ? bytes.size() : position, makeWord());
     break;
   case 5:
-    for (std::size_t copies = random.oneIn(span < 8 ? 6 : 60) ? random.below(24) : 0, i = 0; i <= copies && bytes.size() < 4096; ++i)
+    for (std::size_t copies = random.oneIn(span < 8 ? 6 : 60) ? random.below(24) : 0, i = 0;
+         i <= copies && bytes.size() < 4096; ++i)
       bytes.insert(copies == 0 ? random.below(bytes.size() + 1) : position, bytes.substr(position, span));
     break;
   case 6:

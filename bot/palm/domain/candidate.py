@@ -33,9 +33,6 @@ class Candidate(Value):
     catches: tuple[int, ...] = ()
     """Mutants that its engine saw it catch. The gate tries these first, and believes none of them."""
 
-    catches: tuple[int, ...] = ()
-    """Mutants that the engine saw it catch: a hint for the order of the gate's work, never a result."""
-
     @property
     def id(self) -> str:
         return f"{self.suite}.{self.name}"

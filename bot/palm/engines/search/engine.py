@@ -27,7 +27,9 @@ from palm.engines.search.unreached import explain_unreached
 from palm.testcode.frameworks import FRAMEWORKS
 from palm.workbench import Deadline, Workbench
 
+_THREADED_STEP_COST = 6
 _EXPLORING_SHARE = 0.6
+_DISTILLING_SHARE = 0.85
 
 
 @dataclass(frozen=True)
@@ -69,11 +71,14 @@ def propose(
         )
         lab = _prepare(bench, catalog, sides, faults, study, lanes)
         steps = bench.settings.step_budget or default_step_budget(len(subject.functions))
-        found = explore(bench, lanes, len(faults.mutants), steps, Deadline(deadline.remaining() * _EXPLORING_SHARE))
+        share = Deadline(deadline.remaining() * _EXPLORING_SHARE)
+        found = explore(bench, lanes, len(faults.mutants), steps, share, _THREADED_STEP_COST if catalog.threaded else 1)
 
         bench.progress.stage("Shrinking what the search found")
-        findings = Investigator(lab, found.entries).investigate(deadline)
-        specimens = Distiller(lab, faults.mutants).distil(found.entries, deadline)
+        specimens = Distiller(lab, faults.mutants).distil(
+            found.entries, Deadline(deadline.remaining() * _DISTILLING_SHARE)
+        )
+        findings = Investigator(lab, found.entries).investigate([specimen.calls for specimen in specimens], deadline)
         tested = {lab.places[edge].function.id for specimen in specimens for edge in specimen.edges}
         untested = [function for function in subject.functions if function.id not in tested]
         runs = (

@@ -35,15 +35,18 @@ def default_step_budget(function_count: int) -> int:
 
 
 def explore(
-    bench: Workbench, lanes: Sequence[Runtime], mutant_count: int, step_budget: int, deadline: Deadline
+    bench: Workbench, lanes: Sequence[Runtime], mutant_count: int, step_budget: int, deadline: Deadline, step_cost: int
 ) -> Exploration:
+    """`step_cost` is how many ordinary steps one step takes the time of."""
     found: list[list[Entry]] = [[] for _ in lanes]
     everything: list[Entry] = []
     standings: list[Standing | None] = []
     best, steps, last_gain, round_number, stopped_by = (0, 0), 0, 0, 0, ""
     while True:
         round_steps = min(
-            _FIRST_ROUND_STEPS * (round_number + 1), _LONGEST_ROUND_STEPS, -(-(step_budget - steps) // len(lanes))
+            _FIRST_ROUND_STEPS * (round_number + 1) // step_cost,
+            _LONGEST_ROUND_STEPS,
+            -(-(step_budget - steps) // len(lanes)),
         )
         seeds = [(bench.settings.seed * 100_003 + round_number) * len(lanes) + lane for lane in range(len(lanes))]
         # A lane that lost its corpus takes in all that was ever found, and the others only their peers' last finds.
@@ -66,7 +69,7 @@ def explore(
             best, last_gain = progress, steps
         bench.progress.stage(f"Searching: {steps:,} inputs, {best[1]} of {mutant_count} seeded faults caught")
         patience = _LEAST_PATIENCE + _PATIENCE_PER_SURVIVOR * (mutant_count - best[1])
-        if steps - last_gain >= max(patience, last_gain // 3):
+        if steps - last_gain >= max(patience // step_cost, last_gain // 3):
             break
         if steps >= step_budget or deadline.remaining() == 0:
             stopped_by = "step_budget" if steps >= step_budget else "time_budget"

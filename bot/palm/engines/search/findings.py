@@ -26,15 +26,17 @@ _MOST_REPORTED = 2
 class Investigator:
     def __init__(self, laboratory: Laboratory, entries: Sequence[Entry]) -> None:
         self._lab = laboratory
-        self._entries = sorted(entries, key=lambda entry: laboratory.plainness.cost(entry.calls))
+        self._entries = entries
         self._blame = Blame(laboratory, [e.calls for e in self._entries if e.kind == EntryKind.ORDINARY and e.in_focus])
 
-    def investigate(self, deadline: Deadline) -> list[Finding]:
+    def investigate(self, tests: Sequence[Calls], deadline: Deadline) -> list[Finding]:
+        """`tests` are looked at too, so that none fails on the base without a finding to say why."""
         lab = self._lab
         tried: dict[tuple[str, str], list[int]] = defaultdict(list)
         found: dict[tuple[str, str], list[tuple[Incident, Place]]] = defaultdict(list)
-        for entry in self._entries:
-            incident = classify(lab, entry.calls) if entry.kind != EntryKind.ORDINARY else None
+        leads = [*(tests if lab.has_base else ()), *(e.calls for e in self._entries if e.kind != EntryKind.ORDINARY)]
+        for calls in sorted(leads, key=lab.plainness.cost):
+            incident = classify(lab, calls)
             place = self._blame.place(incident) if incident else None
             if incident is None or place is None or not self._is_worth_shrinking(incident):
                 continue
@@ -60,6 +62,7 @@ class Investigator:
             incident = classify(self._lab, calls)
             return (
                 incident is not None
+                and incident.calls == calls
                 and (incident.kind, incident.fault, incident.base_fails)
                 == (original.kind, original.fault, original.base_fails)
                 and any(self._lab.places[edge].function == place.function for edge in incident.edges)

@@ -53,6 +53,15 @@ class Incident:
 
 
 def classify(lab: Laboratory, calls: Calls) -> Incident | None:
+    """The incident of the shortest prefix that has one, since the first difference explains all that follow it."""
+    incident = _classify_last_call(lab, calls)
+    if incident is None or not lab.has_base:
+        return incident
+    prefixes = (_classify_last_call(lab, calls[:length]) for length in range(1, len(calls)))
+    return next(filter(None, prefixes), incident)
+
+
+def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
     head = lab.runtime.run(calls)
     if not _reaches_last_call(head, calls) or head.suspicious or not head.edges:
         return None
@@ -65,9 +74,9 @@ def classify(lab: Laboratory, calls: Calls) -> Incident | None:
     if base.fault != Fault.NONE:
         return Incident("fixed_crash", calls, head, base) if base.fault in CRASHES else None
     keys = [key for key, value in head.seen.items() if key in base.seen and _differs(key, value, base.seen[key])]
-    # A difference in an earlier call is another sequence's finding, and explains all that follows it.
-    if not keys or any(key.startswith("c") and not key.startswith(f"c{len(calls) - 1}.") for key in keys):
+    if not keys:
         return None
+    keys = [key for key in keys if not key.startswith("c") or key.startswith(f"c{len(calls) - 1}.")] or keys
     key = min(keys, key=lambda key: rank(lab, calls, key, head.seen[key] or base.seen[key]))
     return Incident("behaviour_change", calls, head, base, key)
 

@@ -42,7 +42,10 @@ class Printer:
         records = {int(key[1:]): value for key, value in self._seen.items() if key.startswith("r")}
         asserted = frozenset(int(key[1:]) for key in keys if key.startswith("r"))
         taken = {operation.name for operation in self._operations if isinstance(operation, FunctionCall)}
-        taken |= {name for record in catalog.objects.records for name in (record, record.partition("::")[0])}
+        types = [
+            type for op in self._operations for type in (op.result.type, *(m.shape.type for m in op.members.items))
+        ]
+        taken |= {name for type in types for name in re.findall(r"(?<![\w:])\w+", type.spelling)}
         self.script = Script(framework, records, asserted, frozenset(taken))
 
     def write_test(self) -> None:

@@ -87,4 +87,6 @@ def _is_length(parameters: Sequence[Parameter], index: int, rows: Sequence[int])
 def _may_measure(length: Parameter, row: Parameter) -> bool:
     element = row.type.element
     is_text = element is not None and element.canonical == "char" and element.const
-    return not (is_text and has_word(length.name, COUNT) and not has_word(length.name, SIZE))
+    is_count = has_word(length.name, COUNT) and not has_word(length.name, SIZE)
+    is_result = length.type.kind != "integer" and not set(words_of(row.name)) <= set(words_of(length.name))
+    return not (is_text and (is_count or is_result))

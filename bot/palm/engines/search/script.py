@@ -93,7 +93,8 @@ class Script:
 
     def assertion(self, form: str, actual: str, expected: str = "", **more: str) -> str:
         self.assertions += 1
-        return form.format(actual=_macro_safe(actual), expected=_macro_safe(expected), **more)
+        is_operand = form not in (self.framework.true, self.framework.false) or self.framework.name != "googletest"
+        return form.format(actual=_macro_safe(actual, is_operand), expected=_macro_safe(expected), **more)
 
     def expect(self, form: str, actual: str, expected: str = "", **more: str) -> None:
         self.add(self.assertion(form, actual, expected, **more))
@@ -108,9 +109,10 @@ def standard_includes(text: str) -> list[Include]:
     return [Include(spelling=name, system=True) for name, use in _STANDARD_HEADERS.items() if re.search(use, text)]
 
 
-def _macro_safe(expression: str) -> str:
+def _macro_safe(expression: str, is_operand: bool = True) -> str:
     """Brackets what a macro would split at a comma, or take apart at an operator."""
     bare = re.sub(r'R"\(.*?\)"|"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'', "", expression)
     while (outer := re.sub(r"\([^()]*\)", "", bare)) != bare:
         bare = outer
-    return f"({expression})" if re.search(r",| (?:[<>=!]=?|[&|^]|&&|\|\||<<|>>) ", bare) else expression
+    has_operator = is_operand and re.search(r" (?:[<>=!]=?|[&|^]|&&|\|\||<<|>>) ", bare)
+    return f"({expression})" if has_operator or "," in bare else expression
