@@ -10,7 +10,7 @@ from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind
 from palm.engines.search.words import has_word, words_of
 
-_MOST_FOR_FAULTS = 4
+_MOST_FOR_FAULTS = 3
 _MOST_STATE_CHECKS = 2
 _MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400

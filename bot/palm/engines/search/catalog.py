@@ -9,7 +9,7 @@ from palm.domain.function import Subject
 from palm.engines.search import roles
 from palm.engines.search.call_graph import CallGraph
 from palm.engines.search.operation_builder import Linkage, OperationBuilder
-from palm.engines.search.operations import BuiltinRelease, FieldRead, FunctionCall, Operation, StubScript
+from palm.engines.search.operations import BuiltinRelease, FieldRead, Operation, StubScript
 from palm.engines.search.pairings import find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.shapes.indirect import without_null
@@ -213,7 +213,8 @@ def _takes_one_object(operation: Operation) -> ObjectArgument | None:
 
 
 def _may_release(operation: Operation) -> bool:
-    by_name = isinstance(operation, FunctionCall) and has_word(operation.name, roles.FINISHES)
+    is_function = operation.callable is not None and operation.callable.kind != "method"
+    by_name = has_word(operation.name, roles.FINISHES if is_function else frozenset({"release", "unref"}))
     return _takes_one_object(operation) is not None and (operation.releases == 0 or by_name)
 
 

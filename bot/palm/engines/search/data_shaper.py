@@ -59,6 +59,8 @@ class DataShaper:
         for callable in api.callables:
             if callable.owner and callable.access == "public" and not callable.deprecated:
                 self._members[callable.owner].append(callable)
+        # C passes enumerators as plain integers. In C++, one that ends up in an integer is there by the way.
+        self._typed_enumerators = {c.name for e in api.enumerations for c in e.constants if "::" in e.name}
         self._open_records: list[str] = []
         self._records: dict[tuple[str, str], Shape] = {}
 
@@ -101,7 +103,9 @@ class DataShaper:
         return shape if shape.readable else None
 
     def _integer(self, type: Type, name: str, constants: Sequence[Constant], *, flags: bool) -> Shape:
-        named = roles.symbolic([constant for constant in constants if self._declarations.is_visible(constant)])
+        named = roles.symbolic(
+            [c for c in constants if self._declarations.is_visible(c) and c.name not in self._typed_enumerators]
+        )
         values = tuple(dict.fromkeys(constant.value for constant in named))
         if flags and named:
             return Integer(type, named, domain=Domain(Kind.FLAGS, named=values, preferred=(0, *values)))

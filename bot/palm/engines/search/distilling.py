@@ -39,7 +39,7 @@ class Distiller:
         self._caught: set[int] = set()
 
     def distil(self, entries: Sequence[Entry], deadline: Deadline) -> list[Specimen]:
-        """Takes the plainest entries first. Past the deadline, those that are left go unshrunk."""
+        """Takes the plainest entries first. Past the deadline, those that are left are shrunk in a hurry."""
         lab = self._lab
         ordinary = [entry for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus]
         ordinary.sort(key=lambda entry: lab.plainness.cost(entry.calls))
@@ -68,12 +68,8 @@ class Distiller:
             mutants = set() if edges else set(sorted(catchable - self._caught)[:_MOST_MUTANTS_HELD])
             if not edges and not mutants:
                 return specimens
-            calls = entry.calls
-            if deadline.remaining() > 0:
-                holds = partial(
-                    lab.runtime.first_that_holds, edges=edges, mutants=mutants, suspicious=outcome.suspicious
-                )
-                calls = lab.shrinker.shrink(calls, holds)
+            holds = partial(lab.runtime.first_that_holds, edges=edges, mutants=mutants, suspicious=outcome.suspicious)
+            calls = lab.shrinker.shrink(entry.calls, holds, hurried=deadline.remaining() == 0)
             specimen = self._examine(calls, edges, mutants)
             if specimen:
                 specimens.append(specimen)
@@ -106,6 +102,11 @@ class Distiller:
         if not votes:
             return None
         function = aimed[0] if aimed else votes.most_common(1)[0][0]
+        # Where whole files are in scope, a test belongs to the function that it calls, whatever lies behind that.
+        called = lab.catalog.operations[calls[-1].operation].callable
+        if function.cause == "requested" and called:
+            entered = (lab.places[edge].function for edge in outcome.edges[-1])
+            function = next((one for one in entered if one.id == called.id), function)
         oddness = lab.plainness.oddness(calls) + 3 * outcome.suspicious
         return Specimen(calls, outcome, keys, function, taken, caught, oddness)
 

@@ -80,7 +80,9 @@ def propose(
         )
         findings = Investigator(lab, found.entries).investigate([specimen.calls for specimen in specimens], deadline)
         tested = {lab.places[edge].function.id for specimen in specimens for edge in specimen.edges}
-        untested = [function for function in subject.functions if function.id not in tested]
+        untested = [
+            function for function in subject.functions if function.id not in tested and "~" not in function.name
+        ]
         runs = (
             study.run(e.calls, observe=False)
             for e in found.entries

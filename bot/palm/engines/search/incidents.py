@@ -128,11 +128,18 @@ def _is_beyond_doubt(lab: Laboratory, incident: Incident) -> bool:
     has_data = any(domain.kind in (Kind.TEXT, Kind.BYTES, Kind.LIST) and value for _, domain, value in nodes)
     is_scripted = any(isinstance(lab.catalog.operations[call.operation], Setup) for call in incident.calls)
     return (
-        incident.head.fault in MEMORY_ERRORS
+        incident.head.fault in (MEMORY_ERRORS if len(incident.calls) == 1 else (Fault.BAD_READ, Fault.BAD_WRITE))
+        and not any(_may_have_gone_stale(lab, call.operation) for call in incident.calls[:-1])
         and has_data
         and not is_scripted
         and not any(_may_break_a_precondition(domain, value) for _, domain, value in nodes)
     )
+
+
+def _may_have_gone_stale(lab: Laboratory, index: int) -> bool:
+    """An object that another one lends out may not survive the lender's next change."""
+    operation = lab.catalog.operations[index]
+    return operation.product is not None and not operation.product_is_local and operation.takes_objects
 
 
 def _may_break_a_precondition(domain: Domain, value: Datum) -> bool:

@@ -20,7 +20,7 @@ from palm.engines.search.simpler_values import plainest
 from palm.engines.search.words import camel_case, has_word, unqualified, vocabulary, words_of
 
 _LONGEST_NAME = 72
-_LONGEST_VALUE = 24
+_LONGEST_VALUE = 32
 _PRINTS = vocabulary("print dump serialize format render str stringify")
 _OPERATORS = dict(
     pair.split(":", 1)

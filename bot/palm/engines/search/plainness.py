@@ -1,11 +1,10 @@
 """How far a sequence is from what a person would write. Shrinking only ever lowers this cost."""
 
 import math
-from collections import Counter
 from functools import lru_cache
 
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.sequence import Calls, Datum, Domain, Kind, real_of, walk
+from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_of, walk
 
 PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
@@ -87,18 +86,21 @@ def is_repeatable(domain: Domain, value: Datum) -> bool:
 class Plainness:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
+        self._cost_of_call = lru_cache(maxsize=1 << 14)(self._measure_call)
 
     def cost(self, calls: Calls) -> float:
-        total = _MISFIT * self.misfits(calls)
-        values: Counter[Datum] = Counter()
-        for call in calls:
-            operation = self._catalog.operations[call.operation]
-            total += _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(call.arguments) + len(operation.name) / 100
-            for _, domain, value in walk(operation.domain, call.arguments):
-                total += own_cost(domain, value)
-                if is_repeatable(domain, value):
-                    values[value] += 1
-        return total + _REPETITION * (values.total() - len(values))
+        parts = [self._cost_of_call(call) for call in calls]
+        values = [value for _, own in parts for value in own]
+        repetitions = len(values) - len(set(values))
+        return sum(cost for cost, _ in parts) + _REPETITION * repetitions + _MISFIT * self.misfits(calls)
+
+    def _measure_call(self, call: Call) -> tuple[float, list[Datum]]:
+        """Its cost, and those of its values that should not appear twice."""
+        operation = self._catalog.operations[call.operation]
+        nodes = list(walk(operation.domain, call.arguments))
+        cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(call.arguments) + len(operation.name) / 100
+        repeatable = [value for _, domain, value in nodes if is_repeatable(domain, value)]
+        return cost + sum(own_cost(domain, value) for _, domain, value in nodes), repeatable
 
     def oddness(self, calls: Calls) -> int:
         """Counts what a reviewer would stop at."""

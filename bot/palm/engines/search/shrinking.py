@@ -16,6 +16,7 @@ Oracle = Callable[[Sequence[Calls]], int | None]
 
 _BATCH = 24
 _MOST_ATTEMPTS = 1200
+_MOST_HURRIED_ATTEMPTS = 60
 _MOST_SUBSTITUTES = 16
 
 
@@ -26,8 +27,8 @@ class Shrinker:
         self._usable = sorted(usable, key=lambda index: self._operation_cost(index))
         self._substitutes: dict[int, list[int]] = {}
 
-    def shrink(self, calls: Calls, oracle: Oracle) -> Calls:
-        attempt = _Attempt(self._plainness, calls, oracle)
+    def shrink(self, calls: Calls, oracle: Oracle, *, hurried: bool = False) -> Calls:
+        attempt = _Attempt(self._plainness, calls, oracle, _MOST_HURRIED_ATTEMPTS if hurried else _MOST_ATTEMPTS)
         for _ in range(3):
             before = attempt.best
             while attempt.take_first(self._with_fewer_calls(attempt.best)):
@@ -45,7 +46,7 @@ class Shrinker:
 
     def _simplify_values(self, attempt: "_Attempt") -> None:
         visited = 0
-        while visited < len(nodes := self._nodes(attempt.best)):
+        while not attempt.is_spent and visited < len(nodes := self._nodes(attempt.best)):
             index, position, domain, value = nodes[visited]
             twins = [
                 node
@@ -196,12 +197,17 @@ def _fits(domain: Domain, value: Datum) -> bool:
 
 
 class _Attempt:
-    def __init__(self, plainness: Plainness, calls: Calls, oracle: Oracle) -> None:
+    def __init__(self, plainness: Plainness, calls: Calls, oracle: Oracle, attempts: int) -> None:
         self.best = calls
+        self._attempts = attempts
         self._plainness = plainness
         self._oracle = oracle
         self._cost = plainness.cost(calls)
         self._rejected: set[Calls] = set()
+
+    @property
+    def is_spent(self) -> bool:
+        return len(self._rejected) >= self._attempts
 
     def take_first(self, options: Iterable[Calls]) -> bool:
         """Adopts the first option that is plainer and does the job."""
@@ -211,7 +217,7 @@ class _Attempt:
             if calls and calls not in self._rejected and self._plainness.cost(calls) < self._cost - 1e-9
         )
         size = 4
-        while len(self._rejected) < _MOST_ATTEMPTS and (batch := list(islice(fresh, size))):
+        while not self.is_spent and (batch := list(islice(fresh, size))):
             found = self._oracle(batch)
             self._rejected.update(batch[:found])
             if found is not None:

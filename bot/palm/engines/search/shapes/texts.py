@@ -36,7 +36,12 @@ def describe_text(text: bytes) -> str:
 
 def spell_out_text(text: bytes) -> str:
     tokens = re.findall(rb"[A-Za-z0-9]+|.", text, re.DOTALL)
-    words = [token.decode() if token.isalnum() else spoken_character(token[0]).split()[-1] for token in tokens]
+    words = [
+        token.decode()
+        if token.isalnum()
+        else spoken_character(token[0]).removesuffix(" than").removesuffix(" mark").split()[-1]
+        for token in tokens
+    ]
     return f"is {' '.join(words)}" if 0 < len(words) <= _MOST_SPELLED_TOKENS else f"has {len(text)} characters"
 
 
