@@ -58,6 +58,9 @@ struct Execution {
   // Where the thunks' emitted values go.
   std::string *sink = nullptr;
   std::string *suspendedSink = nullptr;
+  // A call joins its channel's record only when it has been read whole.
+  std::string pendingRecord = {};
+  int pendingChannel = 0;
   const void *product = nullptr;
 
   bool isAlive(const Object &object) const;

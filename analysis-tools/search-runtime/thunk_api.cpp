@@ -195,12 +195,17 @@ void palm_begin_record(int channel) {
   if (execution.channels[channel].record.size() > LongestRecord)
     fail(Fault::Refused);
   execution.suspendedSink = execution.sink;
-  execution.sink = &execution.channels[channel].record;
+  execution.pendingChannel = channel;
+  execution.pendingRecord.clear();
+  execution.sink = &execution.pendingRecord;
   palm_open();
 }
 
 void palm_end_record() {
   palm_close();
-  currentExecution().sink = currentExecution().suspendedSink;
+  const heap::Untracked untracked;
+  Execution &execution = currentExecution();
+  execution.channels[execution.pendingChannel].record += execution.pendingRecord;
+  execution.sink = execution.suspendedSink;
 }
 }

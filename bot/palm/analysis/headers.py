@@ -42,7 +42,7 @@ class HeaderSurvey:
     ) -> tuple[Header, ...]:
         """`nearest` orders the headers that tests are most likely to need."""
         c_functions = {
-            each.header: each.name for each in callables if each.header and each.c_linkage and not each.inline
+            each.header: each.name for each in reversed(callables) if each.header and each.c_linkage and not each.inline
         }
         from_c = {path for view in self._views if view.unit.language == "c" for path in view.files}
         ordered = [path for path in dict.fromkeys([*nearest, *self.spellings]) if path in self.spellings]
@@ -98,12 +98,13 @@ class HeaderSurvey:
 
     def _checked(self, header: Header, c_functions: Mapping[str, str]) -> Header:
         # Declaring a function again with C linkage is an error if the header gave it C++ linkage.
+        # It is one too if a macro hides the function from tests, and wrapping the header then does no harm.
         names = [c_functions[path] for path in (header.path, *header.includes) if path in c_functions]
         linkage = "".join(f'#undef {name}\nextern "C" decltype({name}) {name};\n' for name in names)
 
         def compiles(first: Sequence[str], *, wrapped: bool) -> bool:
             lines = "".join(f"#include {operand}\n" for operand in (*first, f'"{header.spelling}"'))
-            return self._compiles((f'extern "C" {{\n{lines}}}\n' if wrapped else lines) + linkage, header)
+            return self._compiles(f'extern "C" {{\n{lines}}}\n' if wrapped else lines + linkage, header)
 
         for first in self._possible_prerequisites(header.path):
             for wrapped in (False, True) if names else (False,):

@@ -56,7 +56,11 @@ class CallbackShaper:
 
     def _channel(self, key: str, name: str, result: Type, parameters: tuple[Type, ...]) -> Channel:
         if (key, name) not in self._by_key:
-            channel = Channel(len(self.channels), name, result, parameters, self._payloads(parameters))
+            # An allocator's pointer and size are no buffer to read.
+            allocates = result.element is not None and result.element.kind == "void"
+            channel = Channel(
+                len(self.channels), name, result, parameters, () if allocates else self._payloads(parameters)
+            )
             self.channels.append(channel)
             self._by_key[key, name] = channel
         return self._by_key[key, name]

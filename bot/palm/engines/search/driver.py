@@ -9,7 +9,7 @@ from palm.sandbox import run_trusted
 from palm.workbench import Workbench
 from palm.workspace import digest, digest_folder, hold_lock
 
-_FLAGS = ("-std=c++17", "-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fPIE", "-w")
+_FLAGS = ("-std=c++17", "-O1", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fPIE", "-w")
 _WRAPPER = "__wrap_"
 
 

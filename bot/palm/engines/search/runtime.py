@@ -128,9 +128,12 @@ class Runtime:
     def _ask(self, request: list[Any], seconds: float = _ANSWER_SECONDS) -> Any:
         self._requests += 1
         reply = _exchange(self._running(), request, seconds)
-        if reply is None:
+        try:
+            return json.loads(reply or b"")
+        except ValueError:
+            # It died, or the library has written over its memory.
             self._stop()
-        return None if reply is None else json.loads(reply)
+            return None
 
     def _running(self) -> Session:
         log = b""
