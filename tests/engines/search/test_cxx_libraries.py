@@ -1,0 +1,178 @@
+import re
+
+import pytest
+
+from searches import searched
+
+pytestmark = pytest.mark.slow
+
+HEADER = """
+#pragma once
+#include <functional>
+#include <istream>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace depot {
+
+enum class Size { Small, Large };
+struct Parcel { std::string label; int grams; };
+
+class Mailer {
+ public:
+  virtual ~Mailer() = default;
+  virtual bool is_online() const = 0;
+  virtual void send(const std::string& text) = 0;
+};
+
+class Desk {
+ public:
+  explicit Desk(std::unique_ptr<Mailer> mailer) : mailer_(std::move(mailer)) {}
+  bool announce(const std::string& label);
+
+ private:
+  std::unique_ptr<Mailer> mailer_;
+};
+
+class Scale {
+ public:
+  Scale& operator+=(int grams);
+  int total() const { return total_; }
+
+ private:
+  int total_ = 0;
+};
+
+Size size_of(const Parcel& parcel);
+std::optional<Parcel> heaviest(const std::vector<Parcel>& parcels);
+std::map<std::string, int> tally(std::istream& input);
+std::string render(const std::variant<int, std::string>& cell);
+int count_if(const std::vector<int>& values, const std::function<bool(int)>& accept);
+double ratio(int part, int whole);
+std::string pad(std::string text);
+std::string pad(bool flag);
+
+template <typename T> T larger(T left, T right) { return left < right ? right : left; }
+
+}
+"""
+SOURCE = """
+#include "depot.hpp"
+#include <stdexcept>
+
+namespace depot {
+
+bool Desk::announce(const std::string& label) {
+  if (!mailer_->is_online()) return false;
+  mailer_->send(label + " is here");
+  return true;
+}
+
+Scale& Scale::operator+=(int grams) {
+  if (grams > 0 && grams < 9000) total_ += grams;
+  return *this;
+}
+
+Size size_of(const Parcel& parcel) { return parcel.grams > 750 ? Size::Large : Size::Small; }
+
+std::optional<Parcel> heaviest(const std::vector<Parcel>& parcels) {
+  std::optional<Parcel> best;
+  for (const Parcel& parcel : parcels)
+    if (!best || parcel.grams > best->grams) best = parcel;
+  return best;
+}
+
+std::map<std::string, int> tally(std::istream& input) {
+  std::map<std::string, int> counts;
+  for (std::string word; input >> word;) ++counts[word];
+  return counts;
+}
+
+std::string render(const std::variant<int, std::string>& cell) {
+  return cell.index() == 0 ? "#" + std::to_string(std::get<0>(cell)) : std::get<1>(cell);
+}
+
+int count_if(const std::vector<int>& values, const std::function<bool(int)>& accept) {
+  int count = 0;
+  for (int value : values) count += accept(value);
+  return count;
+}
+
+double ratio(int part, int whole) {
+  if (whole == 0) throw std::domain_error("no whole");
+  return static_cast<double>(part) / whole;
+}
+
+std::string pad(std::string text) { return " " + text; }
+std::string pad(bool flag) { return flag ? " yes" : " no"; }
+
+}
+"""
+BUILD = """
+cmake_minimum_required(VERSION 3.16)
+project(depot CXX)
+add_library(depot depot.cpp)
+target_include_directories(depot PUBLIC .)
+target_compile_features(depot PUBLIC cxx_std_17)
+"""
+
+
+@pytest.fixture(scope="module")
+def found(make_repository):
+    return searched(make_repository({"depot.hpp": HEADER, "depot.cpp": SOURCE, "CMakeLists.txt": BUILD}), all=True)
+
+
+def test_every_proposed_test_passes_the_gate(found):
+    assert len(found.proposal.candidates) > 15
+    assert found.failures == {}
+    assert found.proposal.unreached == ()
+
+
+def test_an_interface_gets_a_mock_whose_calls_are_expected(found):
+    text = found.text("depot::Desk::announce")
+    assert "std::make_unique<testing::NiceMock<MockMailer>>()" in text
+    assert 'EXPECT_CALL(*mailer, send(testing::StrEq("abc is here")));' in text
+
+
+def test_an_operator_is_written_as_one_and_seen_through_a_getter(found):
+    assert "scale += 8999;\nEXPECT_EQ(scale.total(), 8999);" in found.text("depot::Scale::operator+=")
+
+
+def test_enumerators_are_named(found):
+    assert "depot::Size::Large" in found.text("depot::size_of")
+
+
+def test_an_optional_struct_is_checked_field_by_field(found):
+    assert re.search(
+        r"ASSERT_TRUE\(result.has_value\(\)\);\n.*result->label.*\n.*result->grams", found.text("depot::heaviest")
+    )
+
+
+def test_a_stream_is_a_string_stream(found):
+    assert 'std::istringstream input("abc");' in found.text("depot::tally")
+
+
+def test_each_alternative_of_a_variant_is_tried(found):
+    assert '"#2"' in found.text("depot::render")
+    assert '"abc"' in found.text("depot::render")
+
+
+def test_a_predicate_is_a_lambda(found):
+    assert "const auto accept = [](int" in found.text("depot::count_if")
+
+
+def test_reals_have_a_tolerance_and_exceptions_their_type(found):
+    assert "EXPECT_NEAR(" in found.text("depot::ratio")
+    assert ", std::domain_error);" in found.text("depot::ratio")
+
+
+def test_an_overload_gets_exactly_its_own_type(found):
+    assert 'depot::pad(std::string("abc"))' in found.text("depot::pad")
+
+
+def test_a_template_is_tested_at_a_plain_type(found):
+    assert "depot::larger<int>(" in found.text("depot::larger")

@@ -1,0 +1,97 @@
+import pytest
+
+from scopes import edited
+from searches import searched
+
+HEADER = """
+#pragma once
+#include <stddef.h>
+int bonus(int years);
+int twice(int value);
+int share(unsigned short total, unsigned short people);
+char *with_dot(const char *name);
+int element(const int *values, size_t count, int index);
+int price(int kilos);
+int stop_on(int code);
+long next_id(void);
+"""
+SOURCE = """
+#include "staff.h"
+#include <stdlib.h>
+#include <string.h>
+
+int bonus(int years) { return years >= 25 ? 900 : 100; }
+int twice(int value) { return value < 0 || value > 99 ? -1 : value * 2; }
+int share(unsigned short total, unsigned short people) { return total / people; }
+char *with_dot(const char *name) { return strcpy(malloc(strlen(name) + 1), name); }
+int element(const int *values, size_t count, int index) { return count ? values[index] : 0; }
+
+static int rounded(int kilos) { return kilos; }
+static int capped(int cents) { return cents > 5000 ? 5000 : cents; }
+int price(int kilos) { return kilos < 0 || kilos > 99 ? -1 : capped(rounded(kilos) * 10); }
+
+int stop_on(int code) { return code; }
+long next_id(void) { static long id; return ++id; }
+"""
+EDITS = [
+    ("years >= 25", "years > 25"),
+    ("value * 2", "value + value"),
+    ("return total / people;", "return people ? total / people : 0;"),
+    ("strcpy(malloc(strlen(name) + 1), name)", 'strcat(strcpy(malloc(strlen(name) + 1), name), ".")'),
+    ("count ? values[index] : 0", "count > 0 ? values[index] : 0"),
+    ("{ return kilos; }", "{\n    if (kilos == 0)\n        return 1;\n    return kilos;\n}"),
+    ("cents > 5000 ? 5000 : cents", "cents < 5000 ? cents : 5000"),
+    ("{ return code; }", "{ if (code == 9) exit(0); return code; }"),
+    ("return ++id;", "return id += 1;"),
+]
+
+
+@pytest.fixture(scope="module")
+def repository(make_repository):
+    files = {"staff.h": HEADER, "staff.c": SOURCE}
+    return make_repository(files, edited(files, *(("staff.c", old, new) for old, new in EDITS)))
+
+
+@pytest.fixture(scope="module")
+def found(repository):
+    return searched(repository, judge=False)
+
+
+def test_a_moved_boundary_is_shown_with_before_and_after(found):
+    (finding,) = found.findings("bonus")
+    assert (finding.kind, finding.reproducer) == ("behaviour_change", "bonus(25);")
+    assert (finding.before, finding.after) == ("900", "100")
+
+
+def test_a_refactoring_is_no_finding(found):
+    assert found.findings("twice") == found.findings("next_id") == []
+    assert found.proposal.inputs_compared > 100
+
+
+def test_a_crash_on_the_base_only_is_a_fix(found):
+    (finding,) = found.findings("share")
+    assert (finding.kind, finding.before, finding.after) == ("fixed_crash", "divides by zero", "0")
+
+
+def test_a_new_overflow_is_a_crash_and_never_a_test(found):
+    (finding,) = found.findings("with_dot")
+    assert (finding.kind, finding.memory_error, finding.base_crashes_too) == ("crash", True, False)
+    assert found.bodies("with_dot") == []
+
+
+def test_an_index_out_of_range_is_the_callers_fault(found):
+    assert found.findings("element") == []
+
+
+def test_a_deliberate_exit_is_no_crash(found):
+    assert found.findings("stop_on") == []
+    assert found.bodies("stop_on")
+
+
+def test_of_two_changed_helpers_the_one_that_differs_is_named(found):
+    assert [finding.reproducer for finding in found.findings("rounded")] == ["price(0);"]
+    assert found.findings("capped") == []
+
+
+def test_the_same_seed_gives_the_same_tests_on_any_number_of_cores(repository, found):
+    assert searched(repository, judge=False, jobs=1).proposal == found.proposal
