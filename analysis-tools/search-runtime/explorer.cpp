@@ -70,7 +70,7 @@ std::uint64_t lastPath(const Trace &trace) {
 } // namespace
 
 std::vector<int> learnReleasers(Program &program) {
-  constexpr int Trials = 60;
+  constexpr int Trials = 24;
   Catalog &catalog = program.catalog;
   std::vector<int> chosen;
   for (int index = 0; index < static_cast<int>(catalog.types.size()); ++index) {
@@ -91,7 +91,8 @@ std::vector<int> learnReleasers(Program &program) {
         const Outcome outcome = execute(catalog, program.head(), sequence, {});
         clean += outcome.fault == Fault::None && !outcome.leaked ? 1 : 0;
       }
-      if (clean > mostClean) {
+      // Candidates come likeliest first, and a later one has to do clearly better.
+      if (clean > mostClean + mostClean / 4) {
         best = candidate;
         mostClean = clean;
       }

@@ -7,6 +7,9 @@ from typing import Literal
 
 from palm.domain.diagnostic import Diagnostic
 
+NO_FORCED_INLINING = "-Dalways_inline=unused"
+"""Forced inlining copies every probe and seeded fault into each caller, and so multiplies the size of a build."""
+
 
 @dataclass(frozen=True)
 class Variant:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from palm.builds import Variant
+from palm.builds import NO_FORCED_INLINING, Variant
 from palm.domain.mutant import EXTERNAL_SWITCH
 from palm.domain.project import Compilers
 
@@ -14,7 +14,9 @@ _COMMON = ("-O0", "-w", "-fno-omit-frame-pointer")
 _LINE_TABLES = ("-gdwarf-4", "-g1")
 
 # Calling a callback through a cast pointer is everyday C, which gcc's UBSan accepts too.
-SCREEN = Variant("screen", "clang", (*_COMMON, *_LINE_TABLES, *_SANITIZE, "-fno-sanitize=function"), _SANITIZE)
+SCREEN = Variant(
+    "screen", "clang", (*_COMMON, *_LINE_TABLES, *_SANITIZE, "-fno-sanitize=function", NO_FORCED_INLINING), _SANITIZE
+)
 PROJECT_SANITIZED = Variant("sanitized", "project", (*_COMMON, *_LINE_TABLES, *_SANITIZE), _SANITIZE)
 LIGHTER_SCREEN = ("-fno-sanitize=vptr,alignment,null",)
 """For a file that holds only tests. These checks would mostly watch the framework, and double the time to compile."""
@@ -31,7 +33,12 @@ def patterned_stack(compilers: Compilers) -> tuple[str, ...]:
 
 def mutated_variant(compilers: Compilers) -> Variant:
     """It links tests that were compiled for coverage, so it needs that runtime."""
-    return Variant("mutated", "project", (*_COMMON, *patterned_stack(compilers), EXTERNAL_SWITCH), ("--coverage",))
+    return Variant(
+        "mutated",
+        "project",
+        (*_COMMON, *patterned_stack(compilers), EXTERNAL_SWITCH, NO_FORCED_INLINING),
+        ("--coverage",),
+    )
 
 
 def coverage_flags(compilers: Compilers) -> tuple[str, ...]:

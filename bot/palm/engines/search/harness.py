@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from palm.builds import Builder, Library, Variant
+from palm.builds import NO_FORCED_INLINING, Builder, Library, Variant
 from palm.domain.errors import ProjectError
 from palm.domain.function import Subject
 from palm.domain.mutant import EXTERNAL_SWITCH, Overlay
@@ -35,6 +35,7 @@ _FLAGS = (
     "-ftrivial-auto-var-init=pattern",
     "-fsanitize-coverage=trace-pc-guard,pc-table,trace-cmp,no-prune",
     "-U_FORTIFY_SOURCE",
+    NO_FORCED_INLINING,
     "-D_GLIBCXX_ASSERTIONS",
     EXTERNAL_SWITCH,
 )
