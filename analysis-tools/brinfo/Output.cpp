@@ -13,6 +13,15 @@ namespace json = llvm::json;
 namespace palm::brinfo {
 namespace {
 
+// An array that grows copies all that it holds, so those that palm-scan fills are reserved first.
+json::Array numbers(llvm::ArrayRef<unsigned> values) {
+  json::Array array;
+  array.reserve(values.size());
+  for (const unsigned value : values)
+    array.emplace_back(value);
+  return array;
+}
+
 json::Value classOf(const FunctionDecl &function) {
   const auto *method = dyn_cast<CXXMethodDecl>(&function);
   return jsonText(method && !isLambda(function) ? qualifiedName(*method->getParent()) : "");
@@ -67,7 +76,7 @@ json::Object chainJson(const Chain &chain, const Chains &chains, const ProjectFi
                       {"mock", std::move(mocks)},
                       {"result", jsonText(chain.result)},
                       {"ending", chain.ending},
-                      {"lines", json::Array(chain.lines)},
+                      {"lines", numbers(chain.lines)},
                       {"mincover", chain.path->inMinimalCover},
                       {"incatch", chain.inCatch},
                       {"doubtful", chain.path->doubtful}};
@@ -120,20 +129,22 @@ json::Value compactJson(const Analysis &analysis, const ProjectFiles &files) {
   json::Array callees;
   llvm::SmallDenseMap<const FunctionDecl *, size_t> calleeIndices;
   json::Array chains;
+  chains.reserve(analysis.chains.chains.size());
   for (const Chain &chain : analysis.chains.chains) {
     json::Array mocks;
+    mocks.reserve(chain.mocks.size());
     for (const Mock &mock : chain.mocks) {
       const auto [callee, isNew] = calleeIndices.try_emplace(mock.callee, callees.size());
       if (isNew)
         callees.push_back(calleeJson(*mock.callee, files));
       json::Array effects;
+      effects.reserve(mock.effects.size());
       for (const auto &[call, condition] : mock.effects)
         effects.push_back(jsonRow(call, condition));
       mocks.push_back(jsonRow(callee->second, mock.calls, std::move(effects)));
     }
-    chains.push_back(jsonRow(json::Array(chain.conditions), chain.ending, jsonText(chain.result), std::move(mocks),
-                             json::Array(chain.lines), chain.inCatch, chain.path->inMinimalCover,
-                             chain.path->doubtful));
+    chains.push_back(jsonRow(numbers(chain.conditions), chain.ending, jsonText(chain.result), std::move(mocks),
+                             numbers(chain.lines), chain.inCatch, chain.path->inMinimalCover, chain.path->doubtful));
   }
   return jsonRow(files.line(analysis.function.getBeginLoc()), std::move(conditions), std::move(callees),
                  std::move(chains));

@@ -97,6 +97,8 @@ public:
   explicit ScanAction(MakeRunner makeRunner) : makeRunner_(std::move(makeRunner)) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, llvm::StringRef /*file*/) override {
+    // With one source the process is about to end, so its syntax tree is left to the exit, as the compiler leaves it.
+    compiler.getFrontendOpts().DisableFree = sourceArguments.size() == 1;
     return makeRunner_(compiler);
   }
 

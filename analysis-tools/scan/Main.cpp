@@ -1,5 +1,8 @@
 #include "common/Json.h"
 #include "common/Tool.h"
+#include "scan/CompactJson.h"
+
+#include <llvm/Support/BuryPointer.h>
 
 namespace cl = llvm::cl;
 using namespace palm;
@@ -27,15 +30,15 @@ std::optional<SectionFactories> chosenSections() {
 }
 
 // One line for each section, so that a reader decodes only those that it needs.
-void printLines(const UnitReport &report, llvm::raw_ostream &out) {
-  out << llvm::json::Value(llvm::json::Object{{"version", formatVersion},
-                                              {"source", jsonText(report.source)},
-                                              {"errors", jsonTexts(report.errors)},
-                                              {"inputs", jsonTexts(report.inputs)},
-                                              {"sections", jsonTexts(llvm::make_first_range(report.sections))}})
-      << '\n';
+void appendLines(const UnitReport &report, std::string &lines) {
+  appendJsonLine(llvm::json::Object{{"version", formatVersion},
+                                    {"source", jsonText(report.source)},
+                                    {"errors", jsonTexts(report.errors)},
+                                    {"inputs", jsonTexts(report.inputs)},
+                                    {"sections", jsonTexts(llvm::make_first_range(report.sections))}},
+                 lines);
   for (const auto &[name, section] : report.sections)
-    out << section << '\n';
+    appendJsonLine(section, lines);
 }
 
 } // namespace
@@ -47,12 +50,14 @@ int main(int argc, const char **argv) {
   if (!invocation || !sections)
     return exitBadInput;
   std::string lines;
-  llvm::raw_string_ostream out(lines);
   bool failed = false;
   for (const std::string &source : invocation->sources) {
-    const UnitReport report = scanUnit(*invocation->database, source, invocation->folders, *sections);
-    failed |= printErrors(report);
-    printLines(report, out);
+    auto report = std::make_unique<UnitReport>(scanUnit(*invocation->database, source, invocation->folders, *sections));
+    failed |= printErrors(*report);
+    appendLines(*report, lines);
+    // The exit frees the last one sooner than its destructor would.
+    if (&source == &invocation->sources.back())
+      llvm::BuryPointer(std::move(report));
   }
   if (!writeFile(outputFlag, lines))
     return exitBadInput;
