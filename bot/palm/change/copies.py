@@ -32,12 +32,12 @@ def copy_head(bench: Workbench, change: Change, name: str = "head") -> Path:
     return _synchronise(bench, change, name, {})
 
 
-def copy_base(bench: Workbench, change: Change) -> Path:
+def copy_base(bench: Workbench, change: Change, name: str = "base") -> Path:
     """The head with the change undone, so that what both share needs no old objects, filters or submodule history."""
     if change.base_commit is None:
         raise ValueError("this change has no base")
     undone = _base_entries(open_repository(change.repository), change.base_commit, bench.settings)
-    return _synchronise(bench, change, "base", undone)
+    return _synchronise(bench, change, name, undone)
 
 
 def _base_entries(git: Git, commit: str, settings: Settings) -> dict[Path, _Entry | None]:

@@ -3,7 +3,7 @@
 import platform
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from palm.domain.project import BuildSystem
@@ -39,6 +39,9 @@ class Configuration:
             options = {name: switches.get(value, value) for name, value in self.options.items()}
             return [f"-D{name}={value}" for name, value in {**self._for_meson(), **options}.items()]
         return [f"{name}={value}" for name, value in {**self.environment(), **self.options}.items()]
+
+    def without_compiler(self) -> "Configuration":
+        return replace(self, compiler=None)
 
     def environment(self) -> dict[str, str]:
         return {"CC": str(self.compiler[0]), "CXX": str(self.compiler[1])} if self.compiler else {}

@@ -9,7 +9,7 @@ from palm.sandbox import Sandbox
 from palm.settings import Settings
 from palm.toolchain import Toolchain
 from palm.toolchain.install import installed_prefix, is_installed
-from palm.workbench import Progress, open_workbench
+from palm.workbench import Progress, Workbench, open_workbench
 from palm.workspace import Workspace, open_workspace
 
 
@@ -21,12 +21,16 @@ class Machine:
     progress: Progress
     toolchain: Toolchain | None = None
 
+    @classmethod
+    def of(cls, bench: Workbench) -> "Machine":
+        return cls(bench.settings, bench.workspace, bench.sandbox, bench.progress, bench.toolchain)
+
 
 @contextmanager
 def open_machine(folder: Path, settings: Settings, progress: Progress) -> Iterator[Machine]:
     if settings.llvm_dir or is_installed(installed_prefix(settings.cache_dir)):
         with open_workbench(folder, settings, progress) as bench:
-            yield Machine(settings, bench.workspace, bench.sandbox, progress, bench.toolchain)
+            yield Machine.of(bench)
         return
     with open_workspace(settings.cache_dir, folder) as workspace:
         readable = [Path(path).expanduser().resolve() for path in settings.readable]

@@ -1,7 +1,6 @@
 """Build and test one row at a time, each in a fresh copy of the project, in the sandbox."""
 
 import itertools
-import os
 import re
 import shlex
 import shutil
@@ -10,16 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from palm.change import Git, open_repository
-from palm.change.listing import project_files
 from palm.domain.errors import InputError, MachineError
 from palm.domain.project import BuildSystem
 from palm.matrix.compilers import InstalledCompilers
 from palm.matrix.configuration import Configuration, configure
 from palm.matrix.machine import Machine
+from palm.matrix.snapshot import Snapshot
 from palm.sandbox import Command, Sandbox
-from palm.settings import Settings
-from palm.workbench import Progress
 from palm.workspace import remove_tree
 
 _BUILD_FILES: dict[str, BuildSystem] = {
@@ -45,26 +41,26 @@ class _Step:
 class RowRunner:
     """With a `template`, that shell command is the whole of a row's work."""
 
-    def __init__(self, machine: Machine, folder: Path, template: str | None) -> None:
+    def __init__(self, machine: Machine, snapshot: Snapshot, template: str | None, *, runs_tests: bool = True) -> None:
         self._settings, self._workspace, self._sandbox = machine.settings, machine.workspace, machine.sandbox
         self._progress = machine.progress
         self._compilers = InstalledCompilers(machine.sandbox, machine.workspace.cache, machine.toolchain)
-        self._template = template
-        self._system = "command" if template else _build_system(folder, machine.sandbox)
+        self._original, self._inside = snapshot.root, snapshot.inside
+        self._template, self._runs_tests = template, runs_tests
+        self._system = "command" if template else _build_system(snapshot.root / snapshot.inside, machine.sandbox)
         self._numbers = itertools.count(1)
-        root, files = _sources(folder, machine.settings, machine.progress)
-        self._inside = folder.relative_to(root)
-        self._original = machine.workspace.scratch("matrix/original", empty=True)
-        for path in files:
-            self._copy(path, self._original / path.relative_to(root))
+
+    @staticmethod
+    def can_build(folder: Path) -> bool:
+        return any((folder / name).is_file() for name in _BUILD_FILES)
 
     def why_not(self, values: Mapping[str, str]) -> str:
         """Why this machine cannot build a row with these values, if it cannot."""
-        configuration = self._configure(values)
+        configuration = self.configure(values)
         return configuration if isinstance(configuration, str) else ""
 
     def run(self, values: Mapping[str, str]) -> RowResult:
-        configuration = self._configure(values)
+        configuration = self.configure(values)
         if isinstance(configuration, str):
             return RowResult("not run", configuration)
         copy = self._workspace.scratch(f"matrix/row-{next(self._numbers)}", empty=True)
@@ -79,13 +75,13 @@ class RowRunner:
                 )
                 if not done.ok:
                     limit = f", at its {done.limit} limit" if done.limit else ""
-                    return RowResult("failed", f"{step.name} step{limit}", done.text)
+                    return RowResult("failed", f"{step.name} step{limit}", done.text.replace(f"{copy}/", ""))
                 self._warn_of_unused(done.text, configuration)
             return RowResult("passed")
         finally:
             remove_tree(copy)
 
-    def _configure(self, values: Mapping[str, str]) -> Configuration | str:
+    def configure(self, values: Mapping[str, str]) -> Configuration | str:
         if self._template:
             return Configuration()
         return configure(values, self._system, self._compilers.find)
@@ -110,7 +106,7 @@ class RowRunner:
         else:
             steps = [_Step("build", ("make", "-j", jobs, *arguments))]
             steps += [_Step("test", ("make", goal, *arguments)) for goal in self._test_goals()[:1]]
-        return steps
+        return [step for step in steps if self._runs_tests or step.name != "test"]
 
     def _test_goals(self) -> list[str]:
         files = (self._original / self._inside / name for name in _BUILD_FILES)
@@ -121,15 +117,6 @@ class RowRunner:
         unused = log.partition("Manually-specified variables were not used by the project:")[2].partition("\n\n\n")[0]
         for name in configuration.options.keys() & unused.split():
             self._progress.warn(f"The project has no option {name}, so its values all build alike.")
-
-    def _copy(self, source: Path, target: Path) -> None:
-        if source.is_symlink():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.symlink_to(source.readlink())
-        elif (content := self._workspace.read(source)) is not None:
-            status = source.stat()
-            self._workspace.write(target, content, 0o755 if status.st_mode & 0o100 else 0o644)
-            os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def fill_in(template: str, values: Mapping[str, str]) -> str:
@@ -156,15 +143,7 @@ def _variable(name: str) -> str:
 def _build_system(folder: Path, sandbox: Sandbox) -> BuildSystem:
     system = next((system for name, system in _BUILD_FILES.items() if (folder / name).is_file()), None)
     if system is None:
-        raise InputError(f"{folder} has no CMake, Meson or Make build.", "Say how to build a row with --command.")
+        raise InputError("The project has no CMake, Meson or Make build.", "Say how to build a row with --command.")
     if shutil.which(system, path=sandbox.environment["PATH"]) is None:
         raise MachineError(f"{system} is not installed.", "Install it, or run `palm setup`.")
     return system
-
-
-def _sources(folder: Path, settings: Settings, progress: Progress) -> tuple[Path, list[Path]]:
-    """The folder to copy and its files. In a git checkout, ignored files stay behind."""
-    if shutil.which("git") and Git(folder).line("rev-parse", "--show-toplevel"):
-        git = open_repository(folder)
-        return git.root, list(dict.fromkeys(project_files(git, settings, progress.warn)))
-    return folder, list(folder.rglob("*"))

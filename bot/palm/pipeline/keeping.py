@@ -11,6 +11,7 @@ from palm.domain.finding import Finding
 from palm.domain.project import Project
 from palm.domain.verdict import BaseComparison, Selection
 from palm.gate import choose
+from palm.pipeline.matrix import MatrixStage
 from palm.pipeline.mishaps import LOG_FILE, Mishaps
 from palm.pipeline.proposing import Trial
 from palm.workbench import Workbench
@@ -31,17 +32,23 @@ class Kept:
 
 
 def keep_and_deliver(
-    bench: Workbench, change: Change, head: Project, trials: Sequence[Trial], mishaps: Mishaps
+    bench: Workbench, change: Change, head: Project, trials: Sequence[Trial], mishaps: Mishaps, matrix: MatrixStage
 ) -> Kept:
-    return _Keeper(bench, change, head, trials, mishaps).keep()
+    return _Keeper(bench, change, head, trials, mishaps, matrix).keep()
 
 
 class _Keeper:
     def __init__(
-        self, bench: Workbench, change: Change, head: Project, trials: Sequence[Trial], mishaps: Mishaps
+        self,
+        bench: Workbench,
+        change: Change,
+        head: Project,
+        trials: Sequence[Trial],
+        mishaps: Mishaps,
+        matrix: MatrixStage,
     ) -> None:
         self._bench, self._change, self._head, self._mishaps = bench, change, head, mishaps
-        self._trials = list(trials)
+        self._trials, self._matrix = list(trials), matrix
         self._on_offer = {candidate.id for trial in trials for candidate in trial.candidates}
         self._functions = {function.id: function for trial in trials for function in trial.subject.functions}
 
@@ -56,7 +63,10 @@ class _Keeper:
             findings += (finding for comparison in comparisons for finding in comparison.findings)
             delivery, dropped = None, self._withheld(comparisons)
             if tests and not dropped:
-                delivery, dropped = self._deliver(tests)
+                dropped = self._matrix.vet(self._head, [trial.subject for trial in self._trials], tests)
+            if tests and not dropped:
+                selection = self._matrix.guard(selection)
+                delivery, dropped = self._deliver([kept.candidate for kept in selection.tests])
             if not dropped:
                 differing = {test for comparison in comparisons for test in comparison.differing}
                 return Kept(self._only_delivered(selection.pinning(differing), delivery), delivery, tuple(findings))

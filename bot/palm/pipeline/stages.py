@@ -12,6 +12,7 @@ from palm.domain.report import Report
 from palm.gate.coverage_file import read_coverage_file
 from palm.pipeline.assembly import full_report
 from palm.pipeline.keeping import keep_and_deliver
+from palm.pipeline.matrix import MatrixStage
 from palm.pipeline.mishaps import Mishaps
 from palm.pipeline.proposing import Proposer, model_engine
 from palm.pipeline.results import store
@@ -29,18 +30,28 @@ def run_stages(bench: Workbench, change: Change, out: Path) -> Report:
 
     bench.progress.stage("Configuring the project")
     started = time.monotonic()
-    head = _load(bench, change, copy_head(bench, change))
+    root = copy_head(bench, change)
+    matrix = MatrixStage(bench, change, root, _load, mishaps)
+    head = _load(bench, change, root)
     configure_seconds = time.monotonic() - started
     base = _load_base(bench, change)
 
     bench.progress.stage("Finding the functions")
     scope = find_scope(bench, change, head, base)
 
+    matrix.build_rows(head, scope)
+    if in_another_row := matrix.bench_for_left_out_code(head, base, scope):
+        bench = in_another_row
+        head, base = _load(bench, change, root), _load_base(bench, change)
+        scope = find_scope(bench, change, head, base)
+
     trials = Proposer(bench, change, head, base, scope, model, mishaps).try_subjects(configure_seconds)
-    kept = keep_and_deliver(bench, change, head, trials, mishaps)
+    kept = keep_and_deliver(bench, change, head, trials, mishaps, matrix)
 
     usage = model.finish() if model else None
-    report = store(full_report(bench, change, head, scope, trials, kept, mishaps, usage), kept.patch, out)
+    report = store(
+        matrix.add_to(full_report(bench, change, head, scope, trials, kept, mishaps, usage)), kept.patch, out
+    )
     if model and model.refusal and bench.settings.engine == "model":
         raise model.refusal
     return report

@@ -104,6 +104,7 @@ def run(
     from palm.matrix.campaign import run_matrix
     from palm.matrix.machine import open_machine
     from palm.matrix.runner import RowRunner, unknown_placeholders
+    from palm.matrix.snapshot import take_snapshot
 
     parsed, level = _load(model, strength, tier, seed_file, project)
     names = [parameter.name for parameter in parsed.parameters]
@@ -111,7 +112,8 @@ def run(
         raise InputError(f"The matrix has no parameter {unknown[0]}.", f"Use one of {', '.join(names)} in --command.")
     rows, folder = _rows(parsed, level), project.resolve()
     with terminal_progress() as progress, open_machine(folder, load_settings(flags), progress) as machine:
-        campaign = run_matrix(parsed, rows, RowRunner(machine, folder, command), max_runs, progress.stage)
+        runner = RowRunner(machine, take_snapshot(machine, folder), command)
+        campaign = run_matrix(parsed, rows, runner, max_runs, progress.stage)
     typer.echo(printable(_describe(parsed, campaign)))
     if campaign.explanations:
         raise typer.Exit(ExitCode.FINDINGS)
