@@ -40,6 +40,13 @@ def test_check_finds_the_three_missing_pairs_of_a_table_made_by_hand(palm):
     ]
 
 
+def test_a_quoted_or_fenced_table_reads_like_a_plain_one(palm):
+    quoted = re.sub(r"[^\t\n]+", r'"\g<0>"', NINE_ROWS)
+    tables = (NINE_ROWS, quoted, f"```\n{NINE_ROWS}```\n")
+
+    assert len({palm("matrix check m t.tsv", {"m": PLATFORMS, "t.tsv": table}).out for table in tables}) == 1
+
+
 def test_check_names_the_row_and_the_constraint_that_it_breaks(palm):
     ran = palm("matrix check model.txt t.tsv", {"model.txt": PLATFORMS + MSVC_ON_WINDOWS, "t.tsv": NINE_ROWS})
 

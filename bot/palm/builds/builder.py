@@ -20,7 +20,7 @@ from palm.workbench import Workbench
 from palm.workspace import digest
 
 INSTRUMENTED_UNITS = 60
-"""Past this many, units that hold no function in scope are linked as the project built them."""
+"""Past this many, units that hold no function in scope are compiled plainly, once for all variants."""
 PLAIN = Variant("plain", "project")
 
 
@@ -161,9 +161,7 @@ class Builder:
 
     def _plain_objects(self, subject: Subject, units: Sequence[Unit]) -> dict[str, Path]:
         """A unit that the project's own compiler rejects is left out, and its symbols count as undefined."""
-        objects = self._bench.map(
-            lambda unit: unit.plain_object or self.compile_unit(subject, PLAIN, unit).object, units
-        )
+        objects = self._bench.map(lambda unit: self.compile_unit(subject, PLAIN, unit).object, units)
         return {unit.id: path for unit, path in zip(units, objects, strict=True) if path}
 
     def _compile(self, job: Job) -> Compiled:

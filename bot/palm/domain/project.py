@@ -24,8 +24,6 @@ class Unit(Value):
     language: Language
     directory: Path
     flags: tuple[str, ...]
-    plain_object: Path | None = None
-    """Position-independent and uninstrumented, from the project's own build."""
 
 
 class Target(Value):

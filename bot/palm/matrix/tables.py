@@ -9,7 +9,7 @@ from palm.domain.errors import InputError
 from palm.matrix.model import Cells, Model, find_parameter
 
 _DELIMITERS = "\t|,;"
-_RULER = re.compile(r"[\s|:]*-{3}[-\s|:]*")
+_RULER = re.compile(r"[\s|:]*-{3}[-\s|:]*|```\w*")
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ def read_delimited(text: str, source: str, model: Model) -> list[WrittenRow]:
 def _split(line: str, delimiter: str) -> list[str]:
     if delimiter == "|":
         return [field.strip().replace("\\|", "|") for field in re.split(r"(?<!\\)\|", line)]
-    # PICT quotes nothing, and a quote can be part of a value.
-    if delimiter == "\t" or len(line) > csv.field_size_limit():
+    # PICT quotes nothing, so a quote is part of a value unless a spreadsheet has quoted every field.
+    is_pict = delimiter == "\t" and not (line.startswith('"') and line.endswith('"'))
+    if is_pict or len(line) > csv.field_size_limit():
         return [field.strip() for field in line.split(delimiter)]
     return [field.strip() for field in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
