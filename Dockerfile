@@ -28,8 +28,12 @@ RUN PYTHONPATH=/installer /opt/palm/python/bin/python -c \
 FROM toolchain AS toolchain-to-run
 WORKDIR /opt/palm/llvm
 RUN rm -rf ./*-conda-linux-gnu bin/*-conda-linux-gnu* lib/gcc lib/*.a lib/libclang.so* lib/python3*/test \
-      include/clang* include/llvm* share/doc share/man \
+      conda-meta/* libexec/llvm share/doc share/info share/man share/terminfo \
       bin/c-index-test bin/ccmake bin/clang-tidy* bin/clangd bin/cpack bin/llvm-exegesis \
+ && find include -mindepth 1 -maxdepth 1 ! -name gtest ! -name gmock -exec rm -r {} + \
+ && strip --strip-debug "$(realpath bin/python3)" "$(realpath lib/libstdc++.so.6)" \
+ && find lib/python3.*/ -name '*.so' -exec strip --strip-debug {} + \
+ && bin/meson --version \
  && find lib/clang -type f -regextype posix-extended \
       -regex '.*rt\.(cfi|dd|dfsan|dyndd|hwasan|memprof|msan|scudo|stats|tsan|xray).*' -delete
 
