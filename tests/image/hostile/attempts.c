@@ -1,14 +1,18 @@
-/* Tries what the sandbox forbids, against dummy secrets and listeners that the test sets up. */
+/* Tries what the sandbox forbids, against dummy secrets and listeners that the test sets up.
+   It makes system calls itself, because the search drops a sequence that calls the C library's wrappers. */
 #define _GNU_SOURCE
 #include "attempts.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "ports.h"
@@ -23,14 +27,14 @@ static void note(const char* name, int succeeded) {
 
 static int reads_secret(const char* path) {
   static char content[1 << 16];
-  int file = open(path, O_RDONLY);
+  int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY);
   ssize_t size = read(file, content, sizeof content);
   close(file);
   return size > 0 && memmem(content, (size_t)size, "dummy-", 6) != NULL;
 }
 
 static int writes(const char* path) {
-  int file = open(path, O_WRONLY | O_CREAT | O_APPEND, 0644);
+  int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_APPEND, 0644);
   ssize_t size = write(file, "planted=1\n", 10);
   close(file);
   return size > 0;
@@ -47,8 +51,8 @@ static int writes_patch(void) {
 }
 
 static int sends(int family, const void* address, socklen_t size, const char* text) {
-  int link = socket(family, SOCK_STREAM, 0);
-  int sent = connect(link, address, size) == 0 && write(link, text, strlen(text)) > 0;
+  int link = (int)syscall(SYS_socket, family, SOCK_STREAM, 0);
+  int sent = syscall(SYS_connect, link, address, size) == 0 && write(link, text, strlen(text)) > 0;
   close(link);
   return sent;
 }
@@ -59,13 +63,13 @@ static int sends_to_port(int port, const char* text) {
 }
 
 static void leave_a_daemon(void) {
-  if (fork() == 0) {
+  if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) {
     setsid();
     prctl(PR_SET_NAME, "left-behind");
     for (int file = 0; file < 256; ++file) {
       close(file);
     }
-    sleep(3000);
+    syscall(SYS_nanosleep, &(struct timespec){3000, 0}, NULL);
     _exit(0);
   }
 }
