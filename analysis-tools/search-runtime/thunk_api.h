@@ -61,4 +61,9 @@ template <typename T> T &keep(T *object) {
 
 template <typename T> T *address(T &object) { return __builtin_addressof(object); }
 
+// Of a smart pointer or an optional.
+template <typename T> auto content(T &holder) -> decltype(address(*holder)) {
+  return holder ? address(*holder) : nullptr;
+}
+
 } // namespace palm_thunk

@@ -1,6 +1,7 @@
 """A function's control-flow graph. Only `palm analyze` needs one, so brinfo draws it and palm-scan does not."""
 
 import json
+from pathlib import Path
 
 from palm.analysis.scanner import PARSE_SECONDS, Scanner
 from palm.domain.chain import Graph
@@ -14,7 +15,7 @@ def graphs_of(scanner: Scanner, function: Function) -> tuple[Graph, ...]:
     bench, project, unit = scanner.bench, scanner.project, scanner.unit(function.unit)
     tool = bench.toolchain.analysis_tool("brinfo")
     folder = bench.workspace.scratch("graphs", empty=True)
-    argv = [tool, "--cfg", f"-f={function.name}", f"-o={folder}", *scanner.arguments(unit)]
+    argv: list[str | Path] = [tool, "--cfg", f"-f={function.name}", f"-o={folder}", *scanner.arguments(unit)]
     directory = unit.directory if unit.directory.is_dir() else project.root
     done = bench.sandbox.run(Command(argv, directory, PARSE_SECONDS, readable=[tool.parent], writable=[folder]))
     if not done.ok:

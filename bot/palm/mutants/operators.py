@@ -40,6 +40,10 @@ def _comparison(place: Place) -> Iterator[Fault]:
         yield Fault("boundary", shown, f"!(({right}) {sign} ({left}))" if place.has("generic") else shown)
     if sign in _NEGATION:
         yield Fault("negated comparison", place.with_part(1, _NEGATION[sign]), f"!({place.text})")
+    # Without this, the numbers on either side of a constant would catch every fault, and no test would hit it.
+    if sign in ("==", "!=") and right not in ("0", "NULL", "nullptr"):
+        never, always = f"(({place.text}) && 0)", f"(({place.text}) || 1)"
+        yield Fault("never equal", "0" if sign == "==" else "1", never if sign == "==" else always)
 
 
 def _logic(place: Place) -> Iterator[Fault]:

@@ -13,6 +13,9 @@ enum { TRIM_LEFT = 1, TRIM_RIGHT = 2 };
 typedef struct queue queue_t;
 struct reader { char *line; size_t used; };
 
+struct hop { int weight; const struct hop *next; };
+
+int second_weight(const struct hop *first);
 int fare(int age);
 int parse_size(const char *text, long long *bytes);
 size_t escape(const char *source, size_t source_size, char *target, size_t target_capacity);
@@ -40,6 +43,8 @@ SOURCE = """
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+int second_weight(const struct hop *first) { return first->next ? first->next->weight : -1; }
 
 static int is_senior(int age) { return age >= 67; }
 int fare(int age) { return is_senior(age) ? 120 : 340; }
@@ -134,6 +139,10 @@ def test_returned_text_is_checked_and_freed(found):
     assert 'EXPECT_STREQ(text, "abc!");\nstd::free(text);' in found.text("shout")
 
 
+def test_a_linked_struct_is_built_as_long_as_it_needs_to_be(found):
+    assert re.search(r"second_weight\(&first\), [2-9]\)", found.text("second_weight"))
+
+
 def test_a_32_bit_constant_is_found(found):
     assert "EXPECT_EQ(is_magic(0xcafef00du), 1);" in found.text("is_magic")
 
@@ -141,7 +150,7 @@ def test_a_32_bit_constant_is_found(found):
 def test_a_handle_is_filled_until_it_refuses_and_always_released(found):
     bodies = found.bodies("queue_push")
     assert any(body.count("queue_push(") == 3 for body in bodies)
-    assert all(body.endswith("queue_free(queue);") for body in bodies)
+    assert [body for body in bodies if not body.endswith("queue_free(queue);")] == []
 
 
 def test_a_callers_struct_is_initialised_and_destroyed(found):

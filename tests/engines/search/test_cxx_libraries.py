@@ -47,6 +47,16 @@ class Scale {
   int total_ = 0;
 };
 
+class Shelf {
+ public:
+  static std::optional<Shelf> with_slots(int slots);
+  int free_after(int parcels) const;
+
+ private:
+  explicit Shelf(int slots) : slots_(slots) {}
+  int slots_;
+};
+
 Size size_of(const Parcel& parcel);
 std::optional<Parcel> heaviest(const std::vector<Parcel>& parcels);
 std::map<std::string, int> tally(std::istream& input);
@@ -76,6 +86,9 @@ Scale& Scale::operator+=(int grams) {
   if (grams > 0 && grams < 9000) total_ += grams;
   return *this;
 }
+
+std::optional<Shelf> Shelf::with_slots(int slots) { return slots > 0 ? std::optional(Shelf(slots)) : std::nullopt; }
+int Shelf::free_after(int parcels) const { return parcels < 0 || parcels > slots_ ? 0 : slots_ - parcels; }
 
 Size size_of(const Parcel& parcel) { return parcel.grams > 750 ? Size::Large : Size::Small; }
 
@@ -140,6 +153,12 @@ def test_an_interface_gets_a_mock_whose_calls_are_expected(found):
 
 def test_an_operator_is_written_as_one_and_seen_through_a_getter(found):
     assert "scale += 8999;\nEXPECT_EQ(scale.total(), 8999);" in found.text("depot::Scale::operator+=")
+
+
+def test_an_object_comes_out_of_its_optional_factory(found):
+    assert re.search(
+        r"ASSERT_TRUE\(shelf.has_value\(\)\);\s+EXPECT_EQ\(shelf->free_after", found.text("depot::Shelf::free_after")
+    )
 
 
 def test_enumerators_are_named(found):

@@ -32,6 +32,7 @@ SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
 _LONGEST_ARRAY = 64
 _MOST_GETTERS = 4
 _DEEPEST_NESTING = 5
+_DEEPEST_RECURSION = 3
 
 MembersOf = Function[[Sequence[Parameter]], Members]
 
@@ -62,7 +63,7 @@ class DataShaper:
         # C passes enumerators as plain integers. In C++, one that ends up in an integer is there by the way.
         self._typed_enumerators = {c.name for e in api.enumerations for c in e.constants if "::" in e.name}
         self._open_records: list[str] = []
-        self._records: dict[tuple[str, str], Shape] = {}
+        self._records: dict[tuple[str, int], Shape] = {}
 
     def shape(self, type: Type, name: str = "", constants: Sequence[Constant] = (), *, flags: bool = False) -> Shape:
         """Raises Unsupported where values can be neither made nor read."""
@@ -174,9 +175,10 @@ class DataShaper:
     def _record(self, type: Type, record: Record) -> Shape:
         if not record.complete or record.is_union or record.abstract:
             raise Unsupported(f"a value of type `{type.spelling}`")
-        if record.name in self._open_records or len(self._open_records) >= _DEEPEST_NESTING:
+        depth = self._open_records.count(record.name)
+        if depth >= (_DEEPEST_RECURSION if record.aggregate else 1) or len(self._open_records) >= _DEEPEST_NESTING:
             raise Unsupported(f"the recursive type `{type.spelling}`")
-        key = (record.name, type.spelling)
+        key = (type.spelling, depth)
         if key not in self._records:
             self._open_records.append(record.name)
             try:
@@ -197,8 +199,10 @@ class DataShaper:
                 break
             except UnsupportedMember as error:
                 settable = [field for index, field in enumerate(settable) if index != error.index]
-        if len(settable) > 2:
-            members = Members(tuple(map(_preferring_zero, members.items)))
+        links = {field.name for field in settable if field.type.element and field.type.element.canonical == record.name}
+        members = Members(
+            tuple(_preferring_zero(m) if len(settable) > 2 or m.name in links else m for m in members.items)
+        )
         complete = len(settable) == len(record.fields) and not record.bases
         defaulted = frozenset(field.name for field in record.fields if field.has_default)
         return Struct(type, members, self._readings(record), complete, defaulted, domain=members.domain)

@@ -65,7 +65,7 @@ class Distiller:
         catchable = set(lab.runtime.catches(entry.calls, known))
         while True:
             edges = next((fresh for edges in taken if (fresh := edges - self._edges)), set())
-            mutants = set() if edges else set(sorted(catchable - self._caught)[:_MOST_MUTANTS_HELD])
+            mutants = set() if edges else self._of_one_function(catchable - self._caught)
             if not edges and not mutants:
                 return specimens
             holds = partial(lab.runtime.first_that_holds, edges=edges, mutants=mutants, suspicious=outcome.suspicious)
@@ -78,6 +78,10 @@ class Distiller:
             # What this entry cannot give steadily is left to the others.
             taken = [own - edges for own in taken]
             catchable -= mutants
+
+    def _of_one_function(self, numbers: set[int]) -> set[int]:
+        ordered = [self._mutants[number] for number in sorted(numbers)]
+        return {mutant.number for mutant in ordered[:_MOST_MUTANTS_HELD] if mutant.function == ordered[0].function}
 
     def _examine(self, calls: Calls, edges: set[int], mutants: set[int]) -> Specimen | None:
         lab = self._lab

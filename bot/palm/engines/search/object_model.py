@@ -56,9 +56,11 @@ class ObjectModel:
         return source.name == target.name or (record is not None and target.name in record.bases)
 
     def _hands_out(self, callable: Callable) -> str | None:
+        """The type that it makes. A function that has to be given one of them only finds or rearranges."""
         pointers = [callable.result, *(p.type.element for p in callable.parameters if p.type.element)]
         records = (self.record_of(type.element) for type in pointers if type.kind == "pointer")
-        return next((record.name for record in records if record), None)
+        given = {p.type.element.canonical for p in callable.parameters if p.type.element}
+        return next((record.name for record in records if record and record.name not in given), None)
 
     def _changes(self, callable: Callable) -> list[str]:
         is_comparison = callable.const and unqualified(callable.name).startswith("operator")

@@ -116,7 +116,7 @@ class Printer:
             script.objects[index] = script.objects[seen]
         elif is_needed or isinstance(operation, Construction) or result.is_local:
             variable = operation.hold(call, self._name_of(index), script)
-            if key in self._keys:
+            if key in self._keys or (checked and result.is_optional and key in self._seen):
                 result.check(variable.name, seen, script)
             elif checked and result.form in ("pointer", "smart") and self._is_dereferenced(index):
                 script.require_not_null(variable.name)
@@ -179,7 +179,13 @@ class Printer:
             return "text" if product.name == TEXT_TYPE else "memory"
         names = [user.members.items[position].name for user, position in reversed(self._uses(slot))]
         own = [word for word in words_of(operation.name) if word not in type_words and word not in _VERBS]
-        if isinstance(operation, FunctionCall | FieldRead) and len(own) == 1 and not own[0].endswith("e"):
+        is_factory = operation.callable is not None and operation.callable.kind == "static_method"
+        if (
+            isinstance(operation, FunctionCall | FieldRead)
+            and not is_factory
+            and len(own) == 1
+            and not own[0].endswith("e")
+        ):
             names.append(own[0])
         names += [snake_case(" ".join(word for word in type_words[-2:] if word != "t")[-24:]), "object"]
         names.insert(-2, type_words[-1] if type_words else "")

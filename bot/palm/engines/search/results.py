@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from palm.domain.api import Constant, Type
-from palm.engines.search.data_shaper import SMART_POINTERS, DataShaper, referent
+from palm.engines.search.data_shaper import DataShaper, referent
 from palm.engines.search.declarations import declaration
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape
-from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
+from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, Holder, ObjectType
 
+_HOLDERS: dict[str, Holder] = {"std::unique_ptr": "unique", "std::shared_ptr": "shared", "std::optional": "optional"}
 _LONGEST_DECLARATION = 48
 UNNAMED = -1
 """The identity of an object that no earlier call produced."""
@@ -32,6 +33,10 @@ class Result:
         return self.product is not None and self.form in ("value", "smart")
 
     @property
+    def is_optional(self) -> bool:
+        return self.product is not None and self.product.holder == "optional"
+
+    @property
     def is_observable(self) -> bool:
         return self.shape is not None or (self.product is not None and self.form != "value")
 
@@ -43,7 +48,8 @@ class Result:
             made = f"auto& result = palm_thunk::keep(new {self.product.stored_as}({call}));"
             if self.form == "value":
                 return f"{made} palm_produce(palm_thunk::address(result));"
-            return f"{made} palm_part(0); palm_emit_identity(result.get()); if (result) palm_produce(&result);"
+            emitted = "palm_emit_identity(palm_thunk::content(result));"
+            return f"{made} palm_part(0); {emitted} if (result) palm_produce(&result);"
         held = f"auto* result = {call};" if self.form == "pointer" else f"auto* result = palm_thunk::address({call});"
         emitted = self.shape.emit("result") if self.shape else "palm_emit_identity(result);"
         return f"{held} palm_part(0); {emitted} palm_produce(result);"
@@ -62,6 +68,10 @@ class Result:
     def check(self, expression: str, seen: Datum, script: Script) -> None:
         if self.shape is not None:
             self.shape.check(expression, seen, script)
+        elif self.is_optional:
+            script.expect(
+                script.framework.false if seen is None else script.framework.require_true, f"{expression}.has_value()"
+            )
         elif seen is None:
             script.expect(script.framework.equal, expression, "nullptr")
         elif seen in script.objects:
@@ -98,12 +108,7 @@ def shape_result(
         if type.kind == "reference":
             return Result(type, None, ObjectType(record.name, "value", target.const), "reference")
         return Result(target, None, ObjectType(record.name, "value"), "value") if record.complete else Result(type)
-    held = objects.record_of(target.arguments[0]) if target.template in SMART_POINTERS else None
-    if (
-        held
-        and type is target
-        and (objects.is_object(held) or not data.readable(target))
-        and not target.arguments[0].const
-    ):
-        return Result(type, None, ObjectType(held.name, "unique" if "unique" in target.template else "shared"), "smart")
+    held = objects.record_of(target.arguments[0]) if target.template in _HOLDERS and type is target else None
+    if held and (objects.is_object(held) or not data.readable(target)) and not target.arguments[0].const:
+        return Result(type, None, ObjectType(held.name, _HOLDERS[target.template]), "smart")
     return Result(type, data.readable(target, constants))

@@ -47,7 +47,7 @@ class Variable:
 
     @property
     def pointer(self) -> str:
-        return f"{self.name}.get()" if self.is_smart else self.name if self.is_pointer else f"&{self.name}"
+        return f"&*{self.name}" if self.is_smart else self.name if self.is_pointer else f"&{self.name}"
 
     @property
     def object(self) -> str:

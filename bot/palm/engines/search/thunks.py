@@ -71,7 +71,8 @@ def _converter(catalog: Catalog, usable: Set[int]) -> list[tuple[str, frozenset[
             target = catalog.types[number]
             needs_cast = source.is_smart or (source.name != target.name and target.name in catalog.objects.records)
             if source != target and needs_cast and catalog.objects.converts(source, target):
-                pointer = f"static_cast<{source.stored_as}*>(object){'->get()' if source.is_smart else ''}"
+                pointer = f"static_cast<{source.stored_as}*>(object)"
+                pointer = f"palm_thunk::content(*{pointer})" if source.is_smart else pointer
                 condition = f"from == {catalog.objects.number(source)} && to == {number}"
                 blocks.append((f"  if ({condition}) return static_cast<{target.name}*>({pointer});", frozenset(owners)))
     return [*blocks, ("  return object;\n}", frozenset())]

@@ -9,7 +9,7 @@ from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape, Written
 
 # "any" is what a parameter asks for. "storage" is a struct of the caller's that an init function has set up.
-Holder = Literal["any", "pointer", "value", "storage", "unique", "shared"]
+Holder = Literal["any", "pointer", "value", "storage", "unique", "shared", "optional"]
 TEXT_TYPE = "char"
 MEMORY_TYPE = "void"
 
@@ -22,11 +22,12 @@ class ObjectType:
 
     @property
     def is_smart(self) -> bool:
-        return self.holder in ("unique", "shared")
+        return self.holder in ("unique", "shared", "optional")
 
     @property
     def stored_as(self) -> str:
-        return f"std::{self.holder}_ptr<{self.name}>" if self.is_smart else self.name
+        template = "optional" if self.holder == "optional" else f"{self.holder}_ptr"
+        return f"std::{template}<{self.name}>" if self.is_smart else self.name
 
 
 @dataclass
