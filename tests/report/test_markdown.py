@@ -117,6 +117,15 @@ def test_configuration_that_the_change_breaks_comes_first(report):
     assert "1 of 2 configurations pass</summary>\n\n- `ZLIB=OFF` passes\n- `ZLIB=ON` does not build: no z.h" in text
 
 
+@pytest.mark.parametrize(("functions", "is_open"), [(1, False), (2, True)])
+def test_budget_is_folded_away_unless_a_function_got_no_test(report, functions, is_open):
+    text = render_markdown(
+        report.model_copy(update={"stopped_by": "max_tests", "functions": report.functions[:functions]})
+    )
+
+    assert (text.count("`max_tests`"), "`max_tests`" in text.rpartition("</details>")[2]) == (1, is_open)
+
+
 def test_refactoring_says_how_many_inputs_were_compared(report):
     refactoring = report.model_copy(update={"findings": (), "tests": ()})
 
