@@ -62,7 +62,8 @@ def test_a_row_that_the_change_breaks_is_a_finding_and_a_test_that_depends_on_th
     limit = "#ifdef WIDE\n#define HIGH_FEE 9\n#else\n#define HIGH_FEE 6\n#endif\n"
     broken = "#if defined(FEES_TAX) && defined(WIDE)\nint rate = undeclared;\n#endif\n"
     base = PROJECT | {".github/palm-matrix.yml": matrix, "fees.h": HEADER + limit}
-    repository = make_repository(base, {"fees.c": FEE.replace("5", "HIGH_FEE"), "fees.h": HEADER + limit + broken})
+    head = {"fees.c": FEE.replace("5", "HIGH_FEE + 1"), "fees.h": HEADER + limit + broken}
+    repository = make_repository(base, head)
 
     report = generate(repository, tmp_path)
 
@@ -78,7 +79,7 @@ def test_a_row_that_the_change_breaks_is_a_finding_and_a_test_that_depends_on_th
     assert (finding["kind"], finding["function"]) == ("broken_build", "WITH_TAX=ON and WIDE=ON")
     assert (finding["path"], finding["line"]) == ("fees.h", 9)
     assert report["tests"]
-    assert not any(", 6)" in test["text"] for test in report["tests"])
+    assert not any(", 7)" in test["text"] for test in report["tests"])
 
 
 def test_a_mistake_in_the_matrix_ends_the_run_with_its_line(make_repository, tmp_path):

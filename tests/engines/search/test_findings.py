@@ -14,6 +14,7 @@ int element(const int *values, size_t count, int index);
 int price(int kilos);
 int stop_on(int code);
 long next_id(void);
+int promised(int value);
 """
 SOURCE = """
 #include "staff.h"
@@ -42,7 +43,7 @@ EDITS = [
     ("{ return kilos; }", "{\n    if (kilos == 0)\n        return 1;\n    return kilos;\n}"),
     ("cents > 5000 ? 5000 : cents", "cents < 5000 ? cents : 5000"),
     ("{ return code; }", "{ if (code == 9) exit(0); return code; }"),
-    ("return ++id;", "return id += 1;"),
+    ("return ++id; }", "return id += 1; }\nint promised(int value) { return value > 7 ? 3 : 4; }"),
 ]
 
 
@@ -81,6 +82,11 @@ def test_a_new_overflow_is_a_crash_and_never_a_test(found):
 
 def test_an_index_out_of_range_is_the_callers_fault(found):
     assert found.findings("element") == []
+
+
+def test_a_function_that_the_base_only_declares_is_new(found):
+    assert found.findings("promised") == []
+    assert "promised(8), 3" in found.text("promised")
 
 
 def test_a_deliberate_exit_is_no_crash(found):

@@ -127,12 +127,19 @@ def _base_side(bench: Workbench, catalog: Catalog, driver: Driver, builder: Buil
     def exists(operation: Operation) -> bool:
         return operation.callable is None or signature(operation.callable) in signatures
 
+    def reaches_scope(indices: set[int]) -> bool:
+        return any(catalog.distance(catalog.operations[index]) is not None for index in indices)
+
     signatures = {signature(callable) for callable in subject.api.callables}
     shared = {index for index, operation in enumerate(catalog.operations) if exists(operation)}
-    if all(catalog.distance(catalog.operations[index]) is None for index in shared):
+    if not reaches_scope(shared):
         return None
     try:
-        return _Side(builder.project, subject, HarnessBuilder(bench, builder, subject).build(catalog, driver, shared))
+        base = HarnessBuilder(bench, builder, subject)
+        # A header may have declared a function before any source defined it.
+        linkage = base.linkage()
+        shared = {index for index in shared if linkage.can_run(catalog.operations[index])}
+        return _Side(builder.project, subject, base.build(catalog, driver, shared)) if reaches_scope(shared) else None
     except ProjectError as error:
         bench.progress.warn(f"Behaviour was not compared with the base commit. {error.cause}")
         return None

@@ -45,6 +45,12 @@ class Linkage:
     def imports_any(self, *fragments: str) -> bool:
         return any(fragment in symbol for symbol in self.imported for fragment in fragments)
 
+    def defines(self, callable: Callable) -> bool:
+        return callable.inline or callable.virtual or callable.symbol in self.defined
+
+    def can_run(self, operation: Operation) -> bool:
+        return operation.callable is None or isinstance(operation, StubScript) or self.defines(operation.callable)
+
 
 def _indirection(kind: str, name: str, *, const: bool = False) -> Type:
     target = Type(kind="record", spelling=name, canonical=name, const=const)
@@ -89,10 +95,9 @@ class OperationBuilder:
             stub = Stub(self.shaper.callbacks.fake(callable))
             needs = self.declarations.for_callable(callable)
             return [StubScript(stub.function.name, Members(stub.members), Result(VOID), stub, needs=needs)]
-        is_defined = callable.inline or callable.virtual or callable.symbol in self._linkage.defined
         if (
             callable.access != "public"
-            or not is_defined
+            or not self._linkage.defines(callable)
             or (callable.owner and callable.header not in self.declarations.headers)
         ):
             return []
