@@ -157,7 +157,7 @@ public:
   bool altersSyntaxTree() const override { return true; }
 };
 
-const RegisterSection<ApiSection> registration("api");
+const RegisterSection<ApiSection> apiSection("api");
 
 } // namespace
 } // namespace palm

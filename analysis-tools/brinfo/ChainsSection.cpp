@@ -18,7 +18,7 @@ public:
   }
 };
 
-const RegisterSection<ChainsSection> registration("chains");
+const RegisterSection<ChainsSection> chainsSection("chains");
 
 } // namespace
 } // namespace palm::brinfo

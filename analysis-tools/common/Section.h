@@ -38,7 +38,7 @@ using SectionFactories = std::map<std::string, SectionFactory>;
 
 SectionFactories &registeredSections();
 
-/// At namespace scope, `const RegisterSection<Chains> registration("chains");` adds a section to palm-scan.
+/// At namespace scope, `const RegisterSection<Chains> chainsSection("chains");` adds a section to palm-scan.
 template <typename Analysis> struct RegisterSection {
   explicit RegisterSection(const char *name) {
     registeredSections()[name] = [] { return std::make_unique<Analysis>(); };

@@ -52,7 +52,7 @@ public:
   }
 };
 
-const RegisterSection<ContextSection> registration("context");
+const RegisterSection<ContextSection> contextSection("context");
 
 } // namespace
 } // namespace palm::focxt

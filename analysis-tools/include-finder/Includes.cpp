@@ -45,7 +45,7 @@ private:
   json::Array directives_;
 };
 
-const RegisterSection<IncludesSection> registration("includes");
+const RegisterSection<IncludesSection> includesSection("includes");
 
 } // namespace
 } // namespace palm

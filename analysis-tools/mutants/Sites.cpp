@@ -93,7 +93,7 @@ private:
   ClosedMacros macros_;
 };
 
-const RegisterSection<MutantsSection> registration("mutants");
+const RegisterSection<MutantsSection> mutantsSection("mutants");
 
 } // namespace
 

@@ -234,7 +234,7 @@ private:
   Preprocessed seen_;
 };
 
-const RegisterSection<DefinitionsSection> registration("definitions");
+const RegisterSection<DefinitionsSection> definitionsSection("definitions");
 
 } // namespace
 } // namespace palm

@@ -91,6 +91,7 @@ void observeRecords(Execution &execution) {
 
 std::uint64_t fingerprint(const Execution &execution, bool exact) {
   std::vector<const void *> products;
+  products.reserve(execution.objects.size());
   for (const Execution::Object &object : execution.objects)
     products.push_back(object.address);
   std::vector<heap::Region> regions = execution.module.changedGlobals();

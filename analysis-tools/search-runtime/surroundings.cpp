@@ -95,7 +95,7 @@ std::FILE *openFile(std::string_view content) {
   if (file == nullptr)
     fail(Fault::Refused);
   std::fwrite(content.data(), 1, content.size(), file);
-  std::rewind(file);
+  std::fseek(file, 0, SEEK_SET);
   return givenFiles.emplace_back(file);
 }
 

@@ -25,7 +25,8 @@ int palm_fprintf(void *, const char *, ...) __asm__("fprintf");
 int palm_fclose(void *) __asm__("fclose");
 int *palm_errno(void) __asm__("__errno_location");
 
-__extension__ __attribute__((__weak__, __no_profile_instrument_function__)) PALM_BOOL palm_mutant(int palm_number) {
+__extension__ __attribute__((__nothrow__, __weak__, __no_profile_instrument_function__)) PALM_BOOL
+palm_mutant(int palm_number) {
   static unsigned char palm_reached[65536];
   static int palm_chosen;
   if (!palm_reached[palm_number & 65535]) {

@@ -24,7 +24,6 @@ namespace palm {
 namespace {
 
 constexpr std::chrono::milliseconds kCheckInterval{100};
-constexpr long kMegabyte = 1L << 20U;
 
 struct Ending {
   int status = -SIGKILL;

@@ -5,6 +5,8 @@
 
 namespace palm {
 
+constexpr long kMegabyte = 1L << 20U;
+
 /// The launcher's command line, as sandbox/confined.py writes it.
 struct Options {
   int lifeline = -1;

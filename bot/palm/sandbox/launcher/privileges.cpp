@@ -16,7 +16,6 @@
 namespace palm {
 namespace {
 
-constexpr rlim_t kMegabyte = 1UL << 20U;
 constexpr rlim_t kThreadsPerProcess = 4;
 constexpr rlim_t kSpareThreads = 512;
 
@@ -43,7 +42,7 @@ void keepAccessToClosedFolders() {
 
 void limitResources(const Options &options) {
   lowerLimit(RLIMIT_CORE, 0);
-  lowerLimit(RLIMIT_FSIZE, static_cast<rlim_t>(options.fileMb) * kMegabyte);
+  lowerLimit(RLIMIT_FSIZE, static_cast<rlim_t>(options.fileMb * kMegabyte));
   // The supervisor enforces the real limit. This one counts all of the user's threads, and only holds a fork bomb
   // until the supervisor next looks.
   struct sysinfo machine {};
