@@ -8,18 +8,15 @@ from pathlib import Path
 
 from palm.domain.candidate import Candidate
 from palm.domain.diagnostic import Diagnostic
-from palm.domain.failure import CompileError, FailedAssertion, Failure, Frame, SanitizerReport
+from palm.domain.failure import CompileError, FailedAssertion, Failure, SanitizerReport
 from palm.execution.runners import RUNNERS
+from palm.execution.sanitizers import SIGNALS, find_report
 from palm.execution.session import Outcome
 from palm.execution.source import Source
 
 MOST_LOG = 6000
 MOST_ITEMS = 10
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{6,}")
-_SANITIZER = re.compile(r"ERROR: (?P<tool>Address|Leak)Sanitizer: (?P<message>.*)|runtime error: (?P<undefined>.*)")
-_KIND = re.compile(r"SUMMARY: AddressSanitizer: (\S+)")
-_FRAME = re.compile(r"#\d+ 0x\w+ in (?P<function>.*?) (?P<path>/.*?):(?P<line>\d+)")
-_SIGNALS = frozenset({"SEGV", "FPE", "ABRT", "ILL", "BUS", "stack-overflow"})
 
 
 def compile_failure(source: Source, candidate: Candidate, errors: Sequence[Diagnostic], log: str = "") -> Failure:
@@ -53,7 +50,7 @@ def run_failure(source: Source, candidate: Candidate, outcome: Outcome, root: Pa
     report = _sanitizer_report(source, candidate, outcome.output, root)
     # A failed ASSERT skips the test's own clean-up, so its leak is only a consequence.
     if report and not (messages and report.kind == "memory-leak"):
-        stage = "crash" if report.kind in _SIGNALS else "sanitizer"
+        stage = "crash" if report.kind in SIGNALS else "sanitizer"
         summary = report.kind + (f" in {report.frames[0].function}" if report.frames else "")
         return Failure.model_validate({"stage": stage, "summary": summary, "sanitizer": report, "log": log})
     if outcome.ending == "signal":
@@ -85,25 +82,21 @@ def _assertion(source: Source, candidate: Candidate, message: str) -> FailedAsse
 
 
 def _sanitizer_report(source: Source, candidate: Candidate, output: str, root: Path) -> SanitizerReport | None:
-    found = _SANITIZER.search(output)
+    found = find_report(output)
     if found is None:
         return None
-    message = found["message"] or found["undefined"]
-    if found["tool"] == "Leak":
-        kind = "memory-leak"
-    elif found["tool"]:
-        kind = named[1] if (named := _KIND.search(output)) else message.split()[0]
-    else:
-        kind = re.split(r"[:\d]| -\d", message)[0].strip() or "undefined behaviour"
-    report = output[output.rfind("\n", 0, found.start()) + 1 :]
-    first_stack = report[max(report.find("#0 "), 0) :].partition("\n\n")[0]
+    report, text = found
     frames = [
-        Frame(function=frame["function"], path=path.relative_to(root).as_posix(), line=int(frame["line"]))
-        for frame in _FRAME.finditer(first_stack)
-        if (path := Path(os.path.normpath(frame["path"]))).is_relative_to(root)
+        frame.model_copy(update={"path": path.relative_to(root).as_posix()})
+        for frame in report.frames
+        if (path := Path(os.path.normpath(frame.path))).is_relative_to(root)
     ]
-    place = source.place(candidate, source.mentioned_lines(report))
-    return SanitizerReport(kind=kind, message=_plain(message, source), frames=tuple(frames[:MOST_ITEMS]), place=place)
+    return SanitizerReport(
+        kind=report.kind,
+        message=_plain(report.message, source),
+        frames=tuple(frames[:MOST_ITEMS]),
+        place=source.place(candidate, source.mentioned_lines(text)),
+    )
 
 
 def _path_pattern(source: Source) -> str:

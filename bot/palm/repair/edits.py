@@ -22,7 +22,7 @@ def repaired(candidate: Candidate, text: str, reply: str) -> Candidate:
         if len(edits) != len(re.findall(r"^<{5,} *SEARCH", reply, re.MULTILINE)):
             raise EditRefused("The reply's last edit is cut off.")
         for old, new in edits:
-            text = _apply(text, old, new)
+            text = apply_edit(text, old, new)
         tests = split_file(text, candidate.function)
     else:
         tests = split_reply(reply, candidate.function)
@@ -32,7 +32,7 @@ def repaired(candidate: Candidate, text: str, reply: str) -> Candidate:
     return test.model_copy(update={"name": candidate.name, "comment": candidate.comment})
 
 
-def _apply(text: str, old: str, new: str) -> str:
+def apply_edit(text: str, old: str, new: str, name: str = "the test") -> str:
     """Whole lines must match, but not their indentation, which models rarely keep."""
     wanted = [line.strip() for line in old.strip().split("\n")]
     lines = text.split("\n")
@@ -40,7 +40,7 @@ def _apply(text: str, old: str, new: str) -> str:
     starts = [start for start in range(len(lines)) if bare[start : start + len(wanted)] == wanted]
     if not old.strip() or len(starts) != 1:
         where = "in more than one place" if starts else "nowhere"
-        raise EditRefused(f"The SEARCH lines that start with `{wanted[0][:120]}` are {where} in the test.")
+        raise EditRefused(f"The SEARCH lines that start with `{wanted[0][:120]}` are {where} in {name}.")
     start = starts[0]
     lost = max(0, _indent(lines[start]) - _indent(old.lstrip("\n")))
     lines[start : start + len(wanted)] = [" " * lost + line for line in new.split("\n")[:-1]]
