@@ -22,10 +22,22 @@ def test_follow_up_targets_the_authors_branch_and_follows_it(hub, workflow, pipe
 
     assert [(one["branch"], one["base"]) for one in hub.pulls.values()] == [("feature", "main"), (BRANCH, "feature")]
     assert hub.git("rev-parse", f"{BRANCH}^") == head
-    assert "These tests are for #1." in hub.pulls[FOLLOW_UP]["body"]
+    assert "These tests are for #1," in hub.pulls[FOLLOW_UP]["body"]
     assert job.outputs["pull_request_url"].endswith("/pull/2")
     assert hub.said_by_palm(pull) == []
     assert "palm's own pull request" in workflow.pull_request(FOLLOW_UP).log
+
+
+def test_command_on_the_follow_up_is_sent_to_the_pull_request_that_it_follows(hub, workflow, pipeline, pull):
+    workflow.pull_request(pull)
+
+    workflow.command(FOLLOW_UP, "/palm dismiss insert_at")
+    dispatched = workflow.dispatch(pull_request="2")
+
+    assert "Give the command on pull request 1." in hub.said_by_palm(FOLLOW_UP)[0]
+    assert "Give the command on pull request 1." in dispatched.summary
+    assert "/palm dismiss" not in hub.pulls[FOLLOW_UP]["body"]
+    assert (len(pipeline.calls), len(hub.pulls)) == (1, 2)
 
 
 def test_pull_request_that_another_run_just_opened_is_taken_over(hub, workflow, pull):

@@ -6,6 +6,7 @@ from palm.domain.dismissal import finding_name
 from palm.domain.errors import PalmError
 from palm.github.applying import apply_tests, generate_command
 from palm.github.commands import Command, find_commands
+from palm.github.follow_up import refuse_on_follow_up
 from palm.github.generating import Pipeline, generate_for_pull
 from palm.github.job import Job
 from palm.github.messages import message
@@ -37,6 +38,8 @@ def answer(job: Job, number: int, comment: Comment, pipeline: Pipeline) -> None:
             raise Refusal("This comment holds several commands.", "Send one in each comment.")
         pull = job.api.pull(number)
         job.trust(pull.base.ref)
+        if commands[0].verb != "help":
+            refuse_on_follow_up(pull)
         if reply := _carry_out(job, pull, comment, commands[0], pipeline):
             conversation.reply(comment, reply)
     except Exception as failure:

@@ -6,7 +6,7 @@ from pathlib import Path
 from palm.domain.errors import ExitCode, InputError
 from palm.github.answering import answer, generate_on_request
 from palm.github.commands import Command
-from palm.github.follow_up import is_follow_up
+from palm.github.follow_up import is_follow_up, refuse_on_follow_up
 from palm.github.generating import Pipeline, generate_for_commit, generate_for_pull
 from palm.github.job import Job
 from palm.github.messages import message
@@ -55,6 +55,7 @@ def _act(job: Job, event: Event, pipeline: Pipeline) -> None:
     elif name == "workflow_dispatch" and inputs.get("pull_request"):
         pull = job.api.pull(_pull_number(inputs["pull_request"]))
         job.trust(pull.base.ref)
+        refuse_on_follow_up(pull)
         generate_on_request(job, pull, Command("generate", tuple(str(inputs.get("arguments") or "").split())), pipeline)
     elif name in ("push", "schedule", "workflow_dispatch"):
         job.trust(job.variables.sha)

@@ -18,6 +18,13 @@ def is_follow_up(pull: PullRequest) -> bool:
     return not pull.from_fork and bool(_OWN_BRANCH.fullmatch(pull.head.ref))
 
 
+def refuse_on_follow_up(pull: PullRequest) -> None:
+    """Tests and dismissals belong to the pull request that it follows."""
+    if is_follow_up(pull):
+        followed = pull.head.ref.rpartition("-")[2]
+        raise Refusal("This is palm's own pull request.", f"Give the command on pull request {followed}.")
+
+
 def offer_tests(job: Job, pull: PullRequest, results: Results, run: int, *, asked: bool) -> PullRequest | None:
     """Against the author's branch, or the base once that is merged. None where people have closed the last one."""
     repository, branch = job.variables.repository, _branch_for(pull)
@@ -46,7 +53,8 @@ def offer_tests(job: Job, pull: PullRequest, results: Results, run: int, *, aske
             raise has_peoples_work
 
     title = title_of(results)
-    body = report_text(job.variables, results.report, run, message("follow_up_footer", number=pull.number))
+    footer = message("follow_up_footer", number=pull.number)
+    body = report_text(job.variables, results.report, run, footer, takes_commands=False)
     if current:
         return job.api.edit_pull(current.number, title=title, body=body, base=target)
     return job.api.open_pull(repository, branch, target, title, body)

@@ -22,12 +22,20 @@ def download_command(variables: Variables, run: int) -> str:
     return f'd=$(mktemp -d) && {download} && git apply "$d/tests.patch"'
 
 
-def report_text(variables: Variables, report: Report, run: int, footer: str, limit: int = COMMENT_BYTES) -> str:
+def report_text(
+    variables: Variables,
+    report: Report,
+    run: int,
+    footer: str,
+    limit: int = COMMENT_BYTES,
+    *,
+    takes_commands: bool = True,
+) -> str:
     frame = Frame(
         limit=limit,
         source_url=f"{variables.repository_url}/blob/{report.head_commit}",
         footer=footer,
         everything=message("everything", run_url=variables.run_url(run)),
-        takes_commands=limit == COMMENT_BYTES,
+        takes_commands=takes_commands,
     )
     return render_markdown(report, frame)

@@ -29,7 +29,7 @@ def show_in_job(job: Job, results: Results) -> None:
     report, variables = results.report, job.variables
     results.export(variables.workspace)
     footer = message("offer_download", command=download_command(variables, variables.run_id)) if report.tests else ""
-    job.runner.summarize(report_text(variables, report, variables.run_id, footer, _SUMMARY_BYTES))
+    job.runner.summarize(report_text(variables, report, variables.run_id, footer, _SUMMARY_BYTES, takes_commands=False))
     job.runner.set_outputs(
         tests=len(report.tests),
         findings=len(report.findings),
