@@ -106,3 +106,20 @@ def test_all_workflows_pass_actionlint(make_repository, actionlint, tmp_path):
 
     assert (checked.returncode, checked.stdout) == (0, "")
     assert len(files) >= 7
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("arguments", [[], ["--runner"]])
+def test_init_uses_only_inputs_and_outputs_that_the_actions_have(make_repository, actionlint, arguments):
+    """actionlint reads an action's own file only where a workflow names it by path."""
+    actions = {f"palm/{name}": (ROOT / name).read_text() for name in ("action.yml", "runner/action.yml", "Dockerfile")}
+    repository = make_repository(actions)
+    init(repository, "--action", "someone/palm@v0", *arguments)
+    for file in (repository.path / ".github/workflows").iterdir():
+        text, count = re.subn(r"someone/(palm[/\w]*)@v0", r"./\1", file.read_text())
+        assert count
+        file.write_text(text)
+
+    checked = subprocess.run([actionlint], cwd=repository.path, capture_output=True, text=True)
+
+    assert (checked.returncode, checked.stdout) == (0, "")

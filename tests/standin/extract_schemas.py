@@ -27,6 +27,7 @@ FIELDS = """
     action after artifacts base body comment content created_at draft encoding expired full_name head head_branch
     head_repository head_sha html_url id inputs issue labels login merged_at name number permission private
     pull_request pull_requests ref repo sha state title total_count type updated_at user workflow_run event
+    message documentation_url errors code
 """
 
 
@@ -73,14 +74,13 @@ def operations(document):
         for verb, operation in verbs.items():
             if operation["operationId"] in OPERATIONS.split():
                 parameters = [resolve(document, parameter) for parameter in operation.get("parameters", ())]
-                answers = {status: answer for status, answer in operation["responses"].items() if status < "400"}
                 yield {
                     "id": operation["operationId"],
                     "verb": verb.upper(),
                     "path": path,
                     "query": [parameter["name"] for parameter in parameters if parameter["in"] == "query"],
                     "body": json_of(document, operation.get("requestBody", {})),
-                    "answers": {status: json_of(document, answer) for status, answer in answers.items()},
+                    "answers": {status: json_of(document, answer) for status, answer in operation["responses"].items()},
                 }
 
 

@@ -18,6 +18,10 @@ READ_ONLY = dict.fromkeys(ALL_PERMISSIONS, "read")
 ROLES = {"maintainer": "write", "owner": "admin", "contributor": "read"}
 
 
+def invalid(message):
+    return Refused(422, "Validation Failed", errors=[{"code": "custom", "message": message}])
+
+
 class Hub:
     token = "dummy-workflow-token"
 
@@ -136,7 +140,7 @@ class Hub:
     def _check_write(self, body=""):
         self._need("pull-requests", "write")
         if len(body) > 65_536:
-            raise Refused(422, "Validation Failed", errors=[{"message": "Body is too long"}])
+            raise invalid("Body is too long")
 
     def _page(self, items, page, per_page):
         end = int(page) * min(int(per_page), 100)
@@ -187,7 +191,7 @@ class Hub:
         if not self.may_open_pulls:
             raise Refused(403, "GitHub Actions is not permitted to create or approve pull requests.")
         if self._pulls_list(f"upstream:{head}").body:
-            raise Refused(422, "Validation Failed", errors=[{"message": f"A pull request already exists for {head}."}])
+            raise invalid(f"A pull request already exists for {head}.")
         return Answer(201, self.pull(self.open_pull(head, base=base, title=title, body=body)))
 
     def _pulls_update(self, pull_number, **fields):

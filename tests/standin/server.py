@@ -26,7 +26,7 @@ class Answer:
 
 class Refused(Exception):
     def __init__(self, status, message, headers=None, **details):
-        self.answer = Answer(status, {"message": message, **details}, headers or {})
+        self.answer = Answer(status, {"message": message, "documentation_url": "", **details}, headers or {})
 
 
 @dataclass
@@ -91,8 +91,13 @@ class _Handler(BaseHTTPRequestHandler):
         fault = hub.next_fault(operation["id"])
         if fault and not fault.after:
             return fault.answer
-        answer = hub.handle(operation["id"], **arguments, **query, **(body or {}))
-        if schema := operation["answers"][str(answer.status)]:
+        try:
+            answer = hub.handle(operation["id"], **arguments, **query, **(body or {}))
+            schema = operation["answers"][str(answer.status)]
+        except Refused as refused:
+            # GitHub describes only some of an operation's refusals.
+            answer, schema = refused.answer, operation["answers"].get(str(refused.answer.status))
+        if schema:
             jsonschema.Draft202012Validator(schema).validate(answer.body)
         return fault.answer if fault else answer
 
