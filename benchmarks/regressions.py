@@ -1,6 +1,6 @@
 """How many seeded one-line regressions palm reports, and whether it stays quiet on true refactorings.
 
-    python benchmarks/regressions.py PROJECT OUT --file GLOB [--regressions N] [--refactorings N] [--seed N] [-- FLAG...]
+python benchmarks/regressions.py PROJECT OUT --file GLOB [--regressions N] [--refactorings N] [--seed N] [-- FLAG...]
 
 Each edit is drawn by seed in a function of its own, and is one pull request against a private clone. The edits are made
 on the text, with nothing from palm's own seeded faults. One that leaves the optimised code as it was is no regression,

@@ -4,6 +4,7 @@
 
 #include <sanitizer/asan_interface.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cxxabi.h>
 #include <typeinfo>
@@ -34,17 +35,35 @@ bool argumentsExist(Execution &execution, const Call &call) {
   return exist;
 }
 
-// Handing over an object that something else already holds is the commonest misuse of a C library.
-bool handsOverHeldObject(const Execution &execution, const Call &call) {
+// The later arguments that the call may change, and that something holds already.
+std::vector<std::size_t> heldArguments(const Execution &execution, const Call &call) {
   bool first = true;
-  bool held = false;
+  std::vector<std::size_t> held;
   forEachObject(execution.catalog, call, [&](const Domain &domain, const Value &slot) {
     const Execution::Object &object = execution.objects[slot.integer];
     const bool owned = !object.local && execution.catalog.types[object.type].releaser >= 0;
-    held = held || (!first && domain.high != 0 && owned && isHeldByAnother(execution, slot.integer));
+    if (!first && domain.high != 0 && owned && isHeldByAnother(execution, slot.integer))
+      held.push_back(slot.integer);
     first = false;
   });
   return held;
+}
+
+// Handing over an object that something else already holds is the commonest misuse of a C library. Taking it out or
+// replacing it is not.
+bool isStillHeld(const Execution &execution, std::size_t slot) {
+  return execution.isAlive(execution.objects[slot]) && isHeldByAnother(execution, slot);
+}
+
+bool passesOneObjectTwice(const Execution &execution, const Call &call) {
+  std::vector<const void *> addresses;
+  bool changes = false;
+  forEachObject(execution.catalog, call, [&](const Domain &domain, const Value &slot) {
+    addresses.push_back(execution.objects[slot.integer].address);
+    changes = changes || domain.high != 0;
+  });
+  std::sort(addresses.begin(), addresses.end());
+  return changes && std::adjacent_find(addresses.begin(), addresses.end()) != addresses.end();
 }
 
 void markReleased(Execution &execution, const Call &call) {
@@ -62,11 +81,17 @@ void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &
   for (const Call &call : sequence) {
     if (threw || !argumentsExist(execution, call))
       return;
-    outcome.suspicious = outcome.suspicious || (options.checkOwnership && handsOverHeldObject(execution, call));
+    std::vector<std::size_t> held;
+    if (options.checkOwnership) {
+      held = heldArguments(execution, call);
+      outcome.suspicious = outcome.suspicious || passesOneObjectTwice(execution, call);
+    }
     execution.keyPrefix = 'c' + std::to_string(outcome.calls++) + '.';
     trace::beginCall();
     outcome.fault = execution.invoke(call.operation, call.arguments, threw);
     trace::endCall();
+    for (const std::size_t slot : held)
+      outcome.suspicious = outcome.suspicious || outcome.fault != Fault::None || isStillHeld(execution, slot);
     if (outcome.fault != Fault::None)
       return;
     if (!threw)

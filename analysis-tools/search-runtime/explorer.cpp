@@ -148,13 +148,27 @@ void Explorer::keepDifference(const Sequence &sequence, std::uint64_t signature)
     return;
   RunOptions options;
   options.checkOwnership = true;
-  if (execute(program.catalog, program.head(), sequence, options).suspicious)
+  // The head may be what breaks the objects, so the base says whether this is misuse, unless it crashes.
+  const Outcome base = execute(program.catalog, *program.base(), sequence, options);
+  if (base.fault == Fault::None ? base.suspicious
+                                : execute(program.catalog, program.head(), sequence, options).suspicious)
     return;
   const Sequence prefix(sequence.begin(), sequence.end() - 1);
   bool prefixDiffers = false;
   if (!prefix.empty())
     Contrast(program, prefix, 0).onBase(prefixDiffers);
   keepFinding(Entry::Kind::Difference, sequence, prefixDiffers ? 0 : signature);
+}
+
+// A leak, or a crash after the changed code has returned, is the change's doing only if the base has none.
+void Explorer::keepIfBaseIsClean(const Sequence &sequence, Fault fault) {
+  const std::vector<EdgeHit> &edges = trace::current().edges;
+  if (program.base() == nullptr ||
+      std::none_of(edges.begin(), edges.end(), [](const EdgeHit &hit) { return trace::inFocus(hit.edge); }))
+    return;
+  const Outcome base = execute(program.catalog, *program.base(), sequence, {});
+  if (base.fault == Fault::None && !base.leaked && base.calls == sequence.size())
+    keepDifference(sequence, mix(mix(sequence.back().operation, 1 + static_cast<int>(fault)), 61));
 }
 
 void Explorer::compareWithBase(const Sequence &sequence, Contrast &contrast, std::uint64_t path) {
@@ -194,6 +208,8 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
     if (isCrash(outcome.fault) && !outcome.faultInTeardown && path != 0)
       keepFinding(Entry::Kind::Crash, sequence,
                   mix(mix(sequence.back().operation, path % 7), static_cast<int>(outcome.fault)));
+    else if (isCrash(outcome.fault))
+      keepIfBaseIsClean(sequence, outcome.fault);
     return;
   }
 
@@ -222,6 +238,12 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
         features.push_back(FirstMutantFeature + mutant);
       }
     }
+  }
+  if (outcome.leaked)
+    keepIfBaseIsClean(entry.sequence, Fault::None);
+  else if (entry.inFocus && !isNew && !thorough && program.base() != nullptr && random.oneIn(2)) {
+    Contrast contrast(program, entry.sequence, steps);
+    compareWithBase(entry.sequence, contrast, path);
   }
   const Corpus::Gain gain = corpus.gainOf(features, cost);
   if (gain == Corpus::Gain::New)

@@ -49,6 +49,7 @@ private:
   std::vector<int> survivorsToTry(std::vector<int> reached, std::size_t count);
   void keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t signature);
   void keepDifference(const Sequence &sequence, std::uint64_t signature);
+  void keepIfBaseIsClean(const Sequence &sequence, Fault fault);
   void keepFatalSequence();
   bool isCaught(int mutant) const;
 

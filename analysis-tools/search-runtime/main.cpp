@@ -7,6 +7,7 @@
 #include <optional>
 #include <stdexcept>
 #include <unistd.h>
+#include <utility>
 
 namespace palm {
 namespace {
@@ -52,6 +53,14 @@ void appendOutcome(std::string &json, const Outcome &outcome, const Module &modu
   closeList(json);
   json += ',';
   appendIntegers(json, trace.mutantsReached);
+  json += ",[";
+  auto first = trace.decisions.begin();
+  for (const std::size_t end : trace.decisionEnds) {
+    const auto last = trace.decisions.begin() + static_cast<std::ptrdiff_t>(end);
+    appendIntegers(json, std::vector<int>(std::exchange(first, last), last));
+    json += ',';
+  }
+  closeList(json);
   json += ",[";
   for (const std::uintptr_t address : outcome.stack)
     json += std::to_string(module.offsetOf(address)) + ',';

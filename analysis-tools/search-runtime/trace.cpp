@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t MostEdgeHits = 1U << 18U;
 constexpr std::size_t MostMilestones = 4096;
+constexpr std::size_t MostDecisions = 1U << 14U;
 constexpr std::size_t MostComparisons = 1024;
 constexpr std::size_t MostTextComparisons = 64;
 constexpr std::size_t LongestComparedText = 64;
@@ -33,6 +34,7 @@ std::vector<std::uintptr_t> addresses;
 std::vector<EdgeState> edgeStates;
 std::vector<bool> focus;
 std::vector<std::uint32_t> mutantRuns;
+std::vector<std::uint32_t> decisionCalls;
 std::array<SiteState, SiteSlots> siteStates;
 Trace trace;
 Options options;
@@ -86,10 +88,12 @@ void setFocus(const std::vector<int> &edges, int mutantCount) {
   for (const int edge : edges)
     focus[edge] = true;
   mutantRuns.assign(mutantCount + 1, 0);
+  decisionCalls.assign(2 * mutantRuns.size(), 0);
   // The callbacks must not allocate: the heap would take it for the library's doing.
   trace.edges.reserve(MostEdgeHits);
   trace.milestones.reserve(MostMilestones);
   trace.comparisons.reserve(MostComparisons);
+  trace.decisions.reserve(MostDecisions);
   trace.mutantsReached.reserve(mutantRuns.size());
 }
 
@@ -102,6 +106,8 @@ void begin(const Options &chosen) {
   trace.callEnds.clear();
   trace.milestones.clear();
   trace.mutantsReached.clear();
+  trace.decisions.clear();
+  trace.decisionEnds.clear();
   trace.comparisons.clear();
   trace.textComparisons.clear();
   trace.steps = 0;
@@ -119,6 +125,7 @@ void endCall() {
   for (std::size_t i = trace.callEnds.empty() ? 0 : trace.callEnds.back(); i < trace.edges.size(); ++i)
     trace.edges[i].count = edgeStates[trace.edges[i].edge].count;
   trace.callEnds.push_back(trace.edges.size());
+  trace.decisionEnds.push_back(trace.decisions.size());
 }
 
 void beginAside() { stepsLeft = options.stepLimit; }
@@ -198,6 +205,15 @@ bool palm_mutant(int number) {
     trace.mutantsReached.push_back(number);
   }
   return number == options.mutant;
+}
+
+bool palm_decide(int number, bool holds) {
+  std::uint32_t &lastCall = decisionCalls[2 * static_cast<std::size_t>(number) + (holds ? 1 : 0)];
+  if (recording && lastCall != callNumber && trace.decisions.size() < MostDecisions) {
+    lastCall = callNumber;
+    trace.decisions.push_back(holds ? number : -number);
+  }
+  return holds;
 }
 }
 

@@ -30,6 +30,9 @@ struct Trace {
   std::vector<std::size_t> callEnds;
   std::vector<Milestone> milestones;
   std::vector<int> mutantsReached;
+  // The numbers of the conditions that each call met, negative where one did not hold.
+  std::vector<int> decisions;
+  std::vector<std::size_t> decisionEnds;
   std::vector<Comparison> comparisons;
   std::vector<std::pair<std::string, std::string>> textComparisons;
   std::uint64_t steps = 0;

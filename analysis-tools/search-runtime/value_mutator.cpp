@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 
 namespace palm {
@@ -233,7 +234,7 @@ void ValueMutator::mutateBytes(const Domain &domain, std::string &bytes) {
     return followComparison(bytes);
   const std::size_t position = random.below(bytes.size() + 1);
   const std::size_t span = 1 + random.below(random.oneIn(3) ? bytes.size() : 3);
-  switch (random.below(12)) {
+  switch (random.below(13)) {
   case 0:
     bytes = makeBytes(domain);
     break;
@@ -272,6 +273,10 @@ void ValueMutator::mutateBytes(const Domain &domain, std::string &bytes) {
     break;
   case 9:
     bytes += makeCharacter(domain);
+    break;
+  case 12:
+    if (position < bytes.size() && std::isalpha(static_cast<unsigned char>(bytes[position])) != 0)
+      bytes[position] = static_cast<char>(bytes[position] ^ ('a' - 'A'));
     break;
   default:
     bytes.replace(position, 1, 1, makeCharacter(domain));

@@ -8,6 +8,8 @@ LOG_VARIABLE = "PALM_MUTANT_LOG"
 """Names the file that gets one line with the number of each mutant that a process reaches."""
 EXTERNAL_SWITCH = "-DPALM_EXTERNAL_MUTANT_SWITCH"
 """Leaves the definition of `palm_mutant` to another object in the link."""
+NOTED_CONDITIONS = "-DPALM_NOTED_CONDITIONS"
+"""Passes each condition through `palm_decide`, which another object in the link defines."""
 
 
 class Overlay(Value):
@@ -32,6 +34,18 @@ class Mutant(Value):
     """The same lines with the fault in them."""
 
 
+class Condition(Value):
+    """One comparison or truth test. A build with `NOTED_CONDITIONS` reports which way it went, under `number`."""
+
+    number: int
+    function: str
+    text: str
+    remark: str = ""
+    """The author's comment on the early exit that it guards."""
+    reads_locals: bool = False
+
+
 class Faults(Value):
     mutants: tuple[Mutant, ...] = ()
+    conditions: tuple[Condition, ...] = ()
     overlay: Overlay = Overlay()

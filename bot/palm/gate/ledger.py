@@ -13,6 +13,8 @@ from palm.gate.gate import Gate
 LINE_WORTH, BRANCH_WORTH, FAULT_WORTH = 3, 1, 2
 CHANGED_FACTOR = 20
 MOST_RANGES = 3
+TOO_ODD = 2
+"""From this oddness on, a test has to run a line that was asked for, and that no other test runs."""
 
 
 class Ledger:
@@ -23,6 +25,8 @@ class Ledger:
         self._before = gate.baseline.coverage or Coverage()
         self._mutants = {mutant.number: mutant for mutant in gate.tried_mutants()}
         self._changed = {(each.path, line) for each in gate.subject.functions for line in _changed_lines(each)}
+        requested = [each for each in gate.subject.functions if each.cause == "requested"]
+        self._asked_for = self._changed | {line for line in self._all.lines if any(_holds(f, line) for f in requested)}
         self._lines: set[Line] = set(self._before.lines)
         self._branches: set[Branch] = set(self._before.branches)
         self._caught = set(gate.baseline.caught or ())
@@ -31,7 +35,8 @@ class Ledger:
 
     def gains(self, verdict: Verdict) -> frozenset[Hashable]:
         found = (*verdict.coverage.lines, *verdict.coverage.branches, *map(self._fault, verdict.caught))
-        return frozenset(self.worth.keys() & found)
+        gains = frozenset(self.worth.keys() & found)
+        return gains if verdict.candidate.oddness < TOO_ODD else gains & self._asked_for
 
     def keep(self, verdict: Verdict) -> KeptTest:
         lines = (verdict.coverage.lines & self._all.lines) - self._lines

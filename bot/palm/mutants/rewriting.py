@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from importlib import resources
 
+from palm.mutants.conditions import CONDITION_KINDS
 from palm.mutants.seeds import Seed
 from palm.mutants.sites import Place, on_one_line
 
@@ -38,6 +39,8 @@ def _switch(place: Place, codes: Mapping[int, str]) -> tuple[str, str]:
     if place.site.kind in _STATEMENTS:
         return "".join(f"if (PALM_ON({number})) {{ {on_one_line(code)}; }} else " for number, code in codes.items()), ""
     arms = "".join(f"PALM_ON({number}) ? ({on_one_line(code)}) : " for number, code in codes.items())
+    if place.site.kind in CONDITION_KINDS:
+        return f"({arms}PALM_NOTE({min(codes)}) {_conversion(place)}(", ") PALM_NOTED)"
     return f"({arms}{_conversion(place)}(", "))"
 
 

@@ -11,14 +11,18 @@ from palm.analysis import Scanner
 from palm.builds import Builder, Variant
 from palm.domain.diagnostic import Diagnostic
 from palm.domain.function import Subject
-from palm.domain.mutant import Faults, Overlay
+from palm.domain.mutant import NOTED_CONDITIONS, Faults, Overlay
 from palm.domain.project import Project, Unit
+from palm.mutants.conditions import conditions_in
 from palm.mutants.rewriting import rewrite
 from palm.mutants.seeds import Seed, choose, seeds_in
 from palm.mutants.sites import FunctionSites, Site
 from palm.workbench import Workbench
 
-CHECKS = (Variant("fault check", "clang", ("-fsyntax-only",)), Variant("fault check", "project", ("-fsyntax-only",)))
+CHECKS = (
+    Variant("fault check", "clang", ("-fsyntax-only", NOTED_CONDITIONS)),
+    Variant("fault check", "project", ("-fsyntax-only",)),
+)
 PRECISE_ROUNDS = 4
 """After so many rounds of taking back single faults, a file that still fails loses all of them."""
 _SECTION = TypeAdapter(list[FunctionSites])
@@ -41,7 +45,8 @@ def seed_faults(bench: Workbench, scanner: Scanner, project: Project, subject: S
         # A unit that does not compile as it is says nothing about the faults in it.
         failures = [(check, new) for check, new in zip(checks, found, strict=True) if new and not errors(None, check)]
         if not failures or not seeds:
-            return Faults(mutants=tuple(seed.as_mutant(number) for number, seed in seeds.items()), overlay=overlay)
+            mutants = tuple(seed.as_mutant(number) for number, seed in seeds.items())
+            return Faults(mutants=mutants, conditions=tuple(conditions_in(seeds)), overlay=overlay)
         rounds += 1
         rejected: set[int] = set()
         for (_, unit), new in failures:

@@ -16,6 +16,23 @@ extern "C" {
 
 __extension__ __attribute__((__nothrow__, __visibility__("default"))) PALM_BOOL palm_mutant(int);
 
+/* A condition stands between PALM_NOTE and PALM_NOTED. As a macro's argument it would lose its line numbers. */
+#if !defined(PALM_NOTE) && !defined(PALM_NOTED_CONDITIONS)
+#define PALM_NOTE(number)
+#define PALM_NOTED
+#elif !defined(PALM_NOTE)
+__extension__ __attribute__((__nothrow__, __visibility__("default"))) PALM_BOOL palm_decide(int, PALM_BOOL);
+#if defined(__cplusplus) && __cplusplus >= 201103L
+constexpr bool palm_note(int palm_number, bool palm_holds) noexcept {
+  return __builtin_is_constant_evaluated() ? palm_holds : palm_decide(palm_number, palm_holds);
+}
+#define PALM_NOTE(number) palm_note(number,
+#else
+#define PALM_NOTE(number) palm_decide(number,
+#endif
+#define PALM_NOTED )
+#endif
+
 #if !defined(PALM_EXTERNAL_MUTANT_SWITCH) && !defined(PALM_DEFAULT_MUTANT_SWITCH)
 #define PALM_DEFAULT_MUTANT_SWITCH
 char *palm_getenv(const char *) __asm__("getenv");

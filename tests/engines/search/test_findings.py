@@ -15,6 +15,12 @@ int price(int kilos);
 int stop_on(int code);
 long next_id(void);
 int promised(int value);
+size_t trimmed_length(const char *text);
+typedef struct badge badge;
+badge *badge_create(void);
+void badge_clear_name(badge *item);
+void badge_destroy(badge *item);
+int discount(const char *code, int items);
 """
 SOURCE = """
 #include "staff.h"
@@ -33,9 +39,33 @@ int price(int kilos) { return kilos < 0 || kilos > 99 ? -1 : capped(rounded(kilo
 
 int stop_on(int code) { return code; }
 long next_id(void) { static long id; return ++id; }
+
+size_t trimmed_length(const char *text) {
+    char *copy = strcpy(malloc(strlen(text) + 1), text);
+    size_t length = strcspn(copy, " ");
+    free(copy);
+    return length;
+}
+
+struct badge { char *name; };
+badge *badge_create(void) { badge *item = malloc(sizeof *item); item->name = calloc(4, 1); return item; }
+void badge_clear_name(badge *item) { free(item->name); item->name = NULL; }
+void badge_destroy(badge *item) { free(item->name); free(item); }
+
+int discount(const char *code, int items) {
+    size_t length = code ? strlen(code) : 0;
+    if (items < 0)
+        return -1;
+    if (length > 6)
+        return -2; /* code is too long */
+    return 10;
+}
 """
 EDITS = [
     ("years >= 25", "years > 25"),
+    ("    free(copy);\n", "    if (length != 2)\n        free(copy);\n"),
+    ("free(item->name); item->name = NULL; }", "free(item->name); }"),
+    ("return 10;", "return 5 + 5;"),
     ("value * 2", "value + value"),
     ("return total / people;", "return people ? total / people : 0;"),
     ("strcpy(malloc(strlen(name) + 1), name)", 'strcat(strcpy(malloc(strlen(name) + 1), name), ".")'),
@@ -97,6 +127,24 @@ def test_a_deliberate_exit_is_no_crash(found):
 def test_of_two_changed_helpers_the_one_that_differs_is_named(found):
     assert [finding.reproducer for finding in found.findings("rounded")] == ["price(0);"]
     assert found.findings("capped") == []
+
+
+def test_a_leak_that_only_the_head_has_is_a_difference(found):
+    (finding,) = found.findings("trimmed_length")
+    assert finding.reproducer == 'trimmed_length("ab");'
+    assert (finding.before, finding.after) == ("releases all memory", "leaks memory")
+
+
+def test_a_crash_in_a_later_release_is_put_down_to_the_change(found):
+    finding = found.findings("badge_clear_name")[0]
+    assert (finding.kind, finding.base_crashes_too) == ("crash", False)
+    assert finding.reproducer.splitlines()[1:] == ["badge_clear_name(item);", "badge_destroy(item);"]
+
+
+def test_a_test_is_named_after_the_condition_that_sets_it_apart(found):
+    tests = {test.name: test.comment for test in found.proposal.candidates if test.suite == "DiscountTest"}
+    assert tests["ReturnsMinus1WhenItemsIsNegative"] == "Covers the case `items < 0`."
+    assert tests["ReturnsMinus2WhenCodeIsTooLong"] == "Covers the case `length > 6`."
 
 
 def test_the_same_seed_gives_the_same_tests_on_any_number_of_cores(repository, found):

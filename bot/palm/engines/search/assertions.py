@@ -8,6 +8,7 @@ from palm.engines.search.operations import FieldRead
 from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind
+from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.words import has_word, words_of
 
 _MOST_FOR_FAULTS = 3
@@ -15,6 +16,7 @@ _MOST_STATE_CHECKS = 2
 _MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
+_CODES = frozenset({"type", "kind", "flags", "tag", "magic"})
 _LOOKS_UP = roles.READS | {"find", "lookup", "contains", "query"}
 
 
@@ -31,7 +33,7 @@ def choose_assertions(
     usable = {
         key: value
         for key, value in steady.items()
-        if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady)
+        if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady) and not _is_unnamed_code(lab, key)
     }
     chosen = [key for key in usable if key.startswith(f"c{last}.") and _tells_something(lab, calls, key, usable[key])]
     chosen += [key for key, value in usable.items() if key.startswith("r") and value and _is_sink(lab, key)]
@@ -66,6 +68,22 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
     if isinstance(value, bytes | tuple):
         return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
     return depth + (4 if not value else 3 if value == 1 else 2)
+
+
+def follows_links(lab: Laboratory, key: str) -> bool:
+    """Whether it reads a structure's own pointers, which its users seldom touch."""
+    observers = [lab.catalog.operations[index] for index in probe_path(key)[1]] if key.startswith("p") else []
+    return any(isinstance(observer, FieldRead) and observer.result.shape is None for observer in observers)
+
+
+def _is_unnamed_code(lab: Laboratory, key: str) -> bool:
+    """`type == 32` says nothing to a reader."""
+    if not key.startswith("p"):
+        return False
+    observer = lab.catalog.operations[probe_path(key)[1][-1]]
+    shape = observer.result.shape
+    is_plain_number = isinstance(shape, Integer) and not shape.constants
+    return is_plain_number and isinstance(observer, FieldRead) and has_word(observer.name, _CODES)
 
 
 def _is_identity(lab: Laboratory, calls: Calls, key: str) -> bool:

@@ -26,7 +26,9 @@ class Blame:
         if incident.kind == "crash":
             place = next(iter(self._stack(incident.head, HEAD)), None)
             body = lab.catalog.graph.bodies.get(place.function.id) if place else None
-            return None if body and body.touches_hardware else place
+            # Changed code may also leave an object in a state that other code then trips over.
+            if place or not incident.base_is_clean:
+                return None if body and body.touches_hardware else place
         edges = incident.edges
         if incident.kind == "fixed_crash" and incident.base:
             for frame in self._stack(incident.base, BASE):

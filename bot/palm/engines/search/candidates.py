@@ -3,20 +3,25 @@
 from collections.abc import Sequence
 
 from palm.domain.candidate import Candidate, Include
+from palm.domain.mutant import Condition
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import name_tests, suite_name
 from palm.engines.search.printing import Printer
+from palm.engines.search.purposes import find_purposes
 from palm.engines.search.script import standard_includes
 from palm.testcode.frameworks import Framework
 
 
-def write_candidates(lab: Laboratory, framework: Framework, specimens: Sequence[Specimen]) -> list[Candidate]:
+def write_candidates(
+    lab: Laboratory, framework: Framework, specimens: Sequence[Specimen], conditions: Sequence[Condition]
+) -> list[Candidate]:
     candidates = []
     declarations = lab.catalog.declarations
     # Every test program links the code that calls these, whether or not its tests get there.
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
-    for specimen, name in zip(specimens, name_tests(lab.catalog, specimens), strict=True):
+    purposes = find_purposes(specimens, conditions)
+    for specimen, purpose, name in zip(specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
         printer.write_test()
         script = printer.script
@@ -34,6 +39,7 @@ def write_candidates(lab: Laboratory, framework: Framework, specimens: Sequence[
             engine="search",
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
             helpers=tuple(helpers),
+            comment=purpose.comment,
             oddness=specimen.oddness,
             catches=tuple(sorted(specimen.caught)),
         )

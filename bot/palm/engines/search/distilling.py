@@ -7,7 +7,7 @@ from functools import partial
 
 from palm.domain.function import Function
 from palm.domain.mutant import Mutant
-from palm.engines.search.assertions import choose_assertions
+from palm.engines.search.assertions import choose_assertions, follows_links
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome
 from palm.engines.search.runtime import Entry, EntryKind
@@ -111,7 +111,7 @@ class Distiller:
         if function.cause == "requested" and called:
             entered = (lab.places[edge].function for edge in outcome.edges[-1])
             function = next((one for one in entered if one.id == called.id), function)
-        oddness = lab.plainness.oddness(calls) + 3 * outcome.suspicious
+        oddness = lab.plainness.oddness(calls) + 3 * outcome.suspicious + any(follows_links(lab, key) for key in keys)
         return Specimen(calls, outcome, keys, function, taken, caught, oddness)
 
 

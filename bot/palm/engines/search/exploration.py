@@ -6,7 +6,7 @@ The number of lanes and the length of each round do not depend on the machine, s
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from palm.engines.search.runtime import Entry, Runtime, Standing
+from palm.engines.search.runtime import Entry, EntryKind, Runtime, Standing
 from palm.workbench import Deadline, Workbench
 
 LANES = 2
@@ -14,6 +14,8 @@ _FIRST_ROUND_STEPS = 1500
 _LONGEST_ROUND_STEPS = 25_000
 _LEAST_PATIENCE = 12_000
 _PATIENCE_PER_SURVIVOR = 400
+_PATIENCE_FOR_A_DIFFERENCE = 60_000
+"""Saying that a change alters nothing takes more looking than showing that it does."""
 _NOTABLE_EDGE_SHARE = 50
 """Edges out of scope count as progress only by the fiftieth, since a large library always has one more."""
 _MOST_FAULTS_PER_FIND = 48
@@ -69,13 +71,15 @@ def explore(
             best, last_gain = progress, steps
         bench.progress.stage(f"Searching: {steps:,} inputs, {best[1]} of {mutant_count} seeded faults caught")
         patience = _LEAST_PATIENCE + _PATIENCE_PER_SURVIVOR * (mutant_count - best[1])
+        compared = sum(standing.compared for standing in standings if standing)
+        if compared and all(entry.kind != EntryKind.DIFFERENCE for entry in everything):
+            patience = max(patience, _PATIENCE_FOR_A_DIFFERENCE)
         if steps - last_gain >= max(patience // step_cost, last_gain // 3):
             break
         if steps >= step_budget or deadline.remaining() == 0:
             stopped_by = "step_budget" if steps >= step_budget else "time_budget"
             break
 
-    compared = sum(standing.compared for standing in standings if standing)
     lanes[0].explore(0, 0, 0, [entry for own in found[1:] for entry in own])
     merged = lanes[0].corpus()
     return Exploration(merged.entries if merged and merged.entries else everything, steps, compared, stopped_by)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from palm.domain.finding import Finding
 from palm.engines.search.blame import Blame
-from palm.engines.search.incidents import CRASHES, MEMORY_ERRORS, Incident, classify, is_credible
+from palm.engines.search.incidents import CRASHES, LEAK, MEMORY_ERRORS, Incident, classify, is_credible
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Fault, Outcome, call_key, probe_path
 from palm.engines.search.printing import Printer
@@ -67,6 +67,7 @@ class Investigator:
                 == (original.kind, original.fault, original.base_fails)
                 and any(self._lab.places[edge].function == place.function for edge in incident.edges)
                 and (incident.key.startswith("c") or not original.key.startswith("c"))
+                and (incident.key != LEAK or original.key == LEAK)
             )
 
         return lambda options: next((index for index, calls in enumerate(options) if holds(calls)), None)
@@ -87,10 +88,13 @@ class Investigator:
     def _describe(self, incident: Incident, place: Place) -> Finding:
         lab = self._lab
         finished = incident.base if incident.kind == "crash" and incident.base else incident.head
-        printer = Printer(
-            lab.catalog, lab.releasers, GOOGLETEST, incident.calls, Outcome(Fault.NONE, seen=finished.seen)
-        )
-        printer.write_reproducer(incident.key)
+        shows_releases = incident.key == LEAK or (incident.kind == "crash" and incident.head.fault_in_teardown)
+        outcome = Outcome(Fault.NONE, seen=finished.seen, releases=finished.releases if shows_releases else ())
+        printer = Printer(lab.catalog, lab.releasers, GOOGLETEST, incident.calls, outcome)
+        if shows_releases:
+            printer.write_life_cycle()
+        else:
+            printer.write_reproducer(incident.key)
         return Finding(
             kind=incident.kind,
             function=place.function.name,
@@ -104,8 +108,12 @@ class Investigator:
         )
 
     def _show(self, incident: Incident, outcome: Outcome) -> str:
-        if outcome.fault != Fault.NONE:
+        if incident.key == LEAK:
+            return "leaks memory" if outcome.leaked else "releases all memory"
+        if outcome.fault != Fault.NONE and not incident.key:
             return CRASHES.get(outcome.fault, "does not finish")
+        if incident.head.fault_in_teardown and not incident.key:
+            return "releases all memory"
         catalog, last = self._lab.catalog, len(incident.calls) - 1
         operation = catalog.operations[incident.calls[last].operation]
         key = incident.key or call_key(last, "x")

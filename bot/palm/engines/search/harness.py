@@ -8,7 +8,7 @@ from pathlib import Path
 from palm.builds import NO_FORCED_INLINING, Builder, Library, Variant
 from palm.domain.errors import ProjectError
 from palm.domain.function import Subject
-from palm.domain.mutant import EXTERNAL_SWITCH, Overlay
+from palm.domain.mutant import EXTERNAL_SWITCH, NOTED_CONDITIONS, Overlay
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.driver import Driver
@@ -38,8 +38,9 @@ _FLAGS = (
     NO_FORCED_INLINING,
     "-D_GLIBCXX_ASSERTIONS",
     EXTERNAL_SWITCH,
+    NOTED_CONDITIONS,
 )
-_NOT_TRACED = b"src:/usr/*\nfun:*palm_thunk*\nfun:palm_convert\nfun:*PalmFake*\n"
+_NOT_TRACED = b"src:/usr/*\nfun:*palm_thunk*\nfun:palm_convert\nfun:palm_note\nfun:*PalmFake*\n"
 _MOST_ATTEMPTS = 8
 _VARIABLE = re.compile(
     r"^(?!_ZT|__sancov|__asan|___asan|__unnamed|\.L|_DYNAMIC|_GLOBAL|palm_thunks)\S+ [bBdDVu] (\w+) (\w+)$", re.M

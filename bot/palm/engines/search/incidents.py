@@ -25,6 +25,8 @@ CRASHES = {
     Fault.HANG: "does not return",
 }
 MEMORY_ERRORS = {Fault.BAD_READ, Fault.BAD_WRITE, Fault.USE_AFTER_FREE, Fault.BAD_FREE, Fault.WILD_ACCESS}
+LEAK = "leak"
+"""The key of an incident in which only the head leaves memory behind."""
 _PATIENCE = 100
 
 
@@ -47,6 +49,10 @@ class Incident:
         return self.base is not None and self.base.fault != Fault.NONE
 
     @property
+    def base_is_clean(self) -> bool:
+        return self.base is not None and self.base.is_clean
+
+    @property
     def edges(self) -> list[int]:
         """Those of the last call, or of all where the last only shows what an earlier one did."""
         return list(self.head.edges[-1]) or [edge for edges in self.head.edges for edge in edges]
@@ -63,19 +69,25 @@ def classify(lab: Laboratory, calls: Calls) -> Incident | None:
 
 def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
     head = lab.runtime.run(calls)
-    if not _reaches_last_call(head, calls) or head.suspicious or not head.edges:
+    if head.calls < len(calls) or not head.edges:
         return None
     base = lab.runtime.run(calls, BASE) if lab.has_base else None
     base = base if base and _reaches_last_call(base, calls) else None
-    if head.fault in CRASHES:
+    # The head may be what breaks the objects, so a base that runs cleanly says whether this is misuse.
+    is_vouched_for = base is not None and base.is_clean and not base.suspicious
+    if (head.suspicious or head.fault_in_teardown) and not is_vouched_for:
+        return None
+    if head.fault in CRASHES and not head.fault_in_teardown:
         return Incident("crash", calls, head, base)
-    if base is None or head.fault != Fault.NONE or base.suspicious:
+    if base is None or base.suspicious or (head.fault != Fault.NONE and not head.fault_in_teardown):
         return None
     if base.fault != Fault.NONE:
         return Incident("fixed_crash", calls, head, base) if base.fault in CRASHES else None
     keys = [key for key, value in head.seen.items() if key in base.seen and _differs(key, value, base.seen[key])]
+    if not keys and head.fault in CRASHES:
+        return Incident("crash", calls, head, base)
     if not keys:
-        return None
+        return Incident("behaviour_change", calls, head, base, LEAK) if head.leaked and is_vouched_for else None
     keys = [key for key in keys if not key.startswith("c") or key.startswith(f"c{len(calls) - 1}.")] or keys
     key = min(keys, key=lambda key: rank(lab, calls, key, head.seen[key] or base.seen[key]))
     return Incident("behaviour_change", calls, head, base, key)
@@ -94,6 +106,8 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
     calls = incident.calls
     if incident.kind == "behaviour_change":
         assert incident.base is not None
+        if incident.key == LEAK:
+            return not lab.plainness.oddness(calls) and lab.runtime.run(calls, epoch=1).leaked
         sides = ((incident.head, HEAD), (incident.base, BASE))
         return all(incident.key in lab.steady(calls, outcome, side) for outcome, side in sides)
 

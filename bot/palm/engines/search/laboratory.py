@@ -31,7 +31,7 @@ class Laboratory:
         """What `first` saw that is the same at another time, at other addresses, and straight after a first run."""
         self.runtime.run(calls, side, observe=False)
         again = [self.runtime.run(calls, side, epoch=epoch, keep_globals=True) for epoch in (1, 2)]
-        if any(outcome.fault != Fault.NONE for outcome in again):
+        if any(outcome.fault != Fault.NONE and not first.fault_in_teardown for outcome in again):
             return {}
         return {
             key: value

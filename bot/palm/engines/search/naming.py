@@ -10,6 +10,7 @@ from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import Construction, FakeConstruction, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.plainness import own_cost
+from palm.engines.search.purposes import Purpose
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
 from palm.engines.search.shapes.base import Shape
@@ -21,6 +22,7 @@ from palm.engines.search.words import camel_case, has_word, unqualified, vocabul
 
 _LONGEST_NAME = 72
 _LONGEST_VALUE = 32
+_PLAIN_ENOUGH = 1.0
 _PRINTS = vocabulary("print dump serialize format render str stringify")
 _OPERATORS = dict(
     pair.split(":", 1)
@@ -47,28 +49,34 @@ def suite_name(function: Function) -> str:
     return "".join(filter(str.isalnum, joined.encode("ascii", "ignore").decode())) + "Test"
 
 
-def name_tests(catalog: Catalog, specimens: Sequence[Specimen]) -> list[str]:
-    """Each gets the shortest of its names that no other test of its suite could have."""
-    options = [list(dict.fromkeys(_names(catalog, specimen))) for specimen in specimens]
-    suites = [suite_name(specimen.function) for specimen in specimens]
-    claims = Counter((suite, name.lower()) for suite, names in zip(suites, options, strict=True) for name in names)
+def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequence[Purpose]) -> list[str]:
+    """Each gets the first of its names that no plainer test of its suite has taken."""
     given: Counter[tuple[str, str]] = Counter()
     chosen = []
-    for suite, names in zip(suites, options, strict=True):
-        name = next((name for name in names if claims[suite, name.lower()] == 1), names[0])
+    for specimen, purpose in zip(specimens, purposes, strict=True):
+        suite, names = suite_name(specimen.function), list(_names(catalog, specimen, purpose))
+        name = next((name for name in names if not given[suite, name.lower()]), names[0])
         given[suite, name.lower()] += 1
         chosen.append(name if (number := given[suite, name.lower()]) == 1 else f"{name}Variant{number}")
     return chosen
 
 
-def _names(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+def _names(catalog: Catalog, specimen: Specimen, purpose: Purpose) -> Iterator[str]:
     outcome = _outcome(catalog, specimen)
     brief, exact = (_conditions(catalog, specimen, exact=exact) for exact in (False, True))
-    selections = [brief[:1], *([brief[0], other] for other in brief[1:]), exact[:1], exact[:2], brief[:3]]
-    for number, shown in enumerate(selections):
-        when = " and ".join(condition for condition in shown if not condition.startswith("after "))
-        after = " ".join(condition for condition in shown if condition.startswith("after "))
-        name = camel_case(f"{outcome} {f'when {when}' if when else ''} {after}")
+    brief = [purpose.words, *brief] if purpose.words else brief
+    steps = _steps(catalog, specimen)
+    selections = [
+        (brief[:1], "" if brief else next(iter(steps), "")),
+        *(([*brief[:1], other], "") for other in brief[1:] if not purpose.words),
+        *((brief[:1], step) for step in steps),
+        *(([one], "") for one in (*brief[1:], *exact)),
+        (exact[:2], ""),
+        (exact[:3], ""),
+    ]
+    for number, (conditions, step) in enumerate(selections):
+        when, after = f"when {' and '.join(conditions)}" if conditions else "", f"after {step}" if step else ""
+        name = camel_case(f"{outcome} {when} {after}")
         if number == 0 or len(name) <= _LONGEST_NAME:
             yield name
 
@@ -136,15 +144,19 @@ def _as_value(shape: Shape | None, seen: Datum, lead: str = "") -> str:
 def _conditions(catalog: Catalog, specimen: Specimen, *, exact: bool) -> list[str]:
     """The inputs that shrinking could not make plain are the ones that matter."""
     weighed: list[tuple[float, str]] = []
-    last = len(specimen.calls) - 1
     for index, call in enumerate(specimen.calls):
-        operation = catalog.operations[call.operation]
-        closeness = 1.0 if index == last else 0.5
-        weighed += [(closeness * (0.5 + cost), text) for cost, text in _inputs(operation, call, exact=exact)]
-        if index < last and isinstance(operation, FunctionCall) and not (operation.product and call.arguments):
-            weighed.append((0.4 if operation.product else 2.0 + index / 100, f"after {_without_prefix(operation)}"))
+        closeness = 1.0 if index == len(specimen.calls) - 1 else 0.5
+        inputs = _inputs(catalog.operations[call.operation], call, exact=exact)
+        weighed += [(closeness * (0.5 + cost), text) for cost, text in inputs if exact or cost > _PLAIN_ENOUGH]
     weighed.sort(key=lambda entry: -entry[0])
     return list(dict.fromkeys(text for _, text in weighed))
+
+
+def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
+    """The earlier calls that changed something, latest first."""
+    operations = [catalog.operations[call.operation] for call in reversed(specimen.calls[:-1])]
+    calls = [operation for operation in operations if isinstance(operation, FunctionCall)]
+    return [_without_prefix(one) for one in calls if one.takes_objects or not one.product]
 
 
 def _inputs(operation: Operation, call: Call, *, exact: bool) -> Iterator[tuple[float, str]]:

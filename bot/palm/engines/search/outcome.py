@@ -49,11 +49,14 @@ class Outcome:
     edges: tuple[tuple[int, ...], ...] = ()
     """For each call, the edges in scope that it took."""
     mutants_reached: tuple[int, ...] = ()
+    decisions: tuple[tuple[int, ...], ...] = ()
+    """For each call, the numbers of the conditions that it met, negative where one did not hold."""
     stack: tuple[int, ...] = ()
 
     @classmethod
     def from_reply(cls, reply: list[Any]) -> Outcome:
-        (fault, in_teardown, calls, leaked, changed, suspicious), seen, releases, owned, edges, mutants, stack = reply
+        state, seen, releases, owned, edges, mutants, decisions, stack = reply
+        fault, in_teardown, calls, leaked, changed, suspicious = state
         return cls(
             Fault(fault),
             bool(in_teardown),
@@ -66,6 +69,7 @@ class Outcome:
             frozenset(owned),
             from_json(edges),
             tuple(mutants),
+            from_json(decisions),
             tuple(stack),
         )
 

@@ -11,6 +11,9 @@ PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0
 _UNFINISHED = 3.0
 _MISFIT = 150.0
 _CALL = 60.0
+_DERIVED = 25.0
+"""An object that is taken out of another one is harder to picture than one that is made for the purpose."""
+_ORDINARY_LENGTH = 4
 _ODDNESS = 40.0
 _ARGUMENT = 1.5
 _NULL = 45.0
@@ -92,7 +95,12 @@ class Plainness:
         parts = [self._cost_of_call(call) for call in calls]
         values = [value for _, own in parts for value in own]
         repetitions = len(values) - len(set(values))
-        return sum(cost for cost, _ in parts) + _REPETITION * repetitions + _MISFIT * self.misfits(calls)
+        whole = _REPETITION * repetitions + _MISFIT * self.misfits(calls) + _DERIVED * self._derived(calls)
+        return sum(cost for cost, _ in parts) + whole
+
+    def _derived(self, calls: Calls) -> int:
+        used = {slot for index in range(len(calls)) for _, _, slot in self._catalog.objects_in(calls, index)}
+        return sum(self._catalog.operations[calls[slot].operation].takes_objects for slot in used)
 
     def _measure_call(self, call: Call) -> tuple[float, list[Datum]]:
         """Its cost, and those of its values that should not appear twice."""
@@ -113,7 +121,7 @@ class Plainness:
                     .translate({9: 32, 10: 32, 13: 32})
                     .isprintable()
                 )
-        return count + self.has_extreme_numbers(calls) + max(0, len(calls) - 6) // 2
+        return count + self.has_extreme_numbers(calls) + max(0, len(calls) - _ORDINARY_LENGTH + 1) // 2
 
     def has_extreme_numbers(self, calls: Calls) -> bool:
         return any(
@@ -127,10 +135,15 @@ class Plainness:
         return [node for call in calls for node in walk(operations[call.operation].domain, call.arguments)]
 
     def misfits(self, calls: Calls) -> int:
-        """Objects passed as a kind that they were not made as, such as a number for a parameter named `array`."""
-        return sum(
-            bool(fitting) and calls[slot].operation not in fitting
-            for index, call in enumerate(calls)
+        """Objects passed as a kind that they were not made as, such as a number for a parameter named `array`.
+
+        An object that could be any kind is still only one, so it counts if it is passed as two.
+        """
+        uses = [
+            (slot, fitting)
+            for call in calls
             for member, fitting in self._catalog.pairings[call.operation].items()
-            if (slot := call.arguments[member]) is not None
-        )
+            if fitting and (slot := call.arguments[member]) is not None
+        ]
+        kinds = set(uses)
+        return sum(calls[slot].operation not in fitting for slot, fitting in uses) + len(kinds) - len(dict(kinds))

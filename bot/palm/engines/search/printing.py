@@ -82,6 +82,13 @@ class Printer:
         if part.isdigit() and part != "0":
             self.script.add(arguments[int(part) - 1].variable + ";")
 
+    def write_life_cycle(self) -> None:
+        """The calls, and then the releases."""
+        for index in range(len(self._calls)):
+            self._write_call(index, checked=False)
+        for slot, releaser in self._outcome.releases:
+            self._write_release(releaser, self.script.objects[slot])
+
     def _write_call(self, index: int, *, checked: bool = True) -> None:
         script, operation, values = self.script, self._operations[index], self._calls[index].arguments
         if isinstance(operation, Setup):

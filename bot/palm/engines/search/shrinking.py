@@ -156,7 +156,7 @@ class Shrinker:
         )
         arguments = []
         for variation, part in enumerate(self._catalog.operations[substitute].domain.parts):
-            fitting = next((entry for entry in old if _core(entry[0]) == _core(part) and entry[1] is not None), None)
+            fitting = next((entry for entry in old if _can_stand_for(*entry, part)), None)
             if fitting:
                 old.remove(fitting)
             elif next(part.object_types(), None) is not None:
@@ -167,6 +167,14 @@ class Shrinker:
 
 def _core(domain: Domain) -> Domain:
     return domain.parts[0] if domain.kind == Kind.OPTIONAL else domain
+
+
+def _can_stand_for(old: Domain, value: Datum, new: Domain) -> bool:
+    """Bytes without a zero among them will also do as text."""
+    old, new = _core(old), _core(new)
+    if value is None or {old.kind, new.kind} != {Kind.TEXT, Kind.BYTES}:
+        return value is not None and old == new
+    return b"\0" not in value and _fits(new, value)
 
 
 def _with_simpler(

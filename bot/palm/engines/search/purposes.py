@@ -1,0 +1,57 @@
+"""What sets a test apart from the others of its function: the condition that it takes and few of them do."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from palm.domain.mutant import Condition
+from palm.engines.search.distilling import Specimen
+from palm.engines.search.spoken_conditions import as_code, as_words
+
+_LONGEST_CODE = 80
+_PLAIN_REMARK = re.compile(r"(?:[A-Za-z]+[ -]){1,6}[A-Za-z]+\.?")
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """`words` continue "when", and are empty if they would name something that a caller cannot see."""
+
+    words: str = ""
+    comment: str = ""
+
+
+def find_purposes(specimens: Sequence[Specimen], conditions: Sequence[Condition]) -> list[Purpose]:
+    known = {condition.number: condition for condition in conditions}
+    taken = [_decisions(specimen, known) for specimen in specimens]
+    takers: dict[str, Counter[int]] = defaultdict(Counter)
+    for specimen, decisions in zip(specimens, taken, strict=True):
+        takers[specimen.function.id].update(decisions)
+
+    def purpose(specimen: Specimen, decisions: list[int]) -> Purpose:
+        count = takers[specimen.function.id]
+        # A loop takes its condition both ways, which says nothing about the case.
+        decisive = [one for one in decisions if -one not in decisions and count[one] <= count[-one]]
+        if not decisive:
+            return Purpose()
+        rarest = min(reversed(decisive), key=lambda one: count[one])
+        return _describe(known[abs(rarest)], holds=rarest > 0)
+
+    return [purpose(specimen, decisions) for specimen, decisions in zip(specimens, taken, strict=True)]
+
+
+def _decisions(specimen: Specimen, known: dict[int, Condition]) -> list[int]:
+    """Those in its function, during the last call that got there."""
+    by_call = (
+        [one for one in own if abs(one) in known and known[abs(one)].function == specimen.function.id]
+        for own in reversed(specimen.outcome.decisions)
+    )
+    return next(filter(None, by_call), [])
+
+
+def _describe(condition: Condition, *, holds: bool) -> Purpose:
+    code = as_code(condition.text, holds)
+    comment = f"Covers the case `{code}`." if len(code) <= _LONGEST_CODE and code.isprintable() else ""
+    words = "" if condition.reads_locals else as_words(condition.text, holds)
+    has_remark = holds and _PLAIN_REMARK.fullmatch(condition.remark)
+    return Purpose(words or (condition.remark.replace("-", " ") if has_remark else ""), comment)
