@@ -42,9 +42,9 @@ class PathFilter:
         settings, project = scanner.bench.settings, scanner.project
         self._scanner = scanner
         self._folder = PurePosixPath(project.folder)
-        self._include = _patterns("include", settings.include)
-        self._exclude = _patterns("exclude", settings.exclude)
-        self._named = _patterns("file", settings.files) if settings.files else None
+        self._include = compiled_patterns("include", settings.include)
+        self._exclude = compiled_patterns("exclude", settings.exclude)
+        self._named = compiled_patterns("file", settings.files) if settings.files else None
         attributes, modules = (
             scanner.read(name).decode(errors="replace") for name in (".gitattributes", ".gitmodules")
         )
@@ -102,7 +102,7 @@ class PathFilter:
         return patterns.match_file(path) or patterns.match_file(self._from_project(path))
 
 
-def _patterns(flag: str, lines: Iterable[str]) -> GitIgnoreSpec:
+def compiled_patterns(flag: str, lines: Iterable[str]) -> GitIgnoreSpec:
     try:
         return GitIgnoreSpec.from_lines(line.removeprefix(".") if line.startswith("./") else line for line in lines)
     except (ValueError, re.error) as error:

@@ -4,6 +4,7 @@ from pydantic import BaseModel
 from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from palm.settings.build import BuildSettings
+from palm.settings.fix import FixSettings
 from palm.settings.gate import GateSettings
 from palm.settings.github import GitHubSettings
 from palm.settings.matrix import MatrixSettings
@@ -19,6 +20,7 @@ SECTIONS: dict[str, type[BaseModel]] = {
     "Gate": GateSettings,
     "Search": SearchSettings,
     "Model": ModelSettings,
+    "Fix": FixSettings,
     "Matrix": MatrixSettings,
     "GitHub": GitHubSettings,
 }
@@ -27,6 +29,7 @@ SECTIONS: dict[str, type[BaseModel]] = {
 class Settings(
     GitHubSettings,
     MatrixSettings,
+    FixSettings,
     ModelSettings,
     SearchSettings,
     GateSettings,

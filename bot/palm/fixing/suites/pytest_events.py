@@ -1,0 +1,62 @@
+"""Talk to the plugin that palm puts into the project's pytest."""
+
+import json
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from palm.fixing.logs.cleaning import cleaned
+from palm.fixing.logs.tracebacks import python_failure
+from palm.fixing.values import FailedTest, Phase
+from palm.workspace import Workspace
+
+
+class _Event(BaseModel):
+    outcome: str
+    test: str = ""
+    phase: Phase = "call"
+    text: str = ""
+    executed: tuple[str, ...] = ()
+
+
+@dataclass
+class PytestRun:
+    passed: set[str] = field(default_factory=set)
+    failures: list[FailedTest] = field(default_factory=list)
+    unfinished: set[str] = field(default_factory=set)
+    executed: set[str] = field(default_factory=set)
+
+
+def install_plugin(workspace: Workspace, folder: Path, only: Collection[FailedTest], trace: bool) -> dict[str, str]:
+    """The variables that load it, once `folder` is on PYTHONPATH."""
+    workspace.write(folder / "palm_recorder.py", files(__package__).joinpath("pytest_plugin.py").read_bytes())
+    names = [] if any(failure.phase == "build" for failure in only) else sorted({failure.test for failure in only})
+    workspace.write(folder / "wishes.json", json.dumps({"only": names, "trace": trace}).encode())
+    return {"PYTEST_PLUGINS": "palm_recorder", "PALM_PYTEST_FOLDER": str(folder)}
+
+
+def read_run(workspace: Workspace, folder: Path) -> PytestRun:
+    run = PytestRun()
+    for event in _events(workspace, folder):
+        run.executed.update(event.executed)
+        if event.outcome == "started":
+            run.unfinished.add(event.test)
+        elif event.outcome == "failed" or event.phase == "teardown":
+            run.unfinished.discard(event.test)
+        if event.outcome == "failed":
+            run.failures.append(python_failure(event.test, cleaned(event.text), event.phase))
+        elif event.outcome == "passed" and event.phase == "call":
+            run.passed.add(event.test)
+    return run
+
+
+def _events(workspace: Workspace, folder: Path) -> Iterator[_Event]:
+    for file in sorted(folder.glob("events-*.jsonl")):
+        for line in (workspace.read(file) or b"").decode(errors="replace").split("\n"):
+            # A process that is killed may leave half a line.
+            with suppress(ValidationError):
+                yield _Event.model_validate_json(line)
