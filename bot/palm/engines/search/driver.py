@@ -1,11 +1,13 @@
 """Build the search runtime, once for each compiler and version of its sources."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from palm.domain.errors import MachineError
 from palm.resources import resource_folder
 from palm.sandbox import run_trusted
+from palm.toolchain import Toolchain
 from palm.workbench import Workbench
 from palm.workspace import digest, digest_folder, hold_lock
 
@@ -22,17 +24,22 @@ class Driver:
     api_header: str
 
 
-def build_driver(bench: Workbench, cxx: Path) -> Driver:
-    sources = resource_folder("analysis-tools") / "search-runtime"
-    compiler = [str(bench.toolchain.tool("clang++")), *bench.toolchain.clang_flags(cxx)]
-    folder = bench.settings.cache_dir / "search-runtime" / digest(digest_folder(sources), compiler, _FLAGS)[:16]
+def build_runtime(toolchain: Toolchain, cache_dir: Path, cxx: Path, say: Callable[[str], None]) -> Path:
+    sources = _sources()
+    compiler = [str(toolchain.tool("clang++")), *toolchain.clang_flags(cxx)]
+    folder = cache_dir / "search-runtime" / digest(digest_folder(sources), compiler, _FLAGS)[:16]
     folder.parent.mkdir(parents=True, exist_ok=True)
     program = folder / "palm-search"
     with hold_lock(folder.with_suffix(".lock")):
         if not program.exists():
-            bench.progress.stage("Building the search runtime (once)")
+            say("Building the search runtime (once)")
             _compile(compiler, sources, program)
+    return program
 
+
+def build_driver(bench: Workbench, cxx: Path) -> Driver:
+    program = build_runtime(bench.toolchain, bench.settings.cache_dir, cxx, bench.progress.stage)
+    folder = program.parent
     key = digest("search-runtime", folder.name)
     cached = bench.workspace.cache.get(key) or bench.workspace.cache.put(key, program)
     listing = run_trusted(
@@ -40,7 +47,11 @@ def build_driver(bench: Workbench, cxx: Path) -> Driver:
     )
     symbols = listing.stdout.decode().split()
     wrapped = tuple(symbol.removeprefix(_WRAPPER) for symbol in symbols if symbol.startswith(_WRAPPER))
-    return Driver(cached, wrapped, (sources / "thunk_api.h").read_text())
+    return Driver(cached, wrapped, (_sources() / "thunk_api.h").read_text())
+
+
+def _sources() -> Path:
+    return resource_folder("analysis-tools") / "search-runtime"
 
 
 def _compile(compiler: list[str], sources: Path, program: Path) -> None:
