@@ -10,7 +10,7 @@ from palm.domain.api import Api
 from palm.domain.candidate import Candidate, Include
 from palm.domain.function import Function, Subject
 from palm.domain.mutant import Faults, Mutant, Overlay
-from palm.gate import Gate
+from palm.gate import Gate, choose, shortlist
 
 HEADER = """\
 #pragma once
@@ -103,6 +103,10 @@ def make_library(bench, marked=SOURCE, *, path="lib.c", name="the projéct", hea
 
 def make_gate(bench, *arguments, **options):
     return Gate(bench, *make_library(bench, *arguments, **options))
+
+
+def keep(bench, gate, candidates):
+    return choose([shortlist(bench, gate, candidates)], None)
 
 
 def candidate(name, body, function="clamp", *, includes=(), engine="model", suite="LibTest", **fields):

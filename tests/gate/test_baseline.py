@@ -2,13 +2,13 @@
 
 import pytest
 
-from gate_fixtures import HEADER, SOURCE, candidate, seeded
+from gate_fixtures import HEADER, SOURCE, candidate, keep, seeded
 from palm.builds import Builder
 from palm.delivery import deliver
 from palm.domain.api import Api
 from palm.domain.coverage import Tally
 from palm.domain.function import Subject
-from palm.gate import Gate, choose
+from palm.gate import Gate
 from palm.project import load_project
 from palm.sandbox import Command
 
@@ -53,13 +53,13 @@ def test_only_what_the_passing_tests_miss_is_worth_a_new_one(bench):
     assert gate.baseline.caught == {1, 2, 6}
     assert "test_wrong" in bench.progress.warnings[0]
 
-    selection = choose(bench, [(gate, [LOW, HIGH])])
+    selection = keep(bench, gate, [LOW, HIGH])
     assert [test.candidate for test in selection.tests] == [HIGH]
     clamp = selection.functions[0]
     assert (clamp.lines, clamp.branches) == (Tally(before=5, after=6, total=6), Tally(before=3, after=4, total=4))
     assert clamp.faults == Tally(before=2, after=4, total=5)
     assert [line.line for line in clamp.line_states if line.state == "newly_covered"] == [10]
-    assert choose(bench, [(gate, [LOW])]).tests == ()
+    assert keep(bench, gate, [LOW]).tests == ()
 
 
 def test_tests_that_do_not_build_leave_before_unknown(bench):
@@ -71,13 +71,13 @@ def test_tests_that_do_not_build_leave_before_unknown(bench):
 def test_a_project_starts_from_nothing_and_needs_nothing_once_the_patch_is_merged(bench):
     gate = gate_beside(bench)
     assert (gate.baseline.coverage.lines, gate.baseline.caught, gate.baseline.note) == (set(), set(), "")
-    kept = [test.candidate for test in choose(bench, [(gate, [LOW, HIGH])]).tests]
+    kept = [test.candidate for test in keep(bench, gate, [LOW, HIGH]).tests]
     assert kept == [HIGH, LOW]
 
     root = bench.workspace.scratch("head")
     patch = deliver(bench, load_project(bench, root, ""), [gate.subject], kept).patch
     assert bench.sandbox.run(Command(["git", "apply"], root, 60, writable=[root], stdin=patch)).ok
     renamed = [test.model_copy(update={"name": f"{test.name}Again"}) for test in kept]
-    again = choose(bench, [(gate_on(bench, root), renamed)])
+    again = keep(bench, gate_on(bench, root), renamed)
     assert again.tests == ()
     assert again.functions[0].faults == Tally(before=4, after=4, total=5)

@@ -1,8 +1,7 @@
 import pytest
 
-from gate_fixtures import SOURCE, candidate, make_gate, make_library
+from gate_fixtures import SOURCE, candidate, keep, make_gate, make_library
 from palm.domain.coverage import Tally
-from palm.gate import choose
 
 OFFERED = [
     candidate("FarBelow", "EXPECT_EQ(clamp(-100), 0);"),
@@ -28,7 +27,7 @@ def gate(bench):
 
 @pytest.fixture(scope="module")
 def selection(bench, gate):
-    return choose(bench, [(gate, OFFERED)])
+    return keep(bench, gate, OFFERED)
 
 
 def figures_of(selection, function):
@@ -63,7 +62,7 @@ def test_survivors_say_whether_a_test_gets_to_them(selection):
 
 
 def test_the_order_of_the_candidates_does_not_matter(bench, gate, selection):
-    assert choose(bench, [(gate, OFFERED[::-1])]) == selection
+    assert keep(bench, gate, OFFERED[::-1]) == selection
 
 
 def test_the_base_shows_which_tests_pin_new_behaviour(bench, gate, selection):
@@ -91,5 +90,5 @@ def test_of_two_tests_that_cannot_share_a_file_one_gives_way_to_the_next_best(be
         candidate(name, f"EXPECT_EQ(probe(), {result});", helpers=[f"static int probe() {{ return clamp({value}); }}"])
         for name, value, result in (("Above", 11, 10), ("Below", -1, 0))
     ]
-    kept = choose(bench, [(gate, [*clashing, OFFERED[1]])]).tests
+    kept = keep(bench, gate, [*clashing, OFFERED[1]]).tests
     assert [test.candidate.name for test in kept] == ["Above", "OddlyJustBelow"]

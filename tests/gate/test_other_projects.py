@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from gate_fixtures import candidate, make_gate, make_library
+from gate_fixtures import candidate, keep, make_gate, make_library
 from palm.domain.coverage import Tally
 from palm.domain.project import Compilers
-from palm.gate import Gate, choose
+from palm.gate import Gate, choose, shortlist
 
 pytestmark = pytest.mark.slow
 
@@ -72,7 +72,7 @@ def test_clang_as_the_projects_compiler_gives_coverage_too(bench, make_folder):
         (folder / name).chmod(0o755)
     compilers = Compilers(c=folder / "clang", cxx=folder / "clang++", family="clang", version="17")
     tests = [candidate("Low", "EXPECT_EQ(clamp(-1), 0);"), candidate("High", "EXPECT_EQ(clamp(11), 10);")]
-    selection = choose(bench, [(make_gate(bench, compilers=compilers), tests)])
+    selection = keep(bench, make_gate(bench, compilers=compilers), tests)
     assert bench.progress.warnings == []
     assert [line.line for line in selection.functions[0].line_states if line.state == "missed"] == [11]
     assert selection.functions[0].branches == Tally(before=0, after=3, total=4)
@@ -84,16 +84,16 @@ def test_a_template_is_measured_in_the_tests_over_all_its_instantiations(bench):
         candidate("Left", "EXPECT_EQ(larger(2, 1), 2);", "larger"),
         candidate("Right", "EXPECT_EQ(larger(1.0, 2.0), 2.0);", "larger"),
     ]
-    (figures,) = choose(bench, [(Gate(bench, project, builder, subject, faults), tests)]).functions
+    (figures,) = keep(bench, Gate(bench, project, builder, subject, faults), tests).functions
     assert (figures.lines, figures.branches) == (Tally(before=0, after=4, total=4), Tally(before=0, after=2, total=2))
     assert figures.faults == Tally(before=0, after=1, total=1)
 
 
 def test_past_the_deadline_tests_are_chosen_by_coverage_and_untried_faults_do_not_count(make_bench):
     bench = make_bench(ignore_existing_tests=True, time_budget=0.001)
-    selection = choose(bench, [(make_gate(bench), [candidate("Low", "EXPECT_EQ(clamp(-1), 0);")])])
-    assert (len(selection.tests), selection.stopped_by) == (1, "time_budget")
-    assert selection.functions[0].faults == Tally(before=0, after=0, total=3)
+    chosen = shortlist(bench, make_gate(bench), [candidate("Low", "EXPECT_EQ(clamp(-1), 0);")])
+    assert (len(chosen.verdicts), chosen.cut_short) == (1, True)
+    assert choose([chosen], None).functions[0].faults == Tally(before=0, after=0, total=3)
     assert any("time budget" in warning for warning in bench.progress.warnings)
 
 

@@ -18,10 +18,15 @@ def subject_of(lines):
     return Subject(target="t", functions=(function,), api=Api())
 
 
-def test_time_is_shared_by_lines_and_some_is_left_for_the_patch():
-    assert budget.share_of_first([subject_of(10), subject_of(30)], 100) == 25
-    assert [budget.time_for_subjects(100, seconds) for seconds in (1, 15, 90)] == [80, 70, 60]
-    assert budget.share_of_first([subject_of(1)], budget.time_for_subjects(math.inf, 5)) == math.inf
+def test_time_is_shared_by_cost_and_some_is_left_for_the_patch():
+    assert budget.share_of_first([subject_of(10), subject_of(50)], 1000) == 250
+    assert [budget.time_for_batches(100, seconds) for seconds in (1, 15, 90)] == [80, 70, 60]
+    assert budget.share_of_first([subject_of(1)], budget.time_for_batches(math.inf, 5)) == math.inf
+
+
+def test_a_short_budget_goes_to_the_first_batches_and_none_starts_too_late():
+    assert [budget.share_of_first([subject_of(10)] * 20, left) for left in (600, 50)] == [budget.USEFUL_SECONDS, 50]
+    assert [budget.has_time_for_another(left, last_seconds=40) for left in (math.inf, 30, 10)] == [True, True, False]
 
 
 def test_a_stage_can_bring_the_deadline_forward_but_not_put_it_off():

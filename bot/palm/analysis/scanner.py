@@ -12,7 +12,7 @@ from palm.domain.errors import MachineError, ProjectError
 from palm.domain.project import Project, Unit
 from palm.sandbox import Command
 from palm.workbench import Workbench
-from palm.workspace import digest
+from palm.workspace import digest, digest_file
 
 FORMAT_VERSION = 1
 PARSE_SECONDS = 600
@@ -105,6 +105,11 @@ class Scanner:
             f"-x{unit.language}",
         ]
 
+    @property
+    def files_read(self) -> list[Path]:
+        """By all parses so far, the system's headers included."""
+        return [Path(name) for name in self._fingerprints]
+
     def read(self, path: str) -> bytes:
         """A file of the project, or nothing if it is missing or a link."""
         return self.bench.workspace.read(self.project.root / path) or b""
@@ -165,11 +170,7 @@ class Scanner:
     def _file_fingerprint(self, path: Path) -> str:
         if path.is_relative_to(self.project.root) or path.is_relative_to(self.project.build_folder):
             return digest(self.bench.workspace.read(path))
-        try:
-            status = path.stat()
-        except OSError:
-            return "missing"
-        return f"{status.st_size} {status.st_mtime_ns}"
+        return digest_file(path)
 
 
 def parse_error(path: str, errors: Sequence[str]) -> ProjectError:

@@ -139,7 +139,8 @@ class Builder:
         defined = frozenset(symbol for table in tables.values() for symbol in table.defined) - {"main"}
         needed = {symbol for table in tables.values() for symbol in table.needed} - defined
         undefined = self._linker.unresolved(self._driver(PLAIN, "c++"), needed, external)
-        return Library((*map(str, direct), *external), defined, undefined, instrumented)
+        symbols = {unit: tables[path] for unit, path in objects.items()}
+        return Library((*map(str, direct), *external), defined, undefined, instrumented, symbols)
 
     def _holders(self, subject: Subject) -> tuple[str, ...]:
         """The linked units that hold a function in scope or have a shim."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,3 +51,26 @@ def nearest_first(start: Sequence[str], symbols: Mapping[str, Symbols]) -> list[
         ring = dict.fromkeys(unit for unit in neighbours if unit not in order)
         order.update(ring)
     return list({**order, **dict.fromkeys(symbols)})
+
+
+def connected(start: Collection[str], needed: Iterable[str], symbols: Mapping[str, Symbols]) -> set[str]:
+    """The units that `start` and the `needed` symbols lead to, and those that lead to `start`."""
+    definers: dict[str, list[str]] = defaultdict(list)
+    for unit, table in symbols.items():
+        for symbol in table.defined:
+            definers[symbol].append(unit)
+    callees: dict[str, set[str]] = defaultdict(set)
+    callers: dict[str, set[str]] = defaultdict(set)
+    for unit, table in symbols.items():
+        for callee in (callee for symbol in table.needed for callee in definers[symbol]):
+            callees[unit].add(callee)
+            callers[callee].add(unit)
+
+    def closure(ring: set[str], edges: Mapping[str, set[str]]) -> set[str]:
+        found = set(ring)
+        while ring := {other for unit in ring for other in edges[unit]} - found:
+            found |= ring
+        return found
+
+    used = {unit for symbol in needed for unit in definers[symbol]}
+    return closure({*start, *used}, callees) | closure(set(start), callers)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from palm.builds.symbols import Symbols
 from palm.domain.diagnostic import Diagnostic
 
 NO_FORCED_INLINING = "-Dalways_inline=unused"
@@ -49,6 +50,8 @@ class Library:
     """Used by some unit, but defined by neither the project, its external links nor the standard libraries."""
     objects: Mapping[str, Path]
     """By unit id, for the units that were compiled in the variant."""
+    symbols: Mapping[str, Symbols]
+    """By unit id, for all units."""
 
     @property
     def notes(self) -> tuple[Path, ...]:

@@ -15,7 +15,7 @@ from palm.domain.change import Change
 from palm.domain.errors import InputError
 from palm.settings import Settings
 from palm.workbench import Workbench
-from palm.workspace import Workspace, remove_tree
+from palm.workspace import Workspace, digest, remove_tree
 from palm.workspace.files import open_folder, open_regular_file
 
 
@@ -38,6 +38,19 @@ def copy_base(bench: Workbench, change: Change, name: str = "base") -> Path:
         raise ValueError("this change has no base")
     undone = _base_entries(open_repository(change.repository), change.base_commit, bench.settings)
     return _synchronise(bench, change, name, undone)
+
+
+def fingerprints(change: Change, settings: Settings) -> dict[str, str]:
+    """A digest of each file that a copy of the head has, by its path."""
+    root = change.repository
+    entries = (
+        (path, _read_entry(root, path)) for path in project_files(open_repository(root), settings, lambda _: None)
+    )
+    return {
+        path.relative_to(root).as_posix(): digest(entry.content, stat.S_IFMT(entry.mode), entry.mode & stat.S_IXUSR)
+        for path, entry in entries
+        if entry
+    }
 
 
 def _base_entries(git: Git, commit: str, settings: Settings) -> dict[Path, _Entry | None]:

@@ -88,7 +88,7 @@ def _variables(settings: Settings, folders: dict[PurePosixPath, Path]) -> dict[s
     variables = {}
     for name in sorted(settings.model_fields_set - _FOR_THIS_MACHINE):
         value: Any = getattr(settings, name)
-        if name == "readable":
+        if name in ("readable", "shards"):
             named = [Path(folder).expanduser().resolve() for folder in value]
             folders |= {PurePosixPath(folder.as_posix()): folder for folder in named}
             value = tuple(folder.as_posix() for folder in named)

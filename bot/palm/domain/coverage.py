@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Literal
 
+from palm.domain.function import Function
 from palm.domain.value import Value
 
 Line = tuple[str, int]
@@ -21,6 +23,11 @@ class Coverage(Value):
 
     def __or__(self, other: Coverage) -> Coverage:
         return Coverage.model_construct(lines=self.lines | other.lines, branches=self.branches | other.branches)
+
+    def within(self, functions: Iterable[Function]) -> Coverage:
+        spans = {(each.path, line) for each in functions for line in range(each.first_line, each.last_line + 1)}
+        branches = frozenset(branch for branch in self.branches if branch[:2] in spans)
+        return Coverage.model_construct(lines=self.lines & spans, branches=branches)
 
 
 class Tally(Value):

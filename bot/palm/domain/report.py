@@ -98,5 +98,7 @@ class Report(Value):
     warnings: tuple[str, ...] = ()
     stopped_by: str = ""
     """The name of the budget that cut the work short, if one did."""
+    missing_shards: tuple[str, ...] = ()
+    """Such as `2/4`: the shards that `palm merge` did not get."""
     protections: tuple[str, ...] = ()
     model: ModelUsage | None = None

@@ -1,5 +1,7 @@
 """What a run asked of a language model."""
 
+from collections.abc import Sequence
+
 from palm.domain.value import Value
 
 
@@ -22,3 +24,13 @@ class ModelUsage(Value):
     seconds: float = 0.0
     """Spent waiting for replies, summed over requests."""
     stopped_by: str = ""
+
+
+def total_usage(usages: Sequence[ModelUsage]) -> ModelUsage | None:
+    """A figure that one of them lacks is unknown in the total."""
+    if not usages:
+        return None
+    counted = ModelUsage.model_fields.keys() - {"model", "stopped_by"}
+    figures = {name: [getattr(usage, name) for usage in usages] for name in counted}
+    totals = {name: None if None in each else sum(each) for name, each in figures.items()}
+    return usages[0].model_copy(update=totals | {"stopped_by": max(usage.stopped_by for usage in usages)})

@@ -8,6 +8,8 @@ from palm.domain.candidate import Candidate
 from palm.domain.coverage import Coverage, FunctionFigures
 from palm.domain.failure import Failure
 from palm.domain.finding import Finding
+from palm.domain.function import Function
+from palm.domain.mutant import Mutant
 from palm.domain.value import Value
 
 
@@ -36,6 +38,18 @@ class Baseline(Value):
     """False where a coverage file gave the lines only."""
     note: str = ""
     """Why something is unknown or incomplete, in the user's words."""
+
+
+class Shortlist(Value):
+    """The tests that are worth keeping for some functions, with all that their figures are drawn from."""
+
+    functions: tuple[Function, ...]
+    baseline: Baseline
+    coverable: Coverage
+    mutants: tuple[Mutant, ...]
+    """Without those that there was no time to try."""
+    verdicts: tuple[Verdict, ...] = ()
+    cut_short: bool = False
 
 
 class BaseComparison(Value):
@@ -83,8 +97,6 @@ class Selection(Value):
     """The most valuable first."""
     functions: tuple[FunctionFigures, ...] = ()
     survivors: tuple[Survivor, ...] = ()
-    stopped_by: str = ""
-    """The name of the budget that cut the work short, if one did."""
 
     def pinning(self, ids: Collection[str]) -> Selection:
         """With these tests marked as pinning new behaviour."""

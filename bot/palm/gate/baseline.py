@@ -3,11 +3,12 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from palm.domain.coverage import Coverage
-from palm.domain.function import Subject
+from palm.domain.function import Function, Subject
 from palm.domain.mutant import LOG_VARIABLE, SWITCH_VARIABLE, Faults
 from palm.domain.project import Project
 from palm.domain.verdict import Baseline
@@ -29,47 +30,62 @@ _QUICK = {"GCOV_PREFIX": "/dev/null", "GCOV_ERROR_FILE": "/dev/null", "GTEST_FAI
 """Nobody reads the coverage of runs with faults, and a prefix that cannot be a folder saves writing it."""
 
 
-def measure_baseline(bench: Workbench, project: Project, subject: Subject, faults: Faults) -> Baseline:
-    if bench.settings.ignore_existing_tests:
-        return Baseline()
-    if bench.settings.coverage_file:
-        return _from_file(bench.settings.coverage_file, subject)
-    bench.progress.stage("Running the project's own tests")
-    suite = ExistingSuite(bench, project)
-    # The same with and without the faults, and for every subject, so that each later build is incremental.
-    flags = ("-O0", *coverage_flags(project.compilers), *patterned_stack(project.compilers))
-    built = suite.build(flags, {})
-    if isinstance(built, str):
-        return Baseline() if built == NO_TESTS else _unknown(built)
+class ExistingTests:
+    """They run once for the coverage of all `functions`, and again for each subject's faults. Not for threads."""
 
-    prefix = built.build_folder / ".palm-coverage"
-    remove_tree(prefix)
-    run = built.run({"GCOV_PREFIX": str(prefix)}, _allowance(bench))
-    gcov = Gcov(bench, project.compilers, built.root, subject.functions)
-    measured, counters = prefix.is_dir(), gcov.collect(prefix)
-    remove_tree(prefix)
-    if run.timed_out:
-        return _unknown("The project's own tests ran out of time. Raise --test-timeout, or give --coverage-file.")
-    if not run.passed:
-        return _unknown("None of the project's own tests passes.")
-    if not measured:
-        return _unknown("The project's own tests wrote no coverage data.")
-    failing = ", ".join(sorted(run.failed)[:5])
-    note = f"{len(run.failed)} of the project's own tests fail: {failing}. " if run.failed else ""
-    coverage = gcov.covered([counters])[0]
-    if not faults.mutants or not coverage.lines:
-        return Baseline(coverage=coverage, note=note.strip())
+    def __init__(self, bench: Workbench, project: Project, functions: Sequence[Function]) -> None:
+        self._bench, self._project, self._functions = bench, project, functions
+        # The same with and without the faults, and for every subject, so that each later build is incremental.
+        self._flags = ("-O0", *coverage_flags(project.compilers), *patterned_stack(project.compilers))
+        self._passed: Collection[str] = ()
 
-    bench.progress.stage("Trying seeded faults on the project's own tests")
-    mutated = suite.build(flags, faults.overlay.files)
-    trial = None if isinstance(mutated, str) else _FaultTrial(bench, mutated, run.passed)
-    if trial is None or not trial.runs:
-        note += "The project's own tests do not run with faults seeded, so what they catch is unknown."
-        return Baseline(coverage=coverage, caught=None, note=note)
-    caught, untried = trial.try_all([mutant.number for mutant in by_priority(faults.mutants, subject)])
-    if untried:
-        note += f"The project's own tests had no time for {len(untried)} seeded faults, which are left out."
-    return Baseline(coverage=coverage, caught=caught, untried=untried, note=note.strip())
+    def baseline(self, subject: Subject, faults: Faults) -> Baseline:
+        bench = self._bench
+        if bench.settings.coverage_file and not bench.settings.ignore_existing_tests:
+            return _from_file(bench.settings.coverage_file, subject)
+        if self.without_faults.coverage is None:
+            return self.without_faults
+        coverage, note = self.without_faults.coverage.within(subject.functions), self.without_faults.note
+        if not faults.mutants or not coverage.lines:
+            return Baseline(coverage=coverage, note=note.strip())
+
+        bench.progress.stage("Trying seeded faults on the project's own tests")
+        mutated = ExistingSuite(bench, self._project).build(self._flags, faults.overlay.files)
+        trial = None if isinstance(mutated, str) else _FaultTrial(bench, mutated, self._passed)
+        if trial is None or not trial.runs:
+            note += "The project's own tests do not run with faults seeded, so what they catch is unknown."
+            return Baseline(coverage=coverage, caught=None, note=note)
+        caught, untried = trial.try_all([mutant.number for mutant in by_priority(faults.mutants, subject)])
+        if untried:
+            note += f"The project's own tests had no time for {len(untried)} seeded faults, which are left out."
+        return Baseline(coverage=coverage, caught=caught, untried=untried, note=note.strip())
+
+    @cached_property
+    def without_faults(self) -> Baseline:
+        bench = self._bench
+        if bench.settings.ignore_existing_tests or bench.settings.coverage_file:
+            return Baseline()
+        bench.progress.stage("Running the project's own tests")
+        built = ExistingSuite(bench, self._project).build(self._flags, {})
+        if isinstance(built, str):
+            return Baseline() if built == NO_TESTS else _unknown(built)
+
+        prefix = built.build_folder / ".palm-coverage"
+        remove_tree(prefix)
+        run = built.run({"GCOV_PREFIX": str(prefix)}, _allowance(bench))
+        gcov = Gcov(bench, self._project.compilers, built.root, self._functions)
+        measured, counters = prefix.is_dir(), gcov.collect(prefix)
+        remove_tree(prefix)
+        if run.timed_out:
+            return _unknown("The project's own tests ran out of time. Raise --test-timeout, or give --coverage-file.")
+        if not run.passed:
+            return _unknown("None of the project's own tests passes.")
+        if not measured:
+            return _unknown("The project's own tests wrote no coverage data.")
+        self._passed = run.passed
+        failing = ", ".join(sorted(run.failed)[:5])
+        note = f"{len(run.failed)} of the project's own tests fail: {failing}. " if run.failed else ""
+        return Baseline(coverage=gcov.covered([counters])[0], note=note)
 
 
 def _unknown(reason: str) -> Baseline:

@@ -1,10 +1,13 @@
 """The checks that need no seeded fault: a test builds, passes, is clean, is steady and runs its function."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
 
 from palm.builds import Builder
+from palm.builds.linking import Linker
+from palm.builds.symbols import connected
 from palm.domain.candidate import Candidate
 from palm.domain.coverage import Coverage
 from palm.domain.errors import ProjectError
@@ -63,6 +66,7 @@ class Checks:
         self._subject = subject
         self._root = builder.project.root
         self._took: dict[Candidate, Limits] = {}
+        self._confirmed_in: dict[Candidate, Path] = {}
         self._functions = {function.id: function for function in subject.functions}
         self._gcov = Gcov(bench, builder.project.compilers, self._root, subject.functions)
         variant = coverage_variant(builder.project.compilers, (function.path for function in subject.functions))
@@ -101,6 +105,7 @@ class Checks:
         clash = Failure(stage="compile", summary="its name or helpers clash with those of another kept test")
         failures = assembly.failures | {candidate: clash for group in apart for candidate in group}
         for program in programs[:1]:
+            self._confirmed_in |= dict.fromkeys(program.source.candidates, program.object)
             with self._final.session(program) as session:
                 failures |= self._under_sanitizers(program, program.source.candidates)
                 rest = [each for each in program.source.candidates if each not in failures]
@@ -108,6 +113,12 @@ class Checks:
                     session, rest, partial(self._limits_for, slowdown=SANITIZED_SLOWDOWN), self._bench.settings.seed
                 )
         return failures
+
+    def units_behind(self, units: Collection[str], confirmed: Sequence[Candidate], symbols: Sequence[str]) -> set[str]:
+        """These units, what they, the tests and the symbols link, and what links them."""
+        tables = Linker(self._bench).symbols([*{self._confirmed_in[test] for test in confirmed}])
+        needed = [*symbols, *(symbol for table in tables.values() for symbol in table.needed)]
+        return connected(units, needed, self._measured.library.symbols)
 
     def countable(self, programs: Sequence[Program]) -> Coverage:
         """A function in a header may be compiled only in the tests."""
@@ -185,8 +196,8 @@ class Checks:
 
     def _limits_for(self, group: Sequence[Candidate], slowdown: float = 1) -> Limits:
         """Twice what it should take to run each of them twice."""
-        cpu = LIMITS.cpu + 4 * sum(self._took[each].cpu for each in group)
-        wall = LIMITS.wall + 4 * sum(self._took[each].wall for each in group)
+        cpu = LIMITS.cpu + 4 * sum(self._took.get(each, LIMITS).cpu for each in group)
+        wall = LIMITS.wall + 4 * sum(self._took.get(each, LIMITS).wall for each in group)
         return Limits(cpu, wall).times(slowdown)
 
     def _alone(self, session: Session, candidate: Candidate, repeats: int) -> Failure | None:

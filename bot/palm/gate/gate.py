@@ -9,13 +9,13 @@ from palm.domain.candidate import Candidate
 from palm.domain.coverage import Coverage
 from palm.domain.errors import MachineError, ProjectError
 from palm.domain.failure import Failure
-from palm.domain.function import Subject
+from palm.domain.function import Function, Subject
 from palm.domain.mutant import Faults, Mutant
 from palm.domain.project import Project
 from palm.domain.verdict import BaseComparison, Baseline, Verdict
 from palm.gate.assertions import CallLinks
 from palm.gate.base import compare_with_base
-from palm.gate.baseline import measure_baseline
+from palm.gate.baseline import ExistingTests
 from palm.gate.checks import Checked, Checks
 from palm.gate.mutation import Effort, Mutation
 from palm.workbench import Workbench
@@ -31,20 +31,31 @@ _INSENSITIVE = Failure(stage="no_assertion", summary="its assertions hold whatev
 class Gate:
     """A candidate is known by its whole content, so an edited one is judged again and an equal one is not."""
 
-    def __init__(self, bench: Workbench, project: Project, builder: Builder, subject: Subject, faults: Faults) -> None:
+    def __init__(
+        self,
+        bench: Workbench,
+        project: Project,
+        builder: Builder,
+        subject: Subject,
+        faults: Faults,
+        existing: ExistingTests | None = None,
+    ) -> None:
         self.subject = subject
         self._bench = bench
         self._project = project
         self._faults = faults
+        self._existing = existing or ExistingTests(bench, project, subject.functions)
         self._checks = Checks(bench, builder, subject)
         self._mutation = Mutation(bench, builder, subject, faults)
         self._links = CallLinks(subject)
         self._known = Checked()
+        self.was_hindered = False
+        """Whether something other than the tests kept some of them from being judged."""
         self._countable: dict[tuple[object, ...], Coverage] = {}
 
     @cached_property
     def baseline(self) -> Baseline:
-        baseline = measure_baseline(self._bench, self._project, self.subject, self._faults)
+        baseline = self._existing.baseline(self.subject, self._faults)
         if baseline.note:
             self._bench.progress.warn(baseline.note)
         return baseline
@@ -103,6 +114,18 @@ class Gate:
                 self._countable[key] = Coverage()
         return self._countable[key]
 
+    def sources_behind(
+        self, functions: Sequence[Function], confirmed: Sequence[Candidate], symbols: Sequence[str]
+    ) -> set[str]:
+        """The paths of the linked units that can have a bearing on these functions, tests and symbols."""
+        linked = self._project.linked_units(self.subject.target)
+        units = {function.unit for function in functions}
+        # Who calls a function in a header cannot be told from symbols.
+        if not units <= {unit.id for unit in linked}:
+            return {unit.path for unit in linked}
+        behind = self._checks.units_behind(units, confirmed, symbols)
+        return {unit.path for unit in linked if unit.id in behind}
+
     def tried_mutants(self) -> list[Mutant]:
         """Without those that the existing tests, or new tests that reach them, had no time for."""
         armed = self._mutation.armed.values()
@@ -153,7 +176,13 @@ class Gate:
         return failure
 
     def _warn(self, failure: Failure) -> None:
+        self.was_hindered = True
         self._bench.progress.warn(f"Some tests of {self.subject.target} were not judged: {failure.summary}")
+
+
+def spoiling_their_file(bench: Workbench, builder: Builder, subject: Subject, tests: Sequence[Candidate]) -> set[str]:
+    """For tests that have passed different gates. The ids of those that keep the others from passing as one file."""
+    return {test.id for test in Checks(bench, builder, subject).confirm(tests)}
 
 
 def _batch_size(candidates: int) -> int:

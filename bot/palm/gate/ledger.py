@@ -7,8 +7,7 @@ from pathlib import PurePosixPath
 
 from palm.domain.coverage import Branch, Coverage, FunctionFigures, Line, LineFigure, LineState, Tally
 from palm.domain.function import Function
-from palm.domain.verdict import KeptTest, Survivor, Verdict
-from palm.gate.gate import Gate
+from palm.domain.verdict import KeptTest, Shortlist, Survivor, Verdict
 
 LINE_WORTH, BRANCH_WORTH, FAULT_WORTH = 3, 1, 2
 CHANGED_FACTOR = 20
@@ -18,18 +17,18 @@ TOO_ODD = 2
 
 
 class Ledger:
-    def __init__(self, gate: Gate) -> None:
-        self._gate = gate
-        self._baseline = gate.baseline
-        self._all = gate.coverable
-        self._before = gate.baseline.coverage or Coverage()
-        self._mutants = {mutant.number: mutant for mutant in gate.tried_mutants()}
-        self._changed = {(each.path, line) for each in gate.subject.functions for line in _changed_lines(each)}
-        requested = [each for each in gate.subject.functions if each.cause == "requested"]
+    def __init__(self, known: Shortlist) -> None:
+        self._functions = known.functions
+        self._baseline = known.baseline
+        self._all = known.coverable
+        self._before = known.baseline.coverage or Coverage()
+        self._mutants = {mutant.number: mutant for mutant in known.mutants}
+        self._changed = {(each.path, line) for each in known.functions for line in _changed_lines(each)}
+        requested = [each for each in known.functions if each.cause == "requested"]
         self._asked_for = self._changed | {line for line in self._all.lines if any(_holds(f, line) for f in requested)}
         self._lines: set[Line] = set(self._before.lines)
         self._branches: set[Branch] = set(self._before.branches)
-        self._caught = set(gate.baseline.caught or ())
+        self._caught = set(known.baseline.caught or ())
         self._served: defaultdict[str, list[str]] = defaultdict(list)
         self.worth = dict(self._open_gains())
 
@@ -46,7 +45,7 @@ class Ledger:
         self._branches |= branches
         self._caught |= faults
         places = {*lines, *(branch[:2] for branch in branches), *map(self._place, faults)}
-        for function in self._gate.subject.functions:
+        for function in self._functions:
             if function.id == verdict.candidate.function or any(_holds(function, place) for place in places):
                 self._served[function.id].append(verdict.candidate.id)
         adds = self._describe(lines, len(branches), len(faults))
@@ -58,7 +57,7 @@ class Ledger:
         known = self._baseline.coverage is not None
         lines_before = self._before.lines if known else None
         branches_before = self._before.branches if known and self._baseline.has_branches else None
-        for function in self._gate.subject.functions:
+        for function in self._functions:
             lines = {line for line in self._all.lines if _holds(function, line)}
             branches = {branch for branch in self._all.branches if branch[:2] in lines}
             faults = {number for number, mutant in self._mutants.items() if mutant.function == function.id}
@@ -105,7 +104,7 @@ class Ledger:
         return ((gain, value) for gain, value in found.items() if value)
 
     def _fault(self, number: int) -> Hashable:
-        return self._gate, number
+        return self, number
 
     def _place(self, number: int) -> Line:
         return self._mutants[number].path, self._mutants[number].line

@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 
-from palm.analysis import Scope
 from palm.delivery.report import assemble
 from palm.delivery.report.disclosure import without_reproducers
-from palm.domain.candidate import Proposal
 from palm.domain.change import Change
-from palm.domain.dismissal import Dismissals, finding_name
-from palm.domain.finding import Finding
+from palm.domain.dismissal import Dismissals
+from palm.domain.function import Function, Unreached
 from palm.domain.project import Project
 from palm.domain.report import Report
 from palm.domain.usage import ModelUsage
+from palm.domain.work import Part, Work
 from palm.pipeline.keeping import Kept
 from palm.pipeline.mishaps import Mishaps
-from palm.pipeline.proposing import Trial
 from palm.pipeline.results import empty_report
 from palm.testcode.frameworks import FRAMEWORKS
 from palm.workbench import Workbench
@@ -24,31 +22,28 @@ def full_report(
     bench: Workbench,
     change: Change,
     head: Project,
-    scope: Scope,
-    trials: Sequence[Trial],
+    functions: Sequence[Function],
+    out_of_reach: Sequence[Unreached],
     kept: Kept,
     mishaps: Mishaps,
     usage: ModelUsage | None,
 ) -> Report:
-    proposals = [proposal for trial in trials for proposal in trial.proposals]
-    unreached = [*scope.unreached, *mishaps.unreached, *(gap for proposal in proposals for gap in proposal.unreached)]
-    selection, delivery = kept.selection, kept.delivery
-    stops = [
-        "time_budget" if mishaps.ran_out_of_time else "",
-        selection.stopped_by,
-        *(proposal.stopped_by for proposal in proposals),
-    ]
+    parts, selection, delivery = kept.parts, kept.selection, kept.delivery
+    unreached = [*out_of_reach, *mishaps.unreached, *(gap for part in parts for gap in part.unreached)]
+    stops = [part.stopped_by for part in parts]
+    findings = dict.fromkeys(finding for part in parts for finding in part.findings)
+    dismissed = Dismissals(names=bench.settings.dismissed)
     found = {
-        "functions": assemble.function_reports(head.root, scope.functions, unreached, selection),
+        "functions": assemble.function_reports(head.root, functions, unreached, selection),
         "tests": assemble.delivered_tests(
-            selection, scope.functions, FRAMEWORKS[head.framework], delivery.files if delivery else {}
+            selection, functions, FRAMEWORKS[head.framework], delivery.files if delivery else {}
         ),
-        "findings": _findings(proposals, kept.findings, Dismissals(names=bench.settings.dismissed)),
-        "survivors": assemble.survivors(head.root, selection, scope.functions),
-        "inputs_compared": sum(proposal.inputs_compared for proposal in proposals),
+        "findings": [finding for finding in findings if not dismissed.has_finding(finding)],
+        "survivors": assemble.survivors(head.root, selection, functions),
+        "inputs_compared": sum(part.inputs_compared for part in parts),
         "run_command": delivery.run_command if delivery else "",
         "how_to_run": delivery.notes if delivery else (),
-        "stopped_by": next(filter(None, stops), ""),
+        "stopped_by": "time_budget" if mishaps.ran_out_of_time or "time_budget" in stops else max(stops, default=""),
         "protections": bench.sandbox.protections,
         "model": usage,
     }
@@ -56,10 +51,17 @@ def full_report(
     return without_reproducers(report) if bench.settings.memory_errors == "withhold" else report
 
 
-def _findings(proposals: Sequence[Proposal], from_gate: Sequence[Finding], dismissed: Dismissals) -> list[Finding]:
-    """An engine's reproducer is shrunk, so a failing test adds a finding only where no engine has that one."""
-    findings = list(dict.fromkeys(finding for proposal in proposals for finding in proposal.findings))
-    for finding in from_gate:
-        if finding_name(finding) not in map(finding_name, findings):
-            findings.append(finding)
-    return [finding for finding in findings if not dismissed.has_finding(finding)]
+def work_to_merge(bench: Workbench, report: Report, kept: Kept, mishaps: Mishaps) -> Work:
+    """A shard's file is as public as its report."""
+
+    def disclosed(part: Part) -> Part:
+        own = without_reproducers(report.model_copy(update={"findings": part.findings}))
+        return part.model_copy(update={"findings": own.findings})
+
+    return Work(
+        parts=tuple(map(disclosed, kept.parts)) if bench.settings.memory_errors == "withhold" else kept.parts,
+        unreached=tuple(mishaps.unreached),
+        warnings=tuple(bench.progress.warnings),
+        ran_out_of_time=mishaps.ran_out_of_time,
+        model=report.model,
+    )

@@ -1,120 +1,110 @@
-"""Chooses among the judged tests, and makes a patch of them that is known to work."""
+"""Chooses among the tests of all parts, and makes a patch of them that is known to work."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from palm.builds import Builder
 from palm.delivery import deliver, verify
 from palm.domain.candidate import Candidate
 from palm.domain.change import Change
 from palm.domain.delivery import Delivery
-from palm.domain.finding import Finding
+from palm.domain.dismissal import Dismissals
+from palm.domain.function import Subject
 from palm.domain.project import Project
-from palm.domain.verdict import BaseComparison, Selection
-from palm.gate import choose
+from palm.domain.verdict import Selection
+from palm.domain.work import Part
+from palm.gate import choose, most_tests, spoiling_their_file
+from palm.pipeline.dividing import narrowed
 from palm.pipeline.matrix import MatrixStage
 from palm.pipeline.mishaps import LOG_FILE, Mishaps
-from palm.pipeline.proposing import Trial
+from palm.pipeline.trial import REPLACING_ROUNDS
 from palm.workbench import Workbench
 
-REPLACING_ROUNDS = 2
-"""How often other candidates may take the place of dropped tests. After that the set only shrinks."""
+Replacer = Callable[[Callable[[Candidate], bool]], Sequence[Part]]
+"""Gives all parts anew, with other tests in the place of those that are withdrawn."""
 
 
 @dataclass(frozen=True)
 class Kept:
     selection: Selection
     delivery: Delivery | None
-    findings: tuple[Finding, ...]
+    parts: tuple[Part, ...]
+    """Without the tests that were dropped."""
 
     @property
     def patch(self) -> bytes:
         return self.delivery.patch if self.delivery else b""
 
 
-def keep_and_deliver(
-    bench: Workbench, change: Change, head: Project, trials: Sequence[Trial], mishaps: Mishaps, matrix: MatrixStage
-) -> Kept:
-    return _Keeper(bench, change, head, trials, mishaps, matrix).keep()
-
-
-class _Keeper:
+class Keeper:
     def __init__(
         self,
         bench: Workbench,
         change: Change,
         head: Project,
-        trials: Sequence[Trial],
+        subjects: Sequence[Subject],
         mishaps: Mishaps,
         matrix: MatrixStage,
     ) -> None:
         self._bench, self._change, self._head, self._mishaps = bench, change, head, mishaps
-        self._trials, self._matrix = list(trials), matrix
-        self._on_offer = {candidate.id for trial in trials for candidate in trial.candidates}
-        self._functions = {function.id: function for trial in trials for function in trial.subject.functions}
+        self._subjects, self._matrix = subjects, matrix
+        self._builder = Builder(bench, head)
+        self._functions = {function.id: function for subject in subjects for function in subject.functions}
+        self._dismissed = Dismissals(names=bench.settings.dismissed)
+        self._dropped: set[str] = set()
+        self._lost_functions: set[str] = set()
 
-    def keep(self) -> Kept:
-        """Every round but the last takes at least one test off offer, and the figures describe what is left."""
-        findings: list[Finding] = []
+    def keep(self, parts: Sequence[Part], replace: Replacer | None) -> Kept:
+        """Every round but the last withdraws at least one test, and the figures describe what is left."""
         rounds = 0
         while True:
-            selection = self._choose()
+            parts = [part.without(self._is_withdrawn) for part in parts]
+            selection = choose([part.shortlist for part in parts], most_tests(self._bench.settings))
             tests = [kept.candidate for kept in selection.tests]
-            comparisons = self._compare(tests)
-            findings += (finding for comparison in comparisons for finding in comparison.findings)
-            delivery, dropped = None, self._withheld(comparisons)
+            delivery, dropped = None, self._clashing(parts, tests)
             if tests and not dropped:
-                dropped = self._matrix.vet(self._head, [trial.subject for trial in self._trials], tests)
+                dropped = self._matrix.vet(self._head, self._subjects, tests)
             if tests and not dropped:
                 selection = self._matrix.guard(selection)
                 delivery, dropped = self._deliver([kept.candidate for kept in selection.tests])
             if not dropped:
-                differing = {test for comparison in comparisons for test in comparison.differing}
-                return Kept(self._only_delivered(selection.pinning(differing), delivery), delivery, tuple(findings))
+                break
+            self._dropped |= dropped
             rounds += 1
-            if rounds > REPLACING_ROUNDS:
-                self._on_offer = {test.id for test in tests}
-            self._on_offer -= dropped
+            if replace and rounds <= REPLACING_ROUNDS:
+                parts = replace(self._is_withdrawn)
+        selection = selection.pinning({test for part in parts for test in part.pinning})
+        self._explain_limit(parts, tests)
+        return Kept(self._only_delivered(selection, delivery), delivery, tuple(parts))
 
-    def _choose(self) -> Selection:
-        if not self._trials:
-            return Selection()
-        self._bench.progress.stage("Choosing the tests to keep")
-        with self._mishaps.contained("Choosing among the tests failed"):
-            return self._choose_from(self._trials)
-        sound = []
-        for trial in self._trials:
-            with self._mishaps.contained(f"`{trial.subject.target}` could not be judged", trial.subject.functions):
-                self._choose_from([trial])
-                sound.append(trial)
-        self._trials = sound
-        return self._choose_from(sound)
+    def _is_withdrawn(self, test: Candidate) -> bool:
+        return test.id in self._dropped or test.function in self._lost_functions or self._dismissed.has_test(test.id)
 
-    def _choose_from(self, trials: Sequence[Trial]) -> Selection:
-        offers = [(trial.gate, [one for one in trial.candidates if one.id in self._on_offer]) for trial in trials]
-        return choose(self._bench, offers)
+    def _clashing(self, parts: Sequence[Part], tests: Sequence[Candidate]) -> set[str]:
+        """The gate has seen the tests of one part together, but not those that meet only in a file."""
+        homes = {verdict.candidate: number for number, part in enumerate(parts) for verdict in part.shortlist.verdicts}
+        files: defaultdict[tuple[str, str], list[Candidate]] = defaultdict(list)
+        for test in tests:
+            files[parts[homes[test]].target, self._functions[test.function].path].append(test)
 
-    def _compare(self, tests: Sequence[Candidate]) -> list[BaseComparison]:
-        comparisons = []
-        for trial in self._trials:
-            ids = {candidate.id for candidate in trial.candidates}
-            if trial.base and (own := [test for test in tests if test.id in ids]):
-                self._bench.progress.stage(f"Running the tests of {trial.subject.target} on the base")
-                with self._mishaps.contained(f"The tests of `{trial.subject.target}` did not run on the base"):
-                    comparisons.append(trial.on_base(own))
-        return comparisons
+        def spoilers(file: tuple[str, str]) -> set[str]:
+            subject = next(subject for subject in self._subjects if subject.target == file[0])
+            subject = narrowed(subject, (self._functions[test.function] for test in files[file]))
+            return spoiling_their_file(self._bench, self._builder, subject, files[file])
 
-    def _withheld(self, comparisons: Sequence[BaseComparison]) -> set[str]:
-        """A test that makes a memory error on the base shows how to attack code that is already published."""
-        if self._bench.settings.memory_errors != "withhold":
-            return set()
-        return {test for comparison in comparisons for test in comparison.memory_errors}
+        if mixed := [file for file, own in files.items() if len({homes[test] for test in own}) > 1]:
+            self._bench.progress.stage("Running the tests that share a file together")
+            with self._mishaps.contained("Tests that share a file were not run together under sanitizers"):
+                return set().union(*self._bench.map(spoilers, mixed))
+        return set()
 
     def _deliver(self, tests: Sequence[Candidate]) -> tuple[Delivery | None, set[str]]:
         """The verified delivery, or else the ids of the tests to drop."""
         self._bench.progress.stage("Verifying the patch in a clean copy")
         functions = [self._functions[name] for name in dict.fromkeys(test.function for test in tests)]
         with self._mishaps.contained("The tests could not be added to the project", functions):
-            delivery = deliver(self._bench, self._head, [trial.subject for trial in self._trials], tests)
+            delivery = deliver(self._bench, self._head, self._subjects, tests)
             result = verify(self._bench, self._change, delivery)
             if result.failed_earlier:
                 self._bench.progress.warn(
@@ -126,7 +116,8 @@ class _Keeper:
                 self._mishaps.record("Tests that failed in the project's own build are left out.", (), result.log)
                 return None, failed
             return None, self._blame_files(tests, delivery, result.log)
-        return None, set(self._on_offer)
+        self._lost_functions |= self._functions.keys()
+        return None, {test.id for test in tests}
 
     def _blame_files(self, tests: Sequence[Candidate], delivery: Delivery, log: str) -> set[str]:
         """No one test is named, so the build failed. Each file then gets a try of its own."""
@@ -139,7 +130,15 @@ class _Keeper:
         if not broken:
             summary = f"The project's own build fails with {', '.join(files)}; {LOG_FILE} has its output."
             self._mishaps.record(summary, lost.values(), log)
-        return {one.id for trial in self._trials for one in trial.candidates if one.function in lost}
+            self._mishaps.accidents += 1
+        self._lost_functions |= lost.keys()
+        return {test.id for test in tests if test.function in lost}
+
+    def _explain_limit(self, parts: Sequence[Part], tests: Sequence[Candidate]) -> None:
+        if len(tests) == most_tests(self._bench.settings):
+            offered = (verdict.candidate.function for part in parts for verdict in part.shortlist.verdicts)
+            reason = f"its tests are past the limit of {len(tests)} (`max_tests`)"
+            self._mishaps.explain(reason, map(self._functions.__getitem__, dict.fromkeys(offered)))
 
     def _only_delivered(self, selection: Selection, delivery: Delivery | None) -> Selection:
         """A test that its file already holds is not in the patch."""

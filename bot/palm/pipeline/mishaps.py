@@ -21,9 +21,11 @@ class Mishaps:
     def __init__(self, progress: Progress, out: Path) -> None:
         self.unreached: list[Unreached] = []
         self.ran_out_of_time = False
+        self.accidents = 0
+        """How many failures might not happen again. Work that met one is not kept for the next run."""
         self._progress = progress
         self._log_file = out / LOG_FILE
-        self._log = ""
+        self.log = b""
         self._log_file.unlink(missing_ok=True)
 
     @contextmanager
@@ -33,10 +35,12 @@ class Mishaps:
         except InputError:
             raise
         except PalmError as error:
+            self.accidents += 1
             self.record(f"{what_failed}. {error.cause} {error.next_step}", functions, error.log)
         except Exception as error:
             if isinstance(error, OSError) and error.errno in _ENDS_THE_RUN:
                 raise
+            self.accidents += 1
             summary = (
                 f"{what_failed}, through a bug in palm ({type(error).__name__}). Please report it with {LOG_FILE}."
             )
@@ -45,8 +49,8 @@ class Mishaps:
     def record(self, summary: str, functions: Iterable[Function], log: str) -> None:
         self._progress.warn(summary)
         self.explain(summary, functions)
-        self._log += f"{summary}\n{log}\n\n"
-        write_atomically(self._log_file, self._log.encode(errors="replace"))
+        self.log += f"{summary}\n{log}\n\n".encode(errors="replace")
+        write_atomically(self._log_file, self.log)
 
     def explain(self, reason: str, functions: Iterable[Function]) -> None:
         self.unreached += (Unreached(function=function.id, reason=reason) for function in functions)

@@ -1,46 +1,37 @@
-"""Gets each subject's candidates from the engines, and has the gate judge them."""
+"""Gets each batch's candidates from the engines, and has the gate judge them."""
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from palm.analysis import Scope, on_base
+from palm.analysis.locator import Locator
 from palm.builds import Builder
 from palm.domain.candidate import Candidate, Proposal
 from palm.domain.change import Change
 from palm.domain.coverage import Coverage
 from palm.domain.dismissal import Dismissals
-from palm.domain.function import Subject
+from palm.domain.function import Function, Subject
 from palm.domain.mutant import Faults
 from palm.domain.project import Project
-from palm.domain.verdict import BaseComparison
+from palm.domain.work import Part
 from palm.engines import search
-from palm.gate import Gate
+from palm.gate import ExistingTests, Gate
 from palm.mutants import seed_faults
 from palm.pipeline import budget
+from palm.pipeline.dividing import batches_of, narrowed
+from palm.pipeline.memory import Memory
 from palm.pipeline.mishaps import Mishaps
-from palm.workbench import Workbench
+from palm.pipeline.parts import Names
+from palm.pipeline.reusing import EarlierParts
+from palm.pipeline.trial import Trial
+from palm.workbench import Deadline, Workbench
 
 if TYPE_CHECKING:
     from palm.engines.model import ModelEngine
-
-
-@dataclass
-class Trial:
-    """One subject's way through the engines and the gate."""
-
-    subject: Subject
-    gate: Gate
-    base: tuple[Builder, Subject] | None
-    proposals: list[Proposal] = field(default_factory=list)
-    candidates: list[Candidate] = field(default_factory=list)
-
-    def on_base(self, candidates: Sequence[Candidate]) -> BaseComparison:
-        return self.gate.on_base(*self.base, candidates) if self.base and candidates else BaseComparison()
 
 
 def model_engine(bench: Workbench, out: Path) -> ModelEngine | None:
@@ -63,31 +54,77 @@ class Proposer:
         scope: Scope,
         model: ModelEngine | None,
         mishaps: Mishaps,
+        memory: Memory,
     ) -> None:
         self._bench, self._change, self._head, self._base = bench, change, head, base
         self._scope, self._model, self._mishaps = scope, model, mishaps
         self._builder = Builder(bench, head)
         self._base_builder = Builder(bench, base) if base else None
         self._dismissed = Dismissals(names=bench.settings.dismissed)
-        self._test_ids: set[str] = set()
+        self._memory = memory
+        self._earlier = EarlierParts(memory, Locator(scope.scanner), has_base=base is not None)
+        self._names = Names()
+        self._recalled: list[Part] = []
+        self._trials: list[Trial] = []
 
-    def try_subjects(self, configure_seconds: float) -> list[Trial]:
-        deadline, trials = self._bench.deadline, []
-        subjects = [subject for subject in map(self._without_dismissed, self._scope.subjects) if subject.functions]
-        with deadline.within(budget.time_for_subjects(deadline.remaining(), configure_seconds)):
-            for index, subject in enumerate(subjects):
-                # Even a budget that configuring has used up gets an answer for one subject.
-                if index and deadline.remaining() <= 0:
-                    self._mishaps.out_of_time(subject.functions)
-                    continue
-                with (
-                    deadline.within(budget.share_of_first(subjects[index:], deadline.remaining())),
-                    self._mishaps.contained(f"`{subject.target}` could not be tested", subject.functions),
-                ):
-                    trials.append(self._try(subject))
-        return trials
+    def work_on(self, functions: Sequence[Function], configure_seconds: float) -> list[Part]:
+        """Takes from the cache what it can, and does the rest batch by batch while there is time."""
+        subjects = [self._without_dismissed(narrowed(subject, functions)) for subject in self._scope.subjects]
+        done = {function for subject in subjects for function in self._recall(subject)}
+        left = (narrowed(batch, set(batch.functions) - done) for batch in batches_of(subjects))
+        if batches := [batch for batch in left if batch.functions]:
+            self._run(batches, Deadline(budget.time_for_batches(self._bench.deadline.remaining(), configure_seconds)))
+        return self._parts()
 
-    def _try(self, subject: Subject) -> Trial:
+    def replace(self, is_withdrawn: Callable[[Candidate], bool]) -> list[Part]:
+        for trial in self._trials:
+            trial.replace(is_withdrawn)
+        return self._parts()
+
+    def _parts(self) -> list[Part]:
+        return [*self._recalled, *(part for trial in self._trials for part in trial.parts)]
+
+    def _recall(self, subject: Subject) -> list[Function]:
+        """A model's work has files of its own, which the user may have edited."""
+        parts = [] if self._model else [self._names.claim_all(part) for part in self._earlier.recall(subject)]
+        self._recalled += parts
+        for warning in (warning for part in parts for warning in part.warnings):
+            self._bench.progress.warn(warning)
+        if functions := [function for part in parts for function in part.shortlist.functions]:
+            self._bench.progress.stage(f"Reusing the work on {len(functions)} of {subject.target}'s functions")
+        return functions
+
+    def _run(self, batches: Sequence[Subject], end: Deadline) -> None:
+        existing = ExistingTests(self._bench, self._head, [each for batch in batches for each in batch.functions])
+        with self._bench.deadline.within(end.remaining()), self._mishaps.contained("The project's tests did not run"):
+            _ = existing.without_faults
+        last_seconds = 0.0
+        for index, batch in enumerate(batches):
+            # Even a budget that configuring has used up gets an answer for one batch.
+            if index and not budget.has_time_for_another(end.remaining(), last_seconds):
+                self._mishaps.out_of_time(batch.functions)
+                continue
+            started = time.monotonic()
+            with self._mishaps.contained(f"`{batch.target}` could not be tested", batch.functions):
+                self._complete(batch, existing, budget.share_of_first(batches[index:], end.remaining()))
+            last_seconds = time.monotonic() - started
+
+    def _complete(self, batch: Subject, existing: ExistingTests, seconds: float) -> None:
+        accidents, warnings = self._mishaps.accidents, self._bench.progress.warnings
+        warned = len(warnings)
+        with self._bench.deadline.within(seconds):
+            trial = self._try(batch, existing)
+        trial.settle()
+        self._trials.append(trial)
+        if not (self._model or trial.gate.was_hindered or self._mishaps.accidents > accidents):
+            with self._mishaps.contained(f"The work on `{batch.target}` was not saved for the next run"):
+                for part in trial.parts:
+                    self._earlier.keep(
+                        batch, part.model_copy(update={"warnings": tuple(warnings[warned:])}), trial.gate
+                    )
+        self._mishaps.accidents += trial.gate.was_hindered
+
+    def _try(self, subject: Subject, existing: ExistingTests) -> Trial:
         bench, name = self._bench, f"`{subject.target}`"
         bench.progress.stage(f"Building {subject.target}")
         faults, base = Faults(), None
@@ -95,7 +132,9 @@ class Proposer:
             faults = seed_faults(bench, self._scope.scanner, self._head, subject)
         with self._mishaps.contained(f"{name} is not compared with the base"):
             base = self._on_base(subject)
-        trial = Trial(subject, Gate(bench, self._head, self._builder, subject, faults), base)
+        trial = Trial(
+            bench, self._mishaps, subject, Gate(bench, self._head, self._builder, subject, faults, existing), base
+        )
         if bench.settings.engine != "model":
             with self._mishaps.contained(f"The search in {name} failed", subject.functions):
                 self._accept(trial, self._search(trial, faults))
@@ -107,9 +146,18 @@ class Proposer:
         return trial
 
     def _search(self, trial: Trial, faults: Faults) -> Proposal:
-        self._bench.progress.stage(f"Searching {trial.subject.target}")
+        """It is the longest step, so a run that is killed later need not repeat it."""
+        subject = trial.subject
+        name = subject.target, repr(subject.functions), repr(subject.shims), len(faults.mutants), trial.base is None
+        if earlier := self._memory.recall(Proposal, *name):
+            return earlier
+        self._bench.progress.stage(f"Searching {subject.target}")
+        warned = len(self._bench.progress.warnings)
         seconds = self._bench.deadline.remaining() * budget.ENGINE_SHARE / (2 if self._model else 1)
-        return search.propose(self._bench, self._head, self._builder, trial.subject, faults, trial.base, seconds)
+        proposal = search.propose(self._bench, self._head, self._builder, subject, faults, trial.base, seconds)
+        if proposal.stopped_by != "time_budget" and len(self._bench.progress.warnings) == warned:
+            self._memory.keep(proposal, *name)
+        return proposal
 
     def _ask(self, model: ModelEngine, trial: Trial) -> Proposal:
         from palm.engines.model import Assignment
@@ -135,15 +183,8 @@ class Proposer:
 
     def _accept(self, trial: Trial, proposal: Proposal) -> None:
         trial.proposals.append(proposal)
-        named = map(self._with_unique_name, proposal.candidates)
+        named = map(self._names.claim, proposal.candidates)
         trial.candidates += (candidate for candidate in named if not self._dismissed.has_test(candidate.id))
-
-    def _with_unique_name(self, candidate: Candidate) -> Candidate:
-        """An engine sees one subject at a time, and two subjects can have functions of one name."""
-        renamed = (candidate.model_copy(update={"name": f"{candidate.name}{number}"}) for number in itertools.count(2))
-        unique = next(one for one in itertools.chain([candidate], renamed) if one.id not in self._test_ids)
-        self._test_ids.add(unique.id)
-        return unique
 
     def _without_dismissed(self, subject: Subject) -> Subject:
         dismissed = [function for function in subject.functions if self._dismissed.has_function(function.name)]

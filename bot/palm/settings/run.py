@@ -1,13 +1,24 @@
 """Settings of a run as a whole."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from palm.settings.fields import Flag, Lines, LocalPath, NotInFile, Trusted
+
+MOST_SHARDS = 256
+"""As many as one job matrix of GitHub Actions can have."""
+
+
+def _shard_name(text: str) -> str:
+    numbers = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)
+    if not numbers or not 1 <= int(numbers[1]) <= int(numbers[2]) <= MOST_SHARDS:
+        raise ValueError(f"write it as I/N, such as 2/4, with I from 1 to N, and N at most {MOST_SHARDS}")
+    return f"{int(numbers[1])}/{int(numbers[2])}"
 
 
 def _default_cache_dir() -> Path:
@@ -27,6 +38,13 @@ class RunSettings(BaseModel):
     jobs: Annotated[int | None, Trusted()] = Field(
         None, ge=1, le=1024, description="Processes to run at once. By default, one for each core."
     )
+    shard: Annotated[Annotated[str, AfterValidator(_shard_name)] | None, NotInFile()] = Field(
+        None, description="`I/N`: do only the Ith of N equal shares of the functions, for `palm merge` to join."
+    )
+    shards: Annotated[Lines, NotInFile(), Flag(None)] = Field(
+        (), description="For the action: a folder with the results of shards, to join instead of generating."
+    )
+    reuse: bool = Field(True, description="Take finished work from the cache. `--no-reuse` searches and judges afresh.")
     setup_command: str | None = Field(
         None, description="A shell command to run in palm's copy before configuring, in the sandbox, with network."
     )
@@ -50,6 +68,11 @@ class RunSettings(BaseModel):
     landlock_abi: Annotated[int | None, NotInFile(), Flag(None)] = Field(
         None, ge=0, description="Hold Landlock to this version, as on an older kernel. 0 does without it."
     )
+
+    @property
+    def shard_of(self) -> tuple[int, int] | None:
+        index, _, count = (self.shard or "").partition("/")
+        return (int(index), int(count)) if self.shard else None
 
     @property
     def job_count(self) -> int:

@@ -20,6 +20,14 @@ def digest(*parts: object) -> str:
     return hasher.hexdigest()[:32]
 
 
+def digest_file(path: Path) -> str:
+    """Of its content. Empty for anything but a readable file."""
+    try:
+        return digest(path.read_bytes()) if path.is_file() else ""
+    except OSError:
+        return ""
+
+
 def digest_folder(folder: Path, leaving_out: Collection[str] = ()) -> str:
     """Of the names and contents of all files, except those under the named top-level entries."""
     names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
@@ -36,7 +44,6 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._intact: set[str] = set()
-        folder.mkdir(exist_ok=True)
 
     def get(self, key: str) -> Path | None:
         entry = self.folder / key

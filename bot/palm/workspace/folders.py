@@ -15,6 +15,7 @@ from palm.workspace.files import is_open_to_others, open_folder, open_regular_fi
 FORMAT_VERSION = 1
 KEEP_SECONDS = 14 * 24 * 3600
 MAX_READ_BYTES = 1 << 30
+_CACHE = "cache"
 # Neither Debian nor systemd hands these out, and they fit in a rootless container's map.
 _SANDBOX_USERS = range(60578, 61184)
 
@@ -27,7 +28,8 @@ class Workspace:
         self.owner = _SANDBOX_USERS[int(digest(root), 16) % len(_SANDBOX_USERS)] if os.geteuid() == 0 else None
         self.scratch_root = root / "scratch"
         self.scratch_root.mkdir(parents=True, exist_ok=True)
-        self.cache = Cache(root / "cache")
+        self.cache = Cache(root / _CACHE)
+        self.cache.folder.mkdir(exist_ok=True)
         self.state = root / "state"
         self.state.mkdir(mode=0o700, exist_ok=True)
         if self.owner is None:
@@ -74,6 +76,11 @@ def checkout_folder(cache_dir: Path, checkout: Path) -> Path:
     return cache_dir / "work" / digest(FORMAT_VERSION, checkout.resolve())[:12]
 
 
+def checkout_cache(cache_dir: Path, checkout: Path) -> Cache:
+    """For reading without the lock, which is safe because every entry is written atomically."""
+    return Cache(checkout_folder(cache_dir, checkout) / _CACHE)
+
+
 def results_folder(cache_dir: Path, checkout: Path) -> Path:
     """Where the patch and the reports go unless the user names a folder."""
     return checkout_folder(cache_dir, checkout) / "results"
@@ -109,9 +116,10 @@ def open_workspace(cache_dir: Path, checkout: Path, on_wait: Callable[[], None] 
     with hold_lock(root.with_suffix(".lock"), on_wait):
         workspace = Workspace(root)
         os.utime(root)
-        workspace.cache.drop_unused(KEEP_SECONDS)
         _prune(root.parent)
         yield workspace
+        # Only now, since a cache that was restored from an archive may look older than it is.
+        workspace.cache.drop_unused(KEEP_SECONDS)
 
 
 def _prune(work: Path) -> None:

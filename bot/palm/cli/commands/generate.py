@@ -25,6 +25,10 @@ def generate(
     path: Annotated[Path, typer.Argument(help="The project's folder.")] = Path(), *, flags: dict[str, Any]
 ) -> None:
     """Write and verify tests for the functions that changed, and report what they add."""
+    run_and_show(path, flags)
+
+
+def run_and_show(path: Path, flags: dict[str, Any]) -> None:
     settings = load_settings(flags)
     if settings.sandbox == "docker":
         from palm.cli.container import generate_in_container
@@ -41,7 +45,9 @@ def generate(
     out = settings.out or results_folder(settings.cache_dir, open_repository(path).root)
     if report.functions:
         console.print(f"\nReport: {out / 'report.html'}", markup=False, soft_wrap=True)
-    if report.tests:
+    if settings.shard:
+        console.print(f"Shard {settings.shard} is in {out}, for `palm merge`.", markup=False, soft_wrap=True)
+    elif report.tests:
         words = ["palm", "apply", *([str(path)] if path != Path() else [])]
         words += [f"--{name.replace('_', '-')}={flags[name]}" for name in ("out", "cache_dir") if name in flags]
         console.print(f"Add the tests to the checkout: {shlex.join(words)}", markup=False, soft_wrap=True)

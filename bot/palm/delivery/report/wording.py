@@ -63,6 +63,11 @@ def figures(report: Report) -> str:
         sentences.append(f"Lines covered {percentages(lines)}.")
     if faults.total:
         sentences.append(f"Seeded faults caught {fractions(faults)}.")
+    if report.missing_shards:
+        several = len(report.missing_shards) > 1
+        sentences.append(
+            f"Shard{'s' * several} {', '.join(report.missing_shards)} {'are' if several else 'is'} missing."
+        )
     if unmeasured := sum(function.lines is None for function in report.functions):
         sentences.append(f"{count(unmeasured, 'function')} could not be measured.")
     return " ".join(sentences)
@@ -70,7 +75,12 @@ def figures(report: Report) -> str:
 
 def no_difference(report: Report) -> str:
     differs = any(not finding.base_crashes_too for finding in report.findings)
-    if differs or not report.inputs_compared or any(test.pins_new_behaviour for test in report.tests):
+    if (
+        differs
+        or report.missing_shards
+        or not report.inputs_compared
+        or any(test.pins_new_behaviour for test in report.tests)
+    ):
         return ""
     return f"No difference from the base branch on {count(report.inputs_compared, 'input')}."
 
