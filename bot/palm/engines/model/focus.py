@@ -1,25 +1,23 @@
 """All that is known of one function under test: its paths, its context and the way in."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Self
 
 from palm.analysis import Scanner
 from palm.analysis.chains import chains_of
 from palm.analysis.context import context_of
-from palm.domain.api import Api, Callable
+from palm.domain.api import Callable
 from palm.domain.candidate import Include
 from palm.domain.chain import Chain
 from palm.domain.context import Context
 from palm.domain.function import Function, Subject
 from palm.domain.project import Project
 from palm.engines.model.outline import outlined
+from palm.engines.model.way_in import WayIn
 from palm.repair.cheating import Guard
 from palm.repair.rules import Rules
 from palm.testcode.frameworks import FRAMEWORKS, Framework
-
-_MOST_ENTRIES = 4
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,8 @@ class Focus:
     chains: tuple[Chain, ...]
     """The minimal cover, without the paths that no test comes back from."""
     entries: tuple[Callable, ...]
-    """The function itself where a test can call it, and otherwise its nearest public callers."""
+    route: tuple[str, ...]
+    helpers: tuple[Callable, ...]
     includes: tuple[Include, ...]
     framework: Framework
     standard: str
@@ -39,7 +38,8 @@ class Focus:
     @classmethod
     def analysed(cls, project: Project, subject: Subject, scanner: Scanner, function: Function) -> Self:
         context, chains = context_of(scanner, function), chains_of(scanner, function)
-        entries = _entries(subject.api, function)
+        way_in = WayIn(subject.api, function)
+        entries = way_in.entries
         declaring = dict.fromkeys([entry.header for entry in entries] or [context.declared_in])
         headers = [header for path in declaring for header in subject.api.headers if header.path == path]
         framework = FRAMEWORKS[project.framework]
@@ -49,6 +49,8 @@ class Focus:
             context=outlined(context),
             chains=tuple(each for each in chains if each.in_minimal_cover and each.ending in ("return", "throw")),
             entries=entries,
+            route=tuple(way_in.route()),
+            helpers=tuple(way_in.helpers()),
             includes=tuple(Include(spelling=h.spelling, extern_c=h.needs_extern_c) for h in headers if h.valid_cxx),
             framework=framework,
             standard=f"C++{standards[-1] if standards else 14}",
@@ -67,29 +69,10 @@ class Focus:
         return lines[index].strip() if 0 <= index < len(lines) else ""
 
 
-def _entries(api: Api, function: Function) -> tuple[Callable, ...]:
-    callers: defaultdict[str, list[str]] = defaultdict(list)
-    for body in api.bodies:
-        for callee in body.callees:
-            callers[callee].append(body.id)
-    public = {each.id: each for each in reversed(api.callables) if each.access == "public"}
-    if function.id in public:
-        return (public[function.id],)
-    nearest_first = [function.id]
-    seen = {function.id}
-    for reached in nearest_first:
-        if reached not in public:
-            nearest_first += [caller for caller in callers[reached] if caller not in seen]
-            seen.update(callers[reached])
-    one_of_each_name: dict[str, Callable] = {}
-    for entry in (public[each] for each in nearest_first if each in public):
-        one_of_each_name.setdefault(entry.name, entry)
-    return tuple(one_of_each_name.values())[:_MOST_ENTRIES]
-
-
 def declaration_of(entry: Callable) -> str:
     parameters = [
-        f"{'const ' if each.type.const else ''}{each.type.spelling} {each.name}".strip() for each in entry.parameters
+        f"{'const ' * each.type.const}{each.type.spelling} {each.name}{' = ...' * each.has_default}".strip()
+        for each in entry.parameters
     ]
     result = "" if entry.kind in ("constructor", "conversion") else f"{entry.result.spelling} "
     static = "static " if entry.kind == "static_method" else ""

@@ -10,7 +10,7 @@ _FARTHEST = 2
 
 def outlined(context: Context) -> Context:
     used = names_in(context.source)
-    near = [piece for piece in context.pieces if piece.distance <= _FARTHEST or piece.kind == "factory"]
+    near = [piece for piece in context.pieces if piece.distance <= _FARTHEST and piece.kind != "factory"]
     return context.model_copy(update={"pieces": tuple(_outlined(piece, used) for piece in near)})
 
 

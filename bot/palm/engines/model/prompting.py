@@ -14,7 +14,7 @@ from palm.repair.problem import describe, with_buggy_lines
 from palm.testcode.compose import compose, include_block, test_text
 
 CANDIDATES_PER_CHAIN = 2
-CONTEXT_TOKENS = (1500, 500, 0)
+CONTEXT_TOKENS = (1800, 500, 0)
 """Context goes first when a prompt is too long for the model."""
 _MOST_EXAMPLES = 2
 _MOST_REFUSALS = 4
@@ -88,7 +88,8 @@ class Prompter:
         focus, framework = self._focus, self._focus.framework
         examples = [example.text for example in focus.context.examples if estimate_tokens(example.text) <= budget // 6]
         examples = examples[:_MOST_EXAMPLES]
-        pieces = focus.context.within(budget - sum(map(estimate_tokens, examples)), estimate_tokens).pieces
+        helpers = list(_helpers_within(focus, budget // 3))
+        pieces = focus.context.within(budget - sum(map(estimate_tokens, examples + helpers)), estimate_tokens).pieces
         forms = (framework.equal, framework.equal_text, framework.true, framework.throws, framework.require_not_null)
         return {
             "framework": {
@@ -103,11 +104,25 @@ class Prompter:
             "source": focus.context.source,
             "includes": include_block(focus.includes),
             "entries": [declaration_of(entry) for entry in focus.entries],
+            "route": [step.partition("(")[0] for step in focus.route] if len(focus.route) > 2 else [],
+            "helpers": helpers,
             "callable_directly": focus.callable_directly,
             "specialisations": focus.context.specialisations[:3] if budget else (),
             "pieces": list(_placed(pieces)),
             "examples": examples,
         }
+
+
+def _helpers_within(focus: Focus, budget: int) -> Iterator[str]:
+    """Grouped by header, since a test has to include it."""
+    by_header: dict[str | None, list[str]] = {}
+    for helper in focus.helpers:
+        text = declaration_of(helper)
+        if (budget := budget - estimate_tokens(text)) < 0:
+            break
+        by_header.setdefault(helper.header, []).append(text)
+    for header, texts in by_header.items():
+        yield from (f"// {header}", *texts)
 
 
 def _placed(pieces: Sequence[Piece]) -> Iterator[str]:
