@@ -57,6 +57,8 @@ class HeaderSurvey:
             for name in (self._target.name, *self._target.depends_on)
             for path in project.target(name).public_headers
         }
+        # A library that keeps some headers in `include` keeps the others to itself.
+        exported |= {path for path in self.spellings if "include" in Path(path).parts}
 
         def describe(path: str) -> Header:
             header = Header(

@@ -13,7 +13,7 @@ _TYPE = r"(?!return\b|else\b|goto\b|delete\b|throw\b|case\b)(?:[\w:]+(?:<[^;()]*
 _COMMENT = r"(?:/\*+(?P<block>[^\n]*?)\*/|//+(?P<line>[^\n]*))"
 # A comment in the guarded block of an early exit says what the case is.
 _GUARD = re.compile(
-    rf"\)*\s*\{{?\s*(?:(?:return\b[^;\n]*|goto \w+|break|continue);[ \t]*{_COMMENT}"
+    rf"(?:\)*\s*\|\|[^{{;&]*?)?\)*\s*\{{?\s*(?:(?:return\b[^;\n]*|goto \w+|break|continue);[ \t]*{_COMMENT}"
     r"|(?:/\*+(?P<block_first>[^\n]*?)\*/|//+(?P<line_first>[^\n]*))\s*(?:return|goto|throw)\b)"
 )
 

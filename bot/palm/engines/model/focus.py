@@ -70,10 +70,7 @@ class Focus:
 
 
 def declaration_of(entry: Callable) -> str:
-    parameters = [
-        f"{'const ' * each.type.const}{each.type.spelling} {each.name}{' = ...' * each.has_default}".strip()
-        for each in entry.parameters
-    ]
+    parameters = [f"{each.type.spelling} {each.name}{' = ...' * each.has_default}".strip() for each in entry.parameters]
     result = "" if entry.kind in ("constructor", "conversion") else f"{entry.result.spelling} "
     static = "static " if entry.kind == "static_method" else ""
     text = f"{static}{result}{entry.name}{entry.template_arguments}({', '.join(parameters + ['...'] * entry.variadic)})"

@@ -1,7 +1,8 @@
 """How a test gets to a function: the public calls that lead there, and what makes and reads the objects they take."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice, zip_longest
 
 from palm.domain.api import Api, Callable, Type
@@ -37,10 +38,15 @@ class WayIn:
         needed = (name for maker in makers for name in self._objects_of(maker))
         wanted = list(dict.fromkeys([*wanted, *needed]))
         makers += [maker for name in wanted for maker in islice(self._makers(name), 2)]
-        users = [sorted(self._users(name), key=_usefulness) for name in wanted]
+        users = [sorted(self._users(name), key=self._usefulness) for name in wanted]
         releasers = [user for own in users for user in own[:2] if _releases(user)]
         ranked = [*releasers, *makers, *(user for rank in zip_longest(*users) for user in rank if user)]
-        return [each for each in dict.fromkeys(ranked) if each not in self.entries and self._is_for_users(each)]
+        # A twin that differs only in `const`, or an override, tells nothing new.
+        distinct: dict[object, Callable] = {}
+        for each in (*self.entries, *ranked):
+            if each in self.entries or (self._is_for_users(each) and "operator=" not in each.name):
+                distinct.setdefault((_own_name(each.name), each.parameters), each)
+        return [each for each in distinct.values() if each not in self.entries]
 
     def _entries(self) -> tuple[Callable, ...]:
         by_id = {each.id: each for each in reversed(self._callables)}
@@ -48,8 +54,9 @@ class WayIn:
         reaching = [each for each in reaching if self._is_for_users(each)] or reaching
         if reaching and reaching[0].id == self._function.id:
             return (reaching[0],)
-        simplest = min(reaching, key=self._effort, default=None)
-        names = list(dict.fromkeys(each.name for each in (*filter(None, [simplest]), *reaching)))[:_MOST_NAMES]
+        simplest = sorted(reaching, key=self._effort)[:1]
+        names = list(dict.fromkeys(each.name for each in (*reaching[: _MOST_NAMES - 1], *simplest, *reaching)))
+        del names[_MOST_NAMES:]
         overloads = (sorted((each for each in reaching if each.name == name), key=self._effort) for name in names)
         return tuple(each for own in overloads for each in own[:_MOST_OVERLOADS])
 
@@ -77,7 +84,7 @@ class WayIn:
             each
             for each in self._callables
             if (each.owner if each.kind == "constructor" else self._record_in(each.result)) in kinds
-            and each.owner not in (() if each.kind != "method" else (name,))
+            and not (each.kind == "method" and (each.owner in kinds or not each.parameters))
             and all(self._record_in(parameter.type) != name for parameter in each.parameters)
         )
         ranked = sorted(makers, key=lambda each: (self._effort(each), not _takes_one_text(each), len(each.name)))
@@ -89,6 +96,20 @@ class WayIn:
             first = each.owner or next((self._record_in(parameter.type) for parameter in each.parameters), "")
             if first in kinds and each.kind in ("method", "function"):
                 yield each
+
+    def _usefulness(self, callable: Callable) -> tuple[bool, bool, int]:
+        """One that shares a word with the function is likely its counterpart, and a short name the everyday one."""
+        is_related = not _words(callable.name).isdisjoint(_words(self._function.name))
+        return not _releases(callable), not (is_related or _takes_one_text(callable)), len(_own_name(callable.name))
+
+
+def _own_name(name: str) -> str:
+    return name.rpartition("::")[2]
+
+
+def _words(name: str) -> set[str]:
+    """Without the first, which is a verb or the library's prefix."""
+    return {word.lower() for word in re.findall(r"[A-Za-z][a-z]{3,}", _own_name(name))[1:]}
 
 
 def _towards(api: Api, target: str) -> dict[str, str]:
@@ -113,10 +134,3 @@ def _takes_one_text(callable: Callable) -> bool:
 
 def _releases(callable: Callable) -> bool:
     return callable.kind == "function" and len(callable.parameters) == 1 and callable.name.lower().endswith(_RELEASES)
-
-
-def _usefulness(callable: Callable) -> tuple[bool, bool, int, int]:
-    """A short name with few parameters is usually the everyday one."""
-    required = sum(not each.has_default for each in callable.parameters) - (callable.kind == "function")
-    is_mutable_twin = callable.overloaded and not callable.const
-    return not _releases(callable), is_mutable_twin, min(required, 2) // 2, len(callable.name.rpartition("::")[2])

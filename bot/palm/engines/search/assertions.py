@@ -21,7 +21,7 @@ _LOOKS_UP = roles.READS | {"find", "lookup", "contains", "query"}
 
 
 def choose_assertions(
-    lab: Laboratory, calls: Calls, steady: Mapping[str, Datum], witnesses: Mapping[int, Sequence[str]]
+    lab: Laboratory, calls: Calls, act: int, steady: Mapping[str, Datum], witnesses: Mapping[int, Sequence[str]]
 ) -> tuple[str, ...]:
     """What the last call gave, what it did to its objects, and whatever else it takes to notice the seeded faults.
 
@@ -36,6 +36,8 @@ def choose_assertions(
         if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady) and not _is_unnamed_code(lab, key)
     }
     chosen = [key for key in usable if key.startswith(f"c{last}.") and _tells_something(lab, calls, key, usable[key])]
+    if act < last and call_key(act, 0) in usable and _tells_something(lab, calls[: act + 1], call_key(act, 0), None):
+        chosen.append(call_key(act, 0))
     chosen += [key for key, value in usable.items() if key.startswith("r") and value and _is_sink(lab, key)]
     ranks = {key: rank(lab, calls, key, value) for key, value in usable.items()}
     chosen += _state_checks(lab, calls, usable, ranks)

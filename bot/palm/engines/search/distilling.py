@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from palm.domain.function import Function
@@ -29,6 +29,8 @@ class Specimen:
     edges: frozenset[int]
     caught: frozenset[int]
     oddness: int
+    is_direct: bool
+    """Whether its last call is of `function` itself."""
 
 
 class Distiller:
@@ -54,7 +56,7 @@ class Distiller:
                 elif outcome.is_clean:
                     specimens += self._specimens_from(entry, outcome, deadline)
             ordinary = postponed
-        return _without_redundant(specimens)
+        return _with_relative_oddness(_without_redundant(specimens))
 
     def _specimens_from(self, entry: Entry, outcome: Outcome, deadline: Deadline) -> list[Specimen]:
         """One entry may hold several ideas, and each gets a test of its own."""
@@ -95,7 +97,7 @@ class Distiller:
             for mutant, keys in lab.runtime.catches(calls, untried).items()
             if not keys or any(key in steady for key in keys)
         }
-        keys = choose_assertions(lab, calls, steady, witnesses)
+        keys = choose_assertions(lab, calls, outcome.acting_call, steady, witnesses)
         if not keys:
             return None
         caught = frozenset(mutant for mutant, own in witnesses.items() if not own or not set(own).isdisjoint(keys))
@@ -112,12 +114,22 @@ class Distiller:
             entered = (lab.places[edge].function for edge in outcome.edges[-1])
             function = next((one for one in entered if one.id == called.id), function)
         oddness = lab.plainness.oddness(calls) + 3 * outcome.suspicious + any(follows_links(lab, key) for key in keys)
-        return Specimen(calls, outcome, keys, function, taken, caught, oddness)
+        return Specimen(
+            calls, outcome, keys, function, taken, caught, oddness, bool(called and called.id == function.id)
+        )
 
 
 def _may_leave_a_callback_installed(outcome: Outcome) -> bool:
     """One that the library has put in a global would still be there for the next test."""
     return outcome.changed_globals and any(key.startswith("r") for key in outcome.seen)
+
+
+def _with_relative_oddness(specimens: list[Specimen]) -> list[Specimen]:
+    """What every test of a function has to do, such as including an internal header, is not odd there."""
+    least: dict[str, int] = {}
+    for specimen in specimens:
+        least[specimen.function.id] = min(specimen.oddness, least.get(specimen.function.id, specimen.oddness))
+    return [replace(specimen, oddness=specimen.oddness - least[specimen.function.id]) for specimen in specimens]
 
 
 def _without_redundant(specimens: list[Specimen]) -> list[Specimen]:

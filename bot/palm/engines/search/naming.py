@@ -10,6 +10,7 @@ from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import Construction, FakeConstruction, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.plainness import own_cost
+from palm.engines.search.printing import product_noun
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
@@ -24,6 +25,7 @@ _LONGEST_NAME = 72
 _LONGEST_VALUE = 32
 _PLAIN_ENOUGH = 1.0
 _PRINTS = vocabulary("print dump serialize format render str stringify")
+_FINDS = vocabulary("get find lookup first last next previous detach")
 _OPERATORS = dict(
     pair.split(":", 1)
     for pair in """+:plus -:minus *:times /:divide %:modulo ==:equals !=:differs <:less >:greater <=:lessOrEqual
@@ -84,8 +86,7 @@ def _names(catalog: Catalog, specimen: Specimen, purpose: Purpose) -> Iterator[s
 def _outcome(catalog: Catalog, specimen: Specimen) -> str:
     last, seen = len(specimen.calls) - 1, specimen.outcome.seen
     operation = catalog.operations[specimen.calls[last].operation]
-    is_direct = operation.callable is not None and operation.callable.id == specimen.function.id
-    subject = "" if is_direct else _without_prefix(operation)
+    subject = "" if specimen.is_direct else _without_prefix(operation)
     if thrown := seen.get(call_key(last, "x")):
         return f"{subject} throws {unqualified(thrown[0].decode())}"
     result = seen.get(call_key(last, 0))
@@ -99,6 +100,9 @@ def _outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {effects[0]}"
     if call_key(last, 0) in specimen.keys and not (operation.result.shape is None and result is not None):
         return f"{subject} returns {_as_value(operation.result.shape, result) or 'expected value'}"
+    if call_key(last, 0) in specimen.keys and operation.takes_objects and has_word(operation.name, _FINDS):
+        has_key = any(isinstance(without_null(member.shape), Text) for member in operation.members.items)
+        return f"{subject} returns {'match' if has_key else product_noun(operation) or 'item'}"
     if probes:
         observer = catalog.operations[probe_path(probes[0])[1][-1]]
         noun = " ".join(word for word in words_of(_without_prefix(observer)) if word != "get")

@@ -74,6 +74,11 @@ class Outcome:
         )
 
     @property
+    def acting_call(self) -> int:
+        """The last one that ran code in scope. Any after it only show what it did."""
+        return max((index for index, edges in enumerate(self.edges) if edges), default=self.calls - 1)
+
+    @property
     def is_clean(self) -> bool:
         return self.fault == Fault.NONE and not self.leaked
 

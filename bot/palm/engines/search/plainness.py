@@ -11,6 +11,7 @@ PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0
 _UNFINISHED = 3.0
 _MISFIT = 150.0
 _CALL = 60.0
+_DETOUR = 6.0
 _DERIVED = 25.0
 """An object that is taken out of another one is harder to picture than one that is made for the purpose."""
 _ORDINARY_LENGTH = 4
@@ -107,6 +108,7 @@ class Plainness:
         operation = self._catalog.operations[call.operation]
         nodes = list(walk(operation.domain, call.arguments))
         cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(call.arguments) + len(operation.name) / 100
+        cost += _DETOUR * min(self._catalog.distance(operation) or 0, 3)
         repeatable = [value for _, domain, value in nodes if is_repeatable(domain, value)]
         return cost + sum(own_cost(domain, value) for _, domain, value in nodes), repeatable
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
@@ -14,10 +15,24 @@ from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectArgument
 from palm.engines.search.shapes.scalars import Integer, Truth
-from palm.engines.search.words import snake_case, unqualified, words_of
+from palm.engines.search.words import snake_case, unqualified, vocabulary, words_of
 from palm.testcode.frameworks import Framework
 
-_VERBS = roles.CREATES | {"get", "make", "add", "to", "from", "with", "find", "const"}
+_VERBS = roles.CREATES | vocabulary(
+    "get make add to from with find const detach insert parse load remove take pop lookup duplicate clone"
+)
+_PREPOSITIONS = vocabulary("to from in with via by at for")
+
+
+def product_noun(operation: Operation) -> str:
+    """`detach_item_from_list` gives `item`, and `parse` nothing."""
+    words = words_of(operation.name)
+    words = list(takewhile(lambda word: word not in _PREPOSITIONS, words)) or words[1:]
+    type_words = words_of(unqualified(operation.product.name)) if operation.product else []
+    own = [word for word in words if word not in type_words and word not in _VERBS]
+    if len(own) > 2 or (len(own) == 1 and own[0].endswith("e") and not isinstance(operation, FieldRead)):
+        return ""
+    return "_".join([*own, "value"] if own in (["null"], ["true"], ["false"], ["bool"]) else own)
 
 
 class Printer:
@@ -185,15 +200,9 @@ class Printer:
         if product and product.name in (TEXT_TYPE, MEMORY_TYPE):
             return "text" if product.name == TEXT_TYPE else "memory"
         names = [user.members.items[position].name for user, position in reversed(self._uses(slot))]
-        own = [word for word in words_of(operation.name) if word not in type_words and word not in _VERBS]
         is_factory = operation.callable is not None and operation.callable.kind == "static_method"
-        if (
-            isinstance(operation, FunctionCall | FieldRead)
-            and not is_factory
-            and len(own) == 1
-            and not own[0].endswith("e")
-        ):
-            names.append(own[0])
+        if isinstance(operation, FunctionCall | FieldRead) and not is_factory:
+            names.append(product_noun(operation))
         names += [snake_case(" ".join(word for word in type_words[-2:] if word != "t")[-24:]), "object"]
         names.insert(-2, type_words[-1] if type_words else "")
         usable = (name for name in names if len(name) > 2 and name not in ("this", "argument", "self", "other"))

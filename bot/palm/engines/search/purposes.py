@@ -35,7 +35,7 @@ def find_purposes(specimens: Sequence[Specimen], conditions: Sequence[Condition]
         if not decisive:
             return Purpose()
         rarest = min(reversed(decisive), key=lambda one: count[one])
-        return _describe(known[abs(rarest)], holds=rarest > 0)
+        return _describe(known[abs(rarest)], holds=rarest > 0, is_helper=not specimen.is_direct)
 
     return [purpose(specimen, decisions) for specimen, decisions in zip(specimens, taken, strict=True)]
 
@@ -49,9 +49,11 @@ def _decisions(specimen: Specimen, known: dict[int, Condition]) -> list[int]:
     return next(filter(None, by_call), [])
 
 
-def _describe(condition: Condition, *, holds: bool) -> Purpose:
+def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
     code = as_code(condition.text, holds)
     comment = f"Covers the case `{code}`." if len(code) <= _LONGEST_CODE and code.isprintable() else ""
     words = "" if condition.reads_locals else as_words(condition.text, holds)
+    # A helper's flag is set by its caller, and not by the test.
+    words = "" if is_helper and words.endswith(" set") else words
     has_remark = holds and _PLAIN_REMARK.fullmatch(condition.remark)
     return Purpose(words or (condition.remark.replace("-", " ") if has_remark else ""), comment)

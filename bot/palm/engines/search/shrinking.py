@@ -44,6 +44,15 @@ class Shrinker:
         operation = self._catalog.operations[index]
         return operation.oddness, len(operation.members.items), len(operation.name)
 
+    def _nearer_ways_in(self, calls: Calls) -> Iterator[Calls]:
+        """The last call gives way to one that goes to the functions in scope more directly."""
+        distances = {index: self._catalog.distance(self._catalog.operations[index]) for index in self._usable}
+        own = distances.get(calls[-1].operation) or 0
+        nearer = (index for index, distance in distances.items() if distance is not None and distance < own)
+        for substitute in islice(nearer, _MOST_SUBSTITUTES):
+            if arguments := self._carried_over(calls, len(calls) - 1, substitute):
+                yield (*calls[:-1], Call(substitute, arguments[0]))
+
     def _simplify_values(self, attempt: "_Attempt") -> None:
         visited = 0
         while not attempt.is_spent and visited < len(nodes := self._nodes(attempt.best)):
@@ -51,7 +60,7 @@ class Shrinker:
             twins = [
                 node
                 for node in nodes
-                if is_repeatable(domain, value) and node[2].kind == domain.kind and node[3] == value
+                if (is_repeatable(domain, value) or value == b"") and node[2].kind == domain.kind and node[3] == value
             ]
             if not attempt.take_first(_with_simpler(attempt.best, index, position, domain, value, twins)):
                 visited += 1
@@ -98,6 +107,7 @@ class Shrinker:
         return calls
 
     def _with_other_operations(self, calls: Calls) -> Iterator[Calls]:
+        yield from self._nearer_ways_in(calls)
         for index, call in enumerate(calls):
             for position, domain, value in walk(self._catalog.operations[call.operation].domain, call.arguments):
                 if domain.kind == Kind.OPTIONAL and value is None and domain.parts[0].kind == Kind.OBJECT:
@@ -156,25 +166,27 @@ class Shrinker:
         )
         arguments = []
         for variation, part in enumerate(self._catalog.operations[substitute].domain.parts):
-            fitting = next((entry for entry in old if _can_stand_for(*entry, part)), None)
+            fitting = next((entry for entry in old if self._converted(calls, *entry, part) is not None), None)
             if fitting:
                 old.remove(fitting)
             elif next(part.object_types(), None) is not None:
                 return None
-            arguments.append(fitting[1] if fitting else plainest(part, index + variation))
+            arguments.append(self._converted(calls, *fitting, part) if fitting else plainest(part, index + variation))
         return (tuple(arguments),)
+
+    def _converted(self, calls: Calls, old: Domain, value: Datum, new: Domain) -> Datum:
+        """None if it does not fit. Bytes will also do as text, up to their first zero."""
+        old, new = _core(old), _core(new)
+        if value is not None and old.kind == new.kind == Kind.OBJECT:
+            return value if self._catalog.gives(self._catalog.operations[calls[value].operation], new.low) else None
+        if value is None or {old.kind, new.kind} != {Kind.TEXT, Kind.BYTES}:
+            return value if old == new else None
+        text = value.partition(b"\0")[0]
+        return text if _fits(new, text) else None
 
 
 def _core(domain: Domain) -> Domain:
     return domain.parts[0] if domain.kind == Kind.OPTIONAL else domain
-
-
-def _can_stand_for(old: Domain, value: Datum, new: Domain) -> bool:
-    """Bytes without a zero among them will also do as text."""
-    old, new = _core(old), _core(new)
-    if value is None or {old.kind, new.kind} != {Kind.TEXT, Kind.BYTES}:
-        return value is not None and old == new
-    return b"\0" not in value and _fits(new, value)
 
 
 def _with_simpler(

@@ -11,6 +11,7 @@ from palm.engines.search.shapes.base import Shape, Written
 from palm.engines.search.shapes.scalars import spoken_character
 
 _MOST_SPELLED_TOKENS = 5
+_PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
 LONGEST_INPUT = 600
 TEXT = Domain(Kind.TEXT, 0, LONGEST_INPUT)
 BYTES = Domain(Kind.BYTES, 0, LONGEST_INPUT)
@@ -26,10 +27,19 @@ def describe_text(text: bytes) -> str:
         return f"has {len(text)} characters"
     if len(text) == 1:
         return f"is {marks[0]}"
+    for pair, name in _PAIRS.items():
+        if text == pair:
+            return f"is empty {name}s"
+        surplus = text.count(pair[:1]) % 2 if pair[0] == pair[1] else text.count(pair[:1]) - text.count(pair[1:])
+        if surplus and text[-1:] not in b",:=\\":
+            return f"has {'unclosed' if surplus > 0 else 'stray'} {name}"
     if not text[-1:].isalnum() and text[-1:] not in b"]})>\"'":
         return f"ends in {spoken_character(text[-1])}"
     if len(marks) == 1 and not text[:1].isalnum():
         return f"starts with {marks[0]}"
+    if name := _PAIRS.get(text[:1] + text[-1:]):
+        inner = describe_text(text[1:-1])
+        return f"is in {name}s" if inner.startswith("is ") else inner
     telling = [mark for mark in marks if not mark.startswith("closing")] or marks
     return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
 
