@@ -60,7 +60,8 @@ class Shrinker:
             twins = [
                 node
                 for node in nodes
-                if (is_repeatable(domain, value) or value == b"") and node[2].kind == domain.kind and node[3] == value
+                if not domain.parts and (is_repeatable(domain, value) or value == b"")
+                if node[2].kind == domain.kind and node[3] == value
             ]
             if not attempt.take_first(_with_simpler(attempt.best, index, position, domain, value, twins)):
                 visited += 1

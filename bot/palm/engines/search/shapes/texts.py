@@ -37,9 +37,9 @@ def describe_text(text: bytes) -> str:
         return f"ends in {spoken_character(text[-1])}"
     if len(marks) == 1 and not text[:1].isalnum():
         return f"starts with {marks[0]}"
-    if name := _PAIRS.get(text[:1] + text[-1:]):
+    if around := _PAIRS.get(text[:1] + text[-1:]):
         inner = describe_text(text[1:-1])
-        return f"is in {name}s" if inner.startswith("is ") else inner
+        return f"is in {around}s" if inner.startswith("is ") else inner
     telling = [mark for mark in marks if not mark.startswith("closing")] or marks
     return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
 
