@@ -64,6 +64,7 @@ def _without_repair(baseline: Baseline) -> FixReport:
     is_flaky = baseline.flaky and not baseline.not_reproduced
     return FixReport(
         outcome="diagnosed" if baseline.targets or baseline.not_reproduced else "flaky" if is_flaky else "passing",
+        executed=tuple(sorted(baseline.executed)),
         flaky=tuple(sorted(baseline.flaky)),
         not_reproduced=baseline.not_reproduced,
         still_failing=tuple(sorted(baseline.left_alone)),

@@ -59,6 +59,8 @@ class FixReport(Value):
     outcome: Outcome = "diagnosed"
     failures: tuple[FailedTest, ...] = ()
     suspects: tuple[Suspect, ...] = ()
+    executed: tuple[str, ...] = ()
+    """The files in which the failing Python tests ran code."""
     flaky: tuple[str, ...] = ()
     """Tests that failed, and then passed on the same code."""
     not_reproduced: tuple[str, ...] = ()

@@ -36,7 +36,8 @@ class Index:
             self._store.create_collection(_COLLECTION, vectors)
         points, _ = self._store.scroll(_COLLECTION, limit=max(1, self._store.count(_COLLECTION).count))
         stored = {str(point.id) for point in points}
-        self._store.delete(_COLLECTION, PointIdsList(points=sorted(stored - self._chunks.keys())))
+        if gone := sorted(stored - self._chunks.keys()):
+            self._store.delete(_COLLECTION, PointIdsList(points=gone))
         missing = [key for key in self._chunks if key not in stored]
         # In parts, so that an interrupted build keeps what it has done.
         for start in range(0, len(missing), 64):

@@ -1,0 +1,3 @@
+def canonical(code):
+    """Article numbers are stored in capitals, with hyphens between their parts."""
+    return "-".join(code.upper().replace("_", " ").replace("-", " ").split())

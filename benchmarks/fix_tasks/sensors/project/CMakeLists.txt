@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.16)
+project(sensors CXX)
+set(CMAKE_CXX_STANDARD 17)
+
+file(GLOB sources src/*.cpp)
+add_library(sensors ${sources})
+target_include_directories(sensors PUBLIC include)
+target_compile_options(sensors PRIVATE -g -fsanitize=address)
+target_link_options(sensors PUBLIC -fsanitize=address)
+
+enable_testing()
+find_package(GTest REQUIRED)
+file(GLOB tests tests/*.cpp)
+add_executable(sensors_test ${tests})
+target_link_libraries(sensors_test sensors GTest::gtest_main)
+add_test(NAME sensors_test COMMAND sensors_test)

@@ -1,0 +1,3 @@
+from web.escaping import unquote
+
+CONVERTERS = {"int": (r"\d+", int), "text": (r"[^/]+", unquote), "rest": (r".+", unquote)}

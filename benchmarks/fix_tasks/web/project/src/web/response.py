@@ -1,0 +1,7 @@
+from dataclasses import dataclass
+
+
+@dataclass
+class Response:
+    status: int
+    body: str = ""
