@@ -47,6 +47,10 @@ inputs:
     description: The address of an OpenAI-compatible endpoint.
   llm_api_key:
     description: That endpoint's key.
+  shard:
+    description: "`I/N`: do only that share of the functions, and post nothing."
+  shards:
+    description: A folder with the results of such jobs, to join and post instead of generating.
   results:
     description: A folder with a finished run, to post instead of generating.
 

@@ -12,6 +12,10 @@ inputs:
     description: Folders in the home folder or the workspace that the build needs, one on each line.
   llm_api_key:
     description: The key of the model's endpoint, if there is one.
+  shard:
+    description: "`I/N`: do only that share of the functions, and post nothing."
+  shards:
+    description: A folder with the results of such jobs, to join and post instead of generating.
 
 outputs:
   tests:
@@ -54,8 +58,10 @@ runs:
         path: |
           /var/cache/palm/tools
           /var/cache/palm/work/*/cache
-        key: palm-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}
-        restore-keys: palm-${{ runner.os }}-${{ runner.arch }}-
+        key: palm-${{ runner.os }}-${{ runner.arch }}-${{ inputs.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: |
+          palm-${{ runner.os }}-${{ runner.arch }}-${{ inputs.shard }}-
+          palm-${{ runner.os }}-${{ runner.arch }}-
     - id: palm
       shell: bash
       run: '"$GITHUB_ACTION_PATH/palm.sh" run'
@@ -64,6 +70,8 @@ runs:
         INPUT_CONFIGURE_ARGS: ${{ inputs.configure_args }}
         INPUT_READABLE: ${{ inputs.readable }}
         INPUT_LLM_API_KEY: ${{ inputs.llm_api_key }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_SHARDS: ${{ inputs.shards }}
     # A command can run a fork's code, and what its job saved would reach every branch.
     - if: ${{ !cancelled() && steps.palm.outputs.report && (github.event_name == 'push' || github.event_name == 'pull_request') }}
       uses: actions/cache/save@v5

@@ -1,5 +1,7 @@
 """The one collaborator that every stage receives."""
 
+from __future__ import annotations
+
 import math
 import os
 import threading
@@ -9,12 +11,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from palm.sandbox import Sandbox
 from palm.settings import Settings
-from palm.toolchain import Toolchain, load_toolchain
 from palm.workspace import Workspace, open_workspace
+
+if TYPE_CHECKING:
+    from palm.toolchain import Toolchain
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -95,6 +99,8 @@ def open_workbench(
     checkout: Path, settings: Settings, progress: Progress, tools: Iterable[str] = ()
 ) -> Iterator[Workbench]:
     """Waits for any other run on this checkout. The time budget starts once the toolchain and `tools` are there."""
+    from palm.toolchain import load_toolchain
+
     # What palm installs and builds must be readable by the sandbox's user.
     if os.name == "posix" and os.geteuid() == 0:
         os.umask(0o022)

@@ -12,6 +12,8 @@ from commands import ROOT, run_palm
 from palm.cli.main import build_app, explain
 from palm.domain.errors import EXIT_MEANINGS, ExitCode
 
+TOOLCHAIN_MODULES = {"palm.toolchain", "palm.analysis", "palm.engines", "rattler", "clang", "gcovr", "openai", "z3"}
+
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
@@ -29,10 +31,23 @@ def test_bad_input_gets_one_line_and_exit_code_2(make_repository, arguments, mes
     assert "Traceback" not in done.stderr
 
 
-def test_a_change_without_code_needs_no_toolchain(make_repository, tmp_path):
-    repository = make_repository({"a.c": "int a;\n", "README": "old\n"}, {"README": "new\n"})
-    done = run_palm("generate", repository.path, "--base=HEAD~1", "--out", tmp_path, "--llvm-dir", tmp_path / "none")
+def imported_by(*arguments):
+    done = run_palm(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.returncode == 0, done.stderr
+    modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "palm.cli.main" in modules
+    return modules
+
+
+def test_help_loads_no_toolchain():
+    assert imported_by("--help") & TOOLCHAIN_MODULES == set()
+
+
+def test_a_change_without_code_loads_no_toolchain(make_repository, tmp_path):
+    repository = make_repository({"a.c": "int a;\n", "README": "old\n"}, {"README": "new\n"})
+    flags = ("--base=HEAD~1", "--out", tmp_path, "--cache-dir", tmp_path / "cache")
+    assert imported_by("generate", repository.path, *flags) & TOOLCHAIN_MODULES == set()
+    assert not (tmp_path / "cache").exists()
     assert json.loads((tmp_path / "report.json").read_text())["functions"] == []
     assert (tmp_path / "tests.patch").read_bytes() == b""
 

@@ -306,3 +306,11 @@ def test_event_with_secrets_and_a_strangers_code_is_refused(hub, workflow, pipel
 
     assert "does not run on `pull_request_target`" in job.commands[0]
     assert pipeline.calls == []
+
+
+def test_a_missing_shard_is_news_even_without_tests_or_findings(hub, pull, workflow, pipeline):
+    pipeline.fields = {"tests": (), "findings": (), "missing_shards": ("2/4", "3/4")}
+
+    workflow.pull_request(pull)
+
+    assert "Shards 2/4, 3/4 are missing." in hub.said_by_palm(pull)[0]

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,20 @@ def test_init_grants_each_job_only_what_it_needs(make_repository, delivery, cont
     assert load_settings(file=settings, trusted_file=settings).delivery == delivery
 
 
+@pytest.mark.parametrize("where", [[], ["--runner"]])
+def test_init_with_shards_has_one_job_post_what_read_only_jobs_upload(make_repository, where):
+    repository = make_repository({"a.c": ""})
+
+    init(repository, "--shards=3", *where)
+
+    jobs = read_yaml(repository.path / ".github/workflows/palm.yml")["jobs"]
+    (*_, upload), (*_, download, merge, _) = jobs["shard"]["steps"], jobs["generate"]["steps"]
+    assert (jobs["shard"]["strategy"]["matrix"], jobs["generate"]["needs"]) == ({"shard": [1, 2, 3]}, "shard")
+    assert set(jobs["shard"]["permissions"].values()) == {"read"}
+    assert fnmatch(upload["with"]["name"], download["with"]["pattern"])
+    assert Path(download["with"]["path"]).name in merge["with"]["shards"]
+
+
 def test_init_overwrites_nothing(make_repository):
     repository = make_repository({".github/palm.yml": "seed: 3\n"})
     init(repository)
@@ -93,7 +108,7 @@ def actionlint(make_folder):
 @pytest.mark.slow
 def test_all_workflows_pass_actionlint(make_repository, actionlint, tmp_path):
     files = list((ROOT / ".github/workflows").iterdir())
-    for arguments in ([], ["--runner", "--delivery", "both"]):
+    for arguments in ([], ["--runner", "--delivery", "both"], ["--shards=3"], ["--runner", "--shards=3"]):
         repository = make_repository({"a.c": ""})
         init(repository, *arguments)
         files += (repository.path / ".github/workflows").iterdir()

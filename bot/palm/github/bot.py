@@ -74,7 +74,9 @@ def _on_push_to_pull(job: Job, named: PullRequest, pipeline: Pipeline) -> None:
     results = generate_for_pull(job, pull, pipeline, engine="search" if pull.from_fork else None)
     results = fit_to_show(job, results, job.conversation(pull.number).dismissals().names)
     show_in_job(job, results)
-    if pull.from_fork:
+    if job.settings.shard:
+        job.runner.log("A shard posts nothing. The job that joins the shards does.")
+    elif pull.from_fork:
         job.runner.log("A fork's job cannot comment. The workflow `palm publish` posts these results.")
     else:
         show_on_pull(job, pull.number, results, job.variables.run_id, asked=False)

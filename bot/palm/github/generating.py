@@ -15,6 +15,7 @@ from palm.github.packages import install_packages
 from palm.github.payloads import PullRequest
 from palm.github.results import Results
 from palm.pipeline.mishaps import LOG_FILE
+from palm.pipeline.shards import SHARD_FILES
 from palm.settings import SETTINGS_FILE, Settings, load_settings
 
 Pipeline = Callable[[Path, Settings], Report]
@@ -65,4 +66,5 @@ def _generate(
         # The output of a failed step could show what a withheld finding keeps back.
         if errors.exists() and not any(map(is_withheld, report.findings)):
             job.runner.log(f"{LOG_FILE}:\n{errors.read_text('utf-8')}")
-        return Results(report, (Path(out) / PATCH_FILE).read_bytes() if report.tests else b"")
+        shard_files = {file.name: file.read_bytes() for file in Path(out).glob(SHARD_FILES)}
+        return Results(report, (Path(out) / PATCH_FILE).read_bytes() if report.tests else b"", shard_files)

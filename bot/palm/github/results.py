@@ -5,7 +5,7 @@ import io
 import os
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -27,6 +27,7 @@ class Results:
 
     report: Report
     patch: bytes
+    shard_files: dict[str, bytes] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.report.tests and hashlib.sha256(self.patch).hexdigest() != self.report.patch_digest:
@@ -67,7 +68,7 @@ class Results:
         """Leaves files that the workspace's owner can remove, and follows no link that a pull request put there."""
         owner = workspace.stat().st_uid if os.geteuid() == 0 else None
         with open_folder(workspace, workspace / FOLDER, create=True, owner=owner) as folder:
-            for name, content in {PATCH_FILE: self.patch, **report_files(self.report)}.items():
+            for name, content in {**self.shard_files, PATCH_FILE: self.patch, **report_files(self.report)}.items():
                 replace_in(folder, name, content, 0o644, owner)
 
 

@@ -1,5 +1,7 @@
 """Show a finished run: first in the job itself, which needs no permission, and then on the pull request."""
 
+from dataclasses import replace
+
 from palm.delivery.report import wording
 from palm.delivery.report.disclosure import without_reproducers
 from palm.delivery.report.store import PATCH_FILE, REPORT_FILE
@@ -22,14 +24,12 @@ def fit_to_show(job: Job, results: Results, dismissed: tuple[str, ...] = ()) -> 
     dismissals = Dismissals(names=(*job.settings.dismissed, *dismissed))
     findings = tuple(finding for finding in results.report.findings if not dismissals.has_finding(finding))
     report = results.report.model_copy(update={"findings": findings})
-    return Results(without_reproducers(report) if job.withholds_memory_errors else report, results.patch)
+    return replace(results, report=without_reproducers(report) if job.withholds_memory_errors else report)
 
 
 def show_in_job(job: Job, results: Results) -> None:
     report, variables = results.report, job.variables
     results.export(variables.workspace)
-    footer = message("offer_download", command=download_command(variables, variables.run_id)) if report.tests else ""
-    job.runner.summarize(report_text(variables, report, variables.run_id, footer, _SUMMARY_BYTES, takes_commands=False))
     job.runner.set_outputs(
         tests=len(report.tests),
         findings=len(report.findings),
@@ -37,6 +37,11 @@ def show_in_job(job: Job, results: Results) -> None:
         report=f"{FOLDER}/{REPORT_FILE}",
     )
     job.runner.log(f"palm: {wording.headline(report)} {wording.figures(report)}")
+    # The job that joins the shards speaks for all of them.
+    if job.settings.shard:
+        return
+    footer = message("offer_download", command=download_command(variables, variables.run_id)) if report.tests else ""
+    job.runner.summarize(report_text(variables, report, variables.run_id, footer, _SUMMARY_BYTES, takes_commands=False))
     for finding in wording.by_urgency(report.findings):
         is_new = finding.kind != "fixed_crash" and not finding.base_crashes_too
         fails = is_new and job.settings.fail_on == "findings"
@@ -67,7 +72,7 @@ def show_on_pull(
         return
 
     footer, in_follow_up = _offer(job, pull, results, run, asked=asked)
-    has_news = bool(report.tests or report.findings or asked)
+    has_news = bool(report.tests or report.findings or report.missing_shards or asked)
     if posted or (has_news and not (in_follow_up and job.settings.delivery == "branch")):
         footer += f"\n\n{message('made_by_fork')}" if from_fork_job else ""
         marker = ResultMarker(head=report.head_commit, run=run, digest=results.digest)

@@ -34,7 +34,7 @@ def own_action() -> str:
     return PLACEHOLDER.replace("OWNER/palm", found[1]) if found else PLACEHOLDER
 
 
-def starter_files(action: str, delivery: str, default_branch: str, *, on_runner: bool) -> dict[str, str]:
+def starter_files(action: str, delivery: str, default_branch: str, *, on_runner: bool, shards: int) -> dict[str, str]:
     named = _ACTION.fullmatch(action)
     if named is None:
         raise InputError(f"`{action}` does not name an action.", "Write it as OWNER/REPOSITORY@REF.")
@@ -48,6 +48,6 @@ def starter_files(action: str, delivery: str, default_branch: str, *, on_runner:
     )
     values = {"repository": named[1], "ref": named[2], "delivery": delivery, "default_branch": default_branch}
     return {
-        path: environment.get_template(template).render(values, on_runner=on_runner)
+        path: environment.get_template(template).render(values, on_runner=on_runner, shards=shards)
         for path, template in _TEMPLATES.items()
     }

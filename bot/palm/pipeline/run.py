@@ -11,7 +11,6 @@ from palm.pipeline.results import Finished, empty_report, leave
 from palm.pipeline.shards import read_shards, require_same_commits
 from palm.project.layout import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from palm.settings import Settings
-from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
 from palm.workbench import Progress, open_workbench
 from palm.workspace import checkout_cache, results_folder
 
@@ -42,6 +41,7 @@ def generate(path: Path, settings: Settings, progress: Progress) -> Report:
 
     # The stages take a while to import, and most pushes to most repositories never need them.
     from palm.pipeline.stages import run_stages
+    from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
 
     with open_workbench(change.repository, settings, progress, tools=[NEEDED_BY_EVERY_RUN]) as bench:
         out.mkdir(parents=True, exist_ok=True)

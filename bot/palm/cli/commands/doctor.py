@@ -17,8 +17,6 @@ from palm.domain.errors import ExitCode, MachineError, PalmError
 from palm.sandbox import Sandbox, run_trusted
 from palm.sandbox.launcher_build import require_supported_platform, system_compiler
 from palm.settings import Settings, load_settings
-from palm.toolchain import load_toolchain
-from palm.toolchain.install import NEEDED_GIGABYTES, installed_prefix, is_installed
 from palm.workspace import checkout_folder, open_workspace, remove_tree
 
 OLDEST_GIT = (2, 34)
@@ -88,6 +86,9 @@ def _sandbox(settings: Settings) -> str:
 
 
 def _toolchain(settings: Settings) -> str:
+    from palm.toolchain import load_toolchain
+    from palm.toolchain.install import NEEDED_GIGABYTES, installed_prefix, is_installed
+
     if settings.llvm_dir is None and not is_installed(installed_prefix(settings.cache_dir)):
         raise MachineError(
             "LLVM 17 is not installed yet.",

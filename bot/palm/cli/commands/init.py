@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from palm.domain.errors import InputError
+from palm.settings.run import MOST_SHARDS
 
 
 def register(app: typer.Typer) -> None:
@@ -24,6 +25,9 @@ def init(
     runner: Annotated[
         bool, typer.Option("--runner", help="Run on the runner after your own set-up steps, not in palm's container.")
     ] = False,
+    shards: Annotated[
+        int, typer.Option(min=1, max=MOST_SHARDS, metavar="N", help="Split each pull request over this many jobs.")
+    ] = 1,
 ) -> None:
     """Write the GitHub workflows and a settings file. Overwrites nothing."""
     from palm.change import open_repository
@@ -34,7 +38,7 @@ def init(
     git = open_repository(path)
     action = action or own_action()
     branch = git.line("rev-parse", "--abbrev-ref", default_branch(git) or "HEAD") or "main"
-    files = starter_files(action, delivery, branch.removeprefix("origin/"), on_runner=runner)
+    files = starter_files(action, delivery, branch.removeprefix("origin/"), on_runner=runner, shards=shards)
     present = {name for name in files if (git.root / name).exists()}
     for name in sorted(present - {SETTINGS_FILE}):
         if (git.root / name).read_text("utf-8-sig", errors="replace") != files[name]:

@@ -8,8 +8,6 @@ from palm.cli.flags import with_setting_flags
 from palm.cli.terminal import TerminalProgress, error_console
 from palm.sandbox.launcher_build import build_launcher, system_compiler
 from palm.settings import load_settings
-from palm.toolchain import load_toolchain
-from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
 
 
 def register(app: typer.Typer) -> None:
@@ -20,6 +18,8 @@ def register(app: typer.Typer) -> None:
 def setup(*, flags: dict[str, Any]) -> None:
     """Install LLVM 17 and GoogleTest, and build palm's own tools."""
     from palm.engines.search.driver import build_runtime
+    from palm.toolchain import load_toolchain
+    from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
 
     settings, say = load_settings(flags), TerminalProgress(error_console()).stage
     build_launcher(settings.cache_dir)
