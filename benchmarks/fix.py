@@ -93,7 +93,7 @@ def ranks(task: Task, checkouts: Path) -> str:
         hits = index.search(query_for(run.failures[0], sources), 1000)
         columns = [
             place(find_suspects(run.failures, sources, settings, progress, searcher, ran))
-            for ran in ((), run.executed)
+            for ran in ({}, run.executed)
             for searcher in (None, index)
         ]
     columns.append(place(list(dict.fromkeys(hit.path for hit in hits if not is_test_file(hit.path)))))

@@ -14,7 +14,6 @@ class Baseline:
     """The failures to repair."""
     flaky: frozenset[str]
     not_reproduced: tuple[str, ...]
-    executed: frozenset[str]
 
     @property
     def left_alone(self) -> frozenset[str]:
@@ -29,7 +28,7 @@ def measure(suite: Suite, reruns: int, logged: Sequence[FailedTest] | None) -> B
     suspected = [failure for failure in wanted if failure.phase != "build"]
     # A hang costs the whole time limit on every run.
     reruns = min(reruns, 1) if any(failure.stage == "timeout" for failure in wanted) else reruns
-    alone = [suite.run({}, suspected, trace=number == 0) for number in range(reruns if suspected else 0)]
+    alone = [suite.run({}, suspected) for _ in range(reruns if suspected else 0)]
     flaky = {one.test for one in suspected if len({result.shows_passing(one) for result in alone}) > 1}
     # A test that always passes alone may depend on those before it, which only the whole suite shows.
     doubtful = [one for one in suspected if alone and all(result.shows_passing(one) for result in alone)]
@@ -38,8 +37,7 @@ def measure(suite: Suite, reruns: int, logged: Sequence[FailedTest] | None) -> B
             again = suite.run({})
             flaky |= {one.test for one in doubtful if again.shows_passing(one)}
     targets = tuple(failure for failure in wanted if failure.test not in flaky)
-    executed = alone[0].executed if alone else frozenset()
-    return Baseline(run, targets, frozenset(flaky), tuple(dict.fromkeys(absent)), executed)
+    return Baseline(run, targets, frozenset(flaky), tuple(dict.fromkeys(absent)))
 
 
 def _same(here: FailedTest, logged: FailedTest) -> bool:

@@ -1,6 +1,6 @@
 """Gather the evidence on where a fault lies, and rank the suspects."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def find_suspects(
     settings: Settings,
     progress: Progress,
     searcher: Searcher | None,
-    executed: Collection[str] = (),
+    executed: Mapping[str, float] | None = None,
 ) -> tuple[Suspect, ...]:
     similar = {}
     try:
@@ -47,8 +47,9 @@ def find_suspects(
             similar[failure.fingerprint] = list(dict.fromkeys(hit.path for hit in hits))
     except Unavailable as error:
         _go_on_without(error, progress)
-    covered = _covered(settings.coverage_file, sources) if settings.coverage_file else executed
-    return rank(failures, sources.code, Evidence(_changed(sources.root, settings), covered, similar))
+    if settings.coverage_file and not executed:
+        executed = dict.fromkeys(_covered(settings.coverage_file, sources), 0.5)
+    return rank(failures, sources.code, Evidence(_changed(sources.root, settings), executed or {}, similar))
 
 
 def query_for(failure: FailedTest, sources: Sources) -> str:

@@ -1,6 +1,5 @@
 """Rank the project's files by how likely they hold the fault. Each kind of evidence adds to a file's score."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -8,35 +7,29 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from palm.fixing.imports import ImportGraph
+from palm.fixing.names import Clue, Names
 from palm.fixing.values import FailedTest, Suspect
-from palm.project.layout import is_test_path
+from palm.project.layout import HEADER_SUFFIXES, SOURCE_SUFFIXES, is_test_path
 
 MOST_SUSPECTS = 10
 MOST_FAILURES = 20
-_WORD = re.compile(r"[A-Za-z_]\w{2,}")
-_DEFINITION = re.compile(
-    r"(?m)^[ \t]*(?:async def|def|class|struct|enum|#\s*define) +(\w+)|^([A-Z_]{3,})\b.*="
-    r"|^\w[^=(;\n]{0,200}?\b(\w+)\([^;\n]*$"
-)
 _BODY = re.compile(r".*\n(?:(?:[ \t{].*)?\n){0,60}")
-
-Clue = tuple[str, float, str]
-"""A path, a weight and the reason in words."""
 
 
 @dataclass(frozen=True)
 class Evidence:
     changed: Collection[str] = ()
     """The files that differ from the base."""
-    executed: Collection[str] = ()
-    """The files in which the failing tests ran code."""
+    executed: Mapping[str, float] = field(default_factory=dict)
+    """The files in which the failing tests ran code, each with a suspicion from 0 to 1."""
     similar: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a failure's fingerprint, the files that semantic search finds, the nearest first."""
 
 
 def rank(failures: Sequence[FailedTest], sources: Mapping[str, str], evidence: Evidence) -> tuple[Suspect, ...]:
     """`sources` is the text of every code file. Tests are never suspects."""
-    graph, definers = ImportGraph(sources), _definers(sources)
+    graph = ImportGraph(sources)
+    names = Names({path: text for path, text in sources.items() if not is_test_file(path)})
     scores: dict[str, float] = defaultdict(float)
     reasons: dict[str, dict[str, None]] = defaultdict(dict)
 
@@ -52,13 +45,17 @@ def rank(failures: Sequence[FailedTest], sources: Mapping[str, str], evidence: E
         similar = [path for path in evidence.similar.get(failure.fingerprint, ()) if not is_test_file(path)]
         for clues in (
             _from_traceback(failure),
-            ((path, 1.5 / steps, "the test imports it") for path, steps in graph.reached_from(home).items()),
-            _from_names(f"{body}\n{failure.summary}", home, definers, sources),
+            ((path, 1.5 * 0.8**steps, "the test imports it") for path, steps in graph.reached_from(home).items()),
+            names.clues(failure, home, body),
             ((path, 2 / place, "it reads like the failure") for place, path in enumerate(similar[:10], 1)),
         ):
             add(clues, 1 / len(considered))
-    add(((path, 2.5, "the failing tests run it") for path in evidence.executed), 1)
+    add(((path, 1 + 3 * share, "the failing tests run it") for path, share in evidence.executed.items()), 1)
     add(((path, 2.5, "it differs from the base") for path in evidence.changed), 1)
+    # What a header declares goes wrong where it is defined.
+    implemented = {PurePosixPath(path).stem for path in sources if PurePosixPath(path).suffix in SOURCE_SUFFIXES}
+    for path in map(PurePosixPath, scores):
+        scores[str(path)] /= 2 if path.suffix in HEADER_SUFFIXES and path.stem in implemented else 1
     best = sorted(scores, key=lambda path: (-round(scores[path], 6), path))[:MOST_SUSPECTS]
     return tuple(Suspect(path=path, score=round(scores[path], 2), reasons=tuple(reasons[path])[:6]) for path in best)
 
@@ -89,23 +86,3 @@ def _from_traceback(failure: FailedTest) -> Iterator[Clue]:
     first_lines = {frame.path: frame.line for frame in reversed(failure.frames)}
     for depth, path in enumerate(dict.fromkeys(frame.path for frame in failure.frames), 1):
         yield path, 3 / depth, f"line {first_lines[path]} is in the traceback"
-
-
-def _from_names(text: str, home: str, definers: Mapping[str, set[str]], sources: Collection[str]) -> Iterator[Clue]:
-    """A name counts for less the more files define it."""
-    weights: dict[str, dict[str, float]] = defaultdict(dict)
-    for name in sorted(set(_WORD.findall(text))):
-        for path in definers.get(name, ()):
-            weights[path][name] = 1 / len(definers[name])
-    for path, names in weights.items():
-        yield path, math.log2(1 + sum(names.values())), f"it defines {max(names, key=names.__getitem__)}"
-    subject = re.sub(r"(?i)^tests?[-_]|[-_.]?(unit)?tests?$", "", PurePosixPath(home).stem)
-    yield from ((path, 1, "the test is named after it") for path in sources if PurePosixPath(path).stem == subject)
-
-
-def _definers(sources: Mapping[str, str]) -> dict[str, set[str]]:
-    definers: dict[str, set[str]] = defaultdict(set)
-    for path, text in sources.items():
-        for names in () if is_test_file(path) else _DEFINITION.findall(text):
-            definers["".join(names)].add(path)
-    return definers

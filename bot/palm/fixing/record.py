@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from palm.fixing.suites import Suite, SuiteResult
+from palm.fixing.suites import Suite, SuiteResult, Traces
 from palm.fixing.values import FailedTest
 
 FORMAT_VERSION = 1
@@ -37,13 +37,18 @@ class RecordedSuite:
     def __init__(self, suite: Suite, record: Record) -> None:
         self._suite, self._record = suite, record
 
-    def run(
-        self, replacements: Mapping[str, bytes], only: Collection[FailedTest] = (), *, trace: bool = False
-    ) -> SuiteResult:
+    def run(self, replacements: Mapping[str, bytes], only: Collection[FailedTest] = ()) -> SuiteResult:
         started = self._record.seconds
-        result = self._suite.run(replacements, only, trace=trace)
+        result = self._suite.run(replacements, only)
         self._record.test_runs += 1
         self._record.test_seconds += self._record.seconds - started
         facts = {"edited": sorted(replacements), "passed": len(result.passed), "failed": sorted(result.failed)}
         self._record.add("tests", whole_suite=not only, **facts)
         return result
+
+    def trace(self, tests: Collection[str]) -> Traces:
+        started = self._record.seconds
+        traces = self._suite.trace(tests)
+        self._record.test_runs += bool(traces)
+        self._record.test_seconds += self._record.seconds - started
+        return traces

@@ -12,6 +12,7 @@ from palm.fixing.draft import changed_lines
 from palm.fixing.logs import read_log
 from palm.fixing.record import Record, RecordedSuite
 from palm.fixing.sources import Sources
+from palm.fixing.spectrum import suspicion
 from palm.fixing.suites import open_suite
 from palm.fixing.values import FixReport, Metrics
 from palm.llm.client import Client
@@ -41,8 +42,11 @@ def fix(path: Path, settings: Settings, progress: Progress, log: Path | None = N
         report, patch, stopped = _without_repair(baseline), b"", None
         if failures := baseline.targets or logged:
             with optional_searcher(sources, settings, progress) as searcher:
-                suspects = find_suspects(failures, sources, settings, progress, searcher, baseline.executed)
-                report = report.model_copy(update={"failures": tuple(failures), "suspects": suspects})
+                ended = {target.test for target in baseline.targets if target.stage != "timeout"}
+                executed = suspicion(suite, ended, baseline.run.passed)
+                suspects = find_suspects(failures, sources, settings, progress, searcher, executed)
+                found = {"failures": tuple(failures), "suspects": suspects, "executed": executed}
+                report = report.model_copy(update=found)
                 record.add("diagnosis", **report.model_dump(mode="json", include={"failures", "suspects", "flaky"}))
                 if client and baseline.targets:
                     agent = Agent(bench, client, record, sources, suite, baseline, searcher)
@@ -64,7 +68,6 @@ def _without_repair(baseline: Baseline) -> FixReport:
     is_flaky = baseline.flaky and not baseline.not_reproduced
     return FixReport(
         outcome="diagnosed" if baseline.targets or baseline.not_reproduced else "flaky" if is_flaky else "passing",
-        executed=tuple(sorted(baseline.executed)),
         flaky=tuple(sorted(baseline.flaky)),
         not_reproduced=baseline.not_reproduced,
         still_failing=tuple(sorted(baseline.left_alone)),

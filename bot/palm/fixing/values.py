@@ -59,8 +59,8 @@ class FixReport(Value):
     outcome: Outcome = "diagnosed"
     failures: tuple[FailedTest, ...] = ()
     suspects: tuple[Suspect, ...] = ()
-    executed: tuple[str, ...] = ()
-    """The files in which the failing Python tests ran code."""
+    executed: dict[str, float] = Field(default_factory=dict)
+    """The files that the failing Python tests run. The nearer to 1, the fewer passing tests run the same code."""
     flaky: tuple[str, ...] = ()
     """Tests that failed, and then passed on the same code."""
     not_reproduced: tuple[str, ...] = ()

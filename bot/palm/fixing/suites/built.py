@@ -8,7 +8,7 @@ from palm.fixing.logs import failures_in, settle
 from palm.fixing.logs.cleaning import cleaned
 from palm.fixing.logs.native import BUILD, ctest_runs, unexplained
 from palm.fixing.suites.googletest import GoogleTestReports
-from palm.fixing.suites.result import SuiteResult
+from palm.fixing.suites.result import SuiteResult, Traces
 from palm.fixing.values import FailedTest
 from palm.project import BuiltSuite, ExistingSuite, load_project
 from palm.project.set_up import run_setup_command
@@ -26,9 +26,7 @@ class BuildSystemSuite:
         self._last: tuple[Mapping[str, bytes], BuiltSuite | str] | None = None
         self._failing_programs: frozenset[str] = frozenset()
 
-    def run(
-        self, replacements: Mapping[str, bytes], only: Collection[FailedTest] = (), *, trace: bool = False
-    ) -> SuiteResult:
+    def run(self, replacements: Mapping[str, bytes], only: Collection[FailedTest] = ()) -> SuiteResult:
         if self._last is None or self._last[0] != replacements:
             self._last = dict(replacements), self._suite.build(["-g1"], replacements)
         built = self._last[1]
@@ -51,6 +49,9 @@ class BuildSystemSuite:
         by_status = run.passed | {name for name, result, _ in ctest_runs(log) if result == "Passed"}
         passed = self._reports.passes(folder, log, by_status) - {failure.test for failure in failures}
         return SuiteResult(frozenset(passed), tuple(settle(failures, self._files, [str(built.root)])), log)
+
+    def trace(self, tests: Collection[str]) -> Traces:
+        return {}
 
     def _not_built(self, reason: str, replacements: Mapping[str, bytes]) -> SuiteResult:
         failures = failures_in(reason.partition(_FIRST_ERROR)[2])

@@ -12,7 +12,7 @@ from palm.fixing.logs.cleaning import cleaned
 from palm.fixing.logs.native import ctest_runs, unexplained
 from palm.fixing.suites.googletest import GoogleTestReports
 from palm.fixing.suites.pytest_events import PytestRun, install_plugin, read_run
-from palm.fixing.suites.result import SuiteResult
+from palm.fixing.suites.result import SuiteResult, Traces
 from palm.fixing.values import FailedTest
 from palm.project.mirror import mirror
 from palm.project.runner import BuildRunner
@@ -38,17 +38,10 @@ class CommandSuite:
         run_setup_command(bench, self._root, folder)
         self._after_set_up = set(_entries(self._root))
 
-    def run(
-        self, replacements: Mapping[str, bytes], only: Collection[FailedTest] = (), *, trace: bool = False
-    ) -> SuiteResult:
-        workspace = self._bench.workspace
-        for path in sorted(set(_entries(self._root)) - self._after_set_up, reverse=True):
-            remove_tree(path)
-        mirror(workspace, self._head, self._root, replacements)
-        folder = workspace.scratch("fix/reports", empty=True)
-        done = self._start(
-            folder, install_plugin(workspace, folder, only, trace) | self._reports.variables(folder, only)
-        )
+    def run(self, replacements: Mapping[str, bytes], only: Collection[FailedTest] = ()) -> SuiteResult:
+        workspace, folder = self._bench.workspace, self._reset(replacements)
+        names = [] if any(failure.phase == "build" for failure in only) else [failure.test for failure in only]
+        done = self._start(folder, install_plugin(workspace, folder, names) | self._reports.variables(folder, only))
         log, python = cleaned(done.text), read_run(workspace, folder)
         by_status = [name for name, result, _ in ctest_runs(log) if result == "Passed"]
         passed = python.passed | self._reports.passes(folder, log, by_status)
@@ -61,9 +54,26 @@ class CommandSuite:
             failure = unexplained(self._command, stage, _ending(done), log)
             failures.append(failure.model_copy(update={"phase": "build"}))
         settled = settle(failures, self._files, [str(self._root)])
-        executed = {os.path.relpath(self._folder / path, self._root) for path in python.executed}
         passed -= {failure.test for failure in settled}
-        return SuiteResult(frozenset(passed), tuple(settled), log, frozenset(executed.intersection(self._files)))
+        return SuiteResult(frozenset(passed), tuple(settled), log)
+
+    def trace(self, tests: Collection[str]) -> Traces:
+        if not any(".py::" in test for test in tests):
+            return {}
+        workspace, folder = self._bench.workspace, self._reset({})
+        self._start(folder, install_plugin(workspace, folder, tests, trace=True))
+        own = {str(self._root / path): path for path in self._files}
+        return {
+            test: {(own[file], line) for file, line in functions if file in own}
+            for test, functions in read_run(workspace, folder).executed.items()
+        }
+
+    def _reset(self, replacements: Mapping[str, bytes]) -> Path:
+        """Gives an empty folder for reports."""
+        for path in sorted(set(_entries(self._root)) - self._after_set_up, reverse=True):
+            remove_tree(path)
+        mirror(self._bench.workspace, self._head, self._root, replacements)
+        return self._bench.workspace.scratch("fix/reports", empty=True)
 
     def _start(self, reports: Path, variables: Mapping[str, str]) -> Completed:
         settings = self._bench.settings

@@ -20,7 +20,7 @@ class _Event(BaseModel):
     test: str = ""
     phase: Phase = "call"
     text: str = ""
-    executed: tuple[str, ...] = ()
+    executed: tuple[tuple[str, int], ...] = ()
 
 
 @dataclass
@@ -28,22 +28,22 @@ class PytestRun:
     passed: set[str] = field(default_factory=set)
     failures: list[FailedTest] = field(default_factory=list)
     unfinished: set[str] = field(default_factory=set)
-    executed: set[str] = field(default_factory=set)
+    executed: dict[str, tuple[tuple[str, int], ...]] = field(default_factory=dict)
 
 
-def install_plugin(workspace: Workspace, folder: Path, only: Collection[FailedTest], trace: bool) -> dict[str, str]:
+def install_plugin(workspace: Workspace, folder: Path, only: Collection[str], *, trace: bool = False) -> dict[str, str]:
     """The variables that load it, once `folder` is on PYTHONPATH."""
     workspace.write(folder / "palm_recorder.py", files(__package__).joinpath("pytest_plugin.py").read_bytes())
-    names = [] if any(failure.phase == "build" for failure in only) else sorted({failure.test for failure in only})
-    workspace.write(folder / "wishes.json", json.dumps({"only": names, "trace": trace}).encode())
+    workspace.write(folder / "wishes.json", json.dumps({"only": sorted(only), "trace": trace}).encode())
     return {"PYTEST_PLUGINS": "palm_recorder", "PALM_PYTEST_FOLDER": str(folder)}
 
 
 def read_run(workspace: Workspace, folder: Path) -> PytestRun:
     run = PytestRun()
     for event in _events(workspace, folder):
-        run.executed.update(event.executed)
-        if event.outcome == "started":
+        if event.outcome == "traced":
+            run.executed[event.test] = event.executed
+        elif event.outcome == "started":
             run.unfinished.add(event.test)
         elif event.outcome == "failed" or event.phase == "teardown":
             run.unfinished.discard(event.test)

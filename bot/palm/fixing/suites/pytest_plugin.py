@@ -25,7 +25,7 @@ class _Recorder:
     def __init__(self, folder: Path, is_worker: bool) -> None:
         self._folder, self._is_worker = folder, is_worker
         self._wishes = json.loads((folder / "wishes.json").read_text())
-        self._executed: set[str] = set()
+        self._executed: set[Any] = set()
 
     def pytest_collection_modifyitems(self, items: Any) -> None:
         if self._wishes["only"]:
@@ -43,12 +43,14 @@ class _Recorder:
 
     def pytest_runtest_setup(self) -> None:
         if self._wishes["trace"]:
-            sys.setprofile(lambda frame, _event, _argument: self._executed.add(frame.f_code.co_filename))
+            sys.setprofile(lambda frame, _event, _argument: self._executed.add(frame.f_code))
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "teardown" and self._executed:
             sys.setprofile(None)
-            self._write(outcome="traced", executed=sorted(self._executed))
+            functions = sorted({(code.co_filename, code.co_firstlineno) for code in self._executed})
+            self._write(test=report.nodeid, outcome="traced", executed=functions)
+            self._executed.clear()
         self._write_report(report, report.when if report.when in ("setup", "teardown") else "call")
 
     def _write_report(self, report: Any, phase: str) -> None:

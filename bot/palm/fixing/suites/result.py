@@ -6,6 +6,9 @@ from typing import Protocol
 
 from palm.fixing.values import FailedTest
 
+Traces = Mapping[str, Collection[tuple[str, int]]]
+"""For each test, the path and first line of every function that it runs."""
+
 
 @dataclass(frozen=True)
 class SuiteResult:
@@ -14,8 +17,6 @@ class SuiteResult:
     passed: frozenset[str]
     failures: tuple[FailedTest, ...]
     log: str
-    executed: frozenset[str] = frozenset()
-    """The files in which code ran, where that was asked for and can be told."""
 
     @property
     def failed(self) -> frozenset[str]:
@@ -31,8 +32,10 @@ class SuiteResult:
 
 
 class Suite(Protocol):
-    def run(
-        self, replacements: Mapping[str, bytes], only: Collection[FailedTest] = (), *, trace: bool = False
-    ) -> SuiteResult:
+    def run(self, replacements: Mapping[str, bytes], only: Collection[FailedTest] = ()) -> SuiteResult:
         """Without `only`, the whole suite. With it, at least those tests."""
+        ...
+
+    def trace(self, tests: Collection[str]) -> Traces:
+        """Runs these tests on the unedited code. Empty where that cannot be observed."""
         ...
