@@ -58,6 +58,7 @@ runs:
         path: |
           /var/cache/palm/tools
           /var/cache/palm/work/*/cache
+          /var/cache/palm/work/*/scratch/ccache
         key: palm-${{ runner.os }}-${{ runner.arch }}-${{ inputs.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: |
           palm-${{ runner.os }}-${{ runner.arch }}-${{ inputs.shard }}-
@@ -79,4 +80,5 @@ runs:
         path: |
           /var/cache/palm/tools
           /var/cache/palm/work/*/cache
+          /var/cache/palm/work/*/scratch/ccache
         key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -15,9 +15,10 @@ as_root() {
   fi
 }
 
-# The cache steps run as the job's user.
+# The cache steps run as the job's user. Build folders stay the sandbox's, for the next job of a runner that is kept.
 hand_back_cache() {
-  as_root chown -R --no-dereference "$(id -u):$(id -g)" "$cache"
+  as_root find "$cache" -path "$cache/work/*/scratch/*" ! -path "$cache/work/*/scratch/ccache*" -prune \
+    -o -exec chown --no-dereference "$(id -u):$(id -g)" {} +
 }
 
 install_palm() {
@@ -29,6 +30,8 @@ install_palm() {
   # Without -I, Python would import modules from the pull request's checkout.
   as_root "$PYTHON" -I -m venv --clear "$cache/python"
   as_root "$cache/python/bin/python" -I -m pip install --quiet --no-cache-dir "$source_folder"
+  # The run does without ccache where it cannot be had.
+  command -v ccache >/dev/null || as_root apt-get install -qq --no-install-recommends ccache >/dev/null 2>&1 || true
   hand_back_cache
 }
 
@@ -46,6 +49,7 @@ run_palm() {
   while read -r folder; do
     [ -z "$folder" ] || open_the_way_to "$folder"
   done <<<"${INPUT_READABLE:-}"
+  [ "${GITHUB_EVENT_NAME:-}" != push ] || export PALM_WARM_BUDGET=${PALM_WARM_BUDGET:-900}
   trap hand_back_cache EXIT
   as_root "$cache/python/bin/palm" action
 }

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+LEAST_GRACE_SECONDS = 120
+GRACE_SHARE = 0.2
 
 
 class Progress:
@@ -49,8 +51,14 @@ class Progress:
 
 
 class Deadline:
-    def __init__(self, seconds: float | None = None) -> None:
+    """Searching and judging end at the deadline. Building goes on until the cut-off, to deliver what they found."""
+
+    def __init__(self, seconds: float | None = None, *, has_grace: bool = True) -> None:
         self._end = math.inf if seconds is None else time.monotonic() + seconds
+        self._cutoff = self._end + (max(LEAST_GRACE_SECONDS, GRACE_SHARE * (seconds or 0)) if has_grace else 0)
+
+    def until_cutoff(self) -> float:
+        return max(0.0, self._cutoff - time.monotonic())
 
     def remaining(self) -> float:
         return max(0.0, self._end - time.monotonic())

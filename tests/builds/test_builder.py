@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import pytest
 
 from hand_built import build_program, make_project, make_subject, run_program
 from palm.builds import Builder, Variant
 from palm.builds import builder as builder_module
-from palm.domain.errors import ProjectError
+from palm.domain.errors import OutOfTime, ProjectError
 from palm.domain.function import Shim
 from palm.domain.mutant import Overlay
+from palm.workbench import Deadline
 
 GCC = Variant("plain gcc", "project")
 CLANG = Variant("plain clang", "clang")
@@ -197,3 +200,34 @@ def test_errors_in_headers_and_macros_are_traced_to_the_lines_that_caused_them(b
     assert compiled.object is None
     assert {error.lines_in(source) for error in compiled.errors} == {(2,), (4,), (5,), (6,)}
     assert compiled.errors[0].path == f"{builder.project.root}/include/broken.h"
+
+
+def test_the_base_compiles_only_the_units_that_read_something_else_than_the_head(bench, compiled_sources):
+    files = FILES | {"src/scope.c": "int scope;\n"}
+    head, subject = Builder(bench, make_project(bench, files)), make_subject("src/scope.c")
+    earlier = files | {"include/limit.h": FILES["include/limit.h"].replace("10", "7")}
+    base = Builder(bench, make_project(bench, earlier, name="base"), head)
+    head.library(subject, GCC)
+    compiled_sources.clear()
+
+    base.library(subject, GCC)
+
+    assert sorted(compiled_sources) == ["area.c", "scope.c"]
+    assert output_of(bench, base, subject, GCC, PRINT_AREA) == "21"
+
+
+def test_variants_that_watch_only_the_scope_share_the_other_units(bench, compiled_sources):
+    builder = Builder(bench, make_project(bench, FILES))
+    for flag in ("-DONE", "-DTWO"):
+        builder.library(make_subject("src/area.c"), Variant(flag, "project", (flag,), only_in_scope=True))
+    assert sorted(compiled_sources) == ["area.c", "area.c", "side.c"]
+
+
+def test_past_the_cut_off_nothing_more_is_compiled_but_the_cache_still_serves(bench):
+    project, subject = make_project(bench, FILES), make_subject("src/area.c")
+    Builder(bench, project).library(subject, GCC)
+    late = Builder(replace(bench, deadline=Deadline(0, has_grace=False)), project)
+
+    assert "area" in late.library(subject, GCC).defined
+    with pytest.raises(OutOfTime):
+        late.library(subject, CLANG)

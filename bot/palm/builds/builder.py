@@ -1,17 +1,21 @@
 """Build the project's code, and tests of it, in a variant."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from palm.builds.diagnostics import parse_diagnostics
-from palm.builds.flags import base_flags, project_flags, silence
+from palm.builds.flags import base_flags, patterned_stack, project_flags, silence
 from palm.builds.folders import empty_folder
 from palm.builds.linking import Linker
 from palm.builds.mirror import Mirror
 from palm.builds.objects import Job, ObjectCompiler
 from palm.builds.symbols import Symbols, nearest_first
-from palm.builds.values import Compiled, Library, Linked, Variant
+from palm.builds.twins import Twins
+from palm.builds.values import FIRST_DEFINITION_WINS, Compiled, Library, Linked, Variant
 from palm.domain.errors import ProjectError
 from palm.domain.function import Subject
 from palm.domain.mutant import Overlay
@@ -21,16 +25,18 @@ from palm.workspace import digest
 
 INSTRUMENTED_UNITS = 60
 """Past this many, units that hold no function in scope are compiled plainly, once for all variants."""
-PLAIN = Variant("plain", "project")
 
 
 class Builder:
-    """Safe to use from several threads."""
+    """Safe to use from several threads. The base's builder takes the objects of unchanged units from the `head`."""
 
-    def __init__(self, bench: Workbench, project: Project) -> None:
+    def __init__(self, bench: Workbench, project: Project, head: Builder | None = None) -> None:
         self.project = project
+        self.plain = Variant("plain", "project", patterned_stack(project.compilers))
         self._bench = bench
-        self._compiler = ObjectCompiler(bench)
+        self.head: Builder = head or self
+        self._twins = Twins(project, head.project) if head else None
+        self._compiler: ObjectCompiler = head._compiler if head else ObjectCompiler(bench)
         self._linker = Linker(bench)
         self._mirrors: dict[str, Mirror] = {}
         self._mirror_lock = threading.Lock()
@@ -74,24 +80,16 @@ class Builder:
 
     def compile_unit(self, subject: Subject, variant: Variant, unit: Unit, overlay: Overlay | None = None) -> Compiled:
         """Compile one of the project's units, followed by the subject's shims for it."""
-        clang = self._is_clang(variant)
-        flags = (*project_flags(unit.flags), *base_flags(clang=clang), *variant.flags, silence(clang=clang))
-        source = unit.source
+        job = self._unit_job(variant, unit, overlay)
         if shims := [shim.text for shim in subject.shims if shim.unit == unit.id]:
             # The unit stays a file of its own, so that no line of a shim is ever counted as one of its lines.
-            flags += ("-iquote", str(source.parent), "-include", str(source))
-            source = self._store("\n".join(shims))
-        job = Job(
-            driver=self._driver(variant, unit.language),
-            clang=clang,
-            flags=flags,
-            source=source,
-            language=unit.language,
-            directory=unit.directory,
-            output=_object_name(unit.source, unit.id),
-            mirror=self._mirror(overlay),
-        )
-        return self._compile(job)
+            flags = (*job.flags, "-iquote", str(unit.source.parent), "-include", str(unit.source))
+            return self._compile(replace(job, flags=flags, source=self._store("\n".join(shims))))
+        return (None if overlay else self._from_head(subject, variant, unit)) or self._compile(job)
+
+    def compile_ahead(self, units: Sequence[Unit], variant: Variant) -> None:
+        """Only fills the cache."""
+        self._bench.map(lambda unit: self._compile(self._unit_job(variant, unit)), units)
 
     def link(
         self,
@@ -103,13 +101,36 @@ class Builder:
         shared: bool = False,
     ) -> Linked:
         """`objects` come first, so their copy of an inline function is the one that runs. `flags` come last."""
-        arguments = (*map(str, objects), *library.link_inputs, *variant.link_flags, *flags)
+        faking = [FIRST_DEFINITION_WINS] if library.undefined.intersection(self._bench.settings.fakes) else []
+        arguments = (*map(str, objects), *library.link_inputs, *variant.link_flags, *faking, *flags)
         return self._linker.link(self._driver(variant, "c++"), arguments, shared=shared)
+
+    def _unit_job(self, variant: Variant, unit: Unit, overlay: Overlay | None = None) -> Job:
+        clang = self._is_clang(variant)
+        return Job(
+            driver=self._driver(variant, unit.language),
+            clang=clang,
+            flags=(*project_flags(unit.flags), *base_flags(clang=clang), *variant.flags, silence(clang=clang)),
+            source=unit.source,
+            language=unit.language,
+            directory=unit.directory,
+            output=_object_name(unit.source, unit.id),
+            mirror=self._mirror(overlay),
+        )
+
+    def _from_head(self, subject: Subject, variant: Variant, unit: Unit) -> Compiled | None:
+        if self._twins is None or (twin := self._twins.of(unit)) is None:
+            return None
+        found = self._compiler.compiled_already(self.head._unit_job(variant, twin))
+        in_scope = {function.path for function in subject.functions}
+        return Compiled(found[0]) if found and self._twins.read_the_same(found[1], in_scope) else None
 
     def _build_library(self, subject: Subject, variant: Variant, overlay: Overlay | None) -> Library:
         holders = self._holders(subject)
         units = self._nearest_first(subject)
-        near = units[: max(INSTRUMENTED_UNITS, len(holders))]
+        # A function in a header is compiled into units that do not count as holding it.
+        is_in_sources = {function.path for function in subject.functions} <= {unit.path for unit in units}
+        near = units[: max(0 if variant.only_in_scope and is_in_sources else INSTRUMENTED_UNITS, len(holders))]
         results = self._bench.map(lambda unit: self.compile_unit(subject, variant, unit, overlay), near)
         instrumented: dict[str, Path] = {}
         for unit, compiled in zip(near, results, strict=True):
@@ -138,9 +159,17 @@ class Builder:
         external = self.project.target(subject.target).external_links
         defined = frozenset(symbol for table in tables.values() for symbol in table.defined) - {"main"}
         needed = {symbol for table in tables.values() for symbol in table.needed} - defined
-        undefined = self._linker.unresolved(self._driver(PLAIN, "c++"), needed, external)
+        undefined = self._linker.unresolved(self._driver(self.plain, "c++"), needed, external)
+        faked = self._faked(subject, defined | needed)
         symbols = {unit: tables[path] for unit, path in objects.items()}
-        return Library((*map(str, direct), *external), defined, undefined, instrumented, symbols)
+        return Library((*map(str, direct), *external), defined, undefined | faked, instrumented, symbols)
+
+    def _faked(self, subject: Subject, symbols: frozenset[str]) -> frozenset[str]:
+        listed = symbols.intersection(self._bench.settings.fakes)
+        declared = {function.symbol for function in subject.api.callables if not function.inline}
+        for name in sorted(listed - declared):
+            self._bench.progress.warn(f"`{name}` is not faked, because no header of the project declares it.")
+        return listed & declared
 
     def _holders(self, subject: Subject) -> tuple[str, ...]:
         """The linked units that hold a function in scope or have a shim."""
@@ -162,7 +191,7 @@ class Builder:
 
     def _plain_objects(self, subject: Subject, units: Sequence[Unit]) -> dict[str, Path]:
         """A unit that the project's own compiler rejects is left out, and its symbols count as undefined."""
-        objects = self._bench.map(lambda unit: self.compile_unit(subject, PLAIN, unit).object, units)
+        objects = self._bench.map(lambda unit: self.compile_unit(subject, self.plain, unit).object, units)
         return {unit.id: path for unit, path in zip(units, objects, strict=True) if path}
 
     def _compile(self, job: Job) -> Compiled:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from palm.domain.project import Compilers
+
+_FIRST_GCC_WITH_PATTERNS = 12
 _OVERRIDDEN = re.compile(
     r"-Werror.*|-Wfatal-errors|-pedantic-errors|-fmax-errors=.*|-ferror-limit=.*|-f(?:no-)?(?:PI[CE]|pi[ce])"
     r"|-fvisibility.*|-flto.*|-f(?:file|debug|macro|profile)-prefix-map=.*|-fdiagnostics-.*|-fcolor-diagnostics"
@@ -25,6 +28,12 @@ def project_flags(flags: Iterable[str]) -> list[str]:
 
 def base_flags(*, clang: bool) -> list[str]:
     return [*_COMMON, *(_CLANG if clang else _GCC)]
+
+
+def patterned_stack(compilers: Compilers) -> tuple[str, ...]:
+    major = compilers.version.partition(".")[0]
+    able = compilers.family == "clang" or (major.isdigit() and int(major) >= _FIRST_GCC_WITH_PATTERNS)
+    return ("-ftrivial-auto-var-init=pattern",) if able else ()
 
 
 def silence(*, clang: bool) -> str:

@@ -21,6 +21,7 @@ from pydantic import TypeAdapter
 from palm.builds.flags import precompiling_flags, refused_flags, without_forced_includes
 from palm.builds.folders import empty_folder, folder_path
 from palm.builds.mirror import Mirror
+from palm.domain.errors import OutOfTime
 from palm.domain.value import Value
 from palm.sandbox import Command, Completed
 from palm.workbench import Workbench
@@ -72,6 +73,15 @@ class ObjectCompiler:
         outcome = self._outcome(job)
         return folder_path(self._workspace, outcome.folder) / job.output if outcome.ok else None, outcome.log
 
+    def compiled_already(self, job: Job) -> tuple[Path, tuple[str, ...]] | None:
+        """The output and the files that went into it, if the cache has it."""
+        key = _command_key(job)
+        with self._locks[key]:
+            outcome = self._recall(job, key)
+        if outcome is None or not outcome.ok:
+            return None
+        return folder_path(self._workspace, outcome.folder) / job.output, outcome.inputs
+
     def _outcome(self, job: Job) -> Outcome:
         key = _command_key(job)
         with self._locks[key]:
@@ -96,6 +106,8 @@ class ObjectCompiler:
         return outcome
 
     def _build(self, job: Job, command_key: str) -> Outcome:
+        if not self._bench.deadline.until_cutoff():
+            raise OutOfTime
         flags, inherited = self._with_prefix(job)
         name = digest(command_key, str(job.mirror and job.mirror.folder))[:20]
         self._in_place.pop(name, None)
@@ -163,6 +175,10 @@ def _content_key(job: Job, command_key: str, inputs: tuple[str, ...]) -> str:
 def _content(job: Job, path: str) -> str:
     if job.mirror and (replacement := job.mirror.replacement(path)) is not None:
         return digest("replaced", replacement)
+    return file_digest(path)
+
+
+def file_digest(path: str) -> str:
     if not Path(path).is_file():
         return "missing"
     status = Path(path).stat()

@@ -10,6 +10,8 @@ from palm.domain.diagnostic import Diagnostic
 
 NO_FORCED_INLINING = "-Dalways_inline=unused"
 """Forced inlining copies every probe and seeded fault into each caller, and so multiplies the size of a build."""
+FIRST_DEFINITION_WINS = "-Wl,--allow-multiple-definition"
+"""Lets a test's fake take the place of a function that the project defines."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Variant:
     compiler: Literal["clang", "project"]
     flags: tuple[str, ...] = ()
     link_flags: tuple[str, ...] = ()
+    only_in_scope: bool = False
+    """Whether its instruments are of no use in a unit without a function in scope."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Library:
     """Objects, an archive and the linker arguments for what lies outside the project."""
     defined: frozenset[str]
     undefined: frozenset[str]
-    """Used by some unit, but defined by neither the project, its external links nor the standard libraries."""
+    """Used by some unit, and either listed in `fakes` or defined nowhere: not by the project, nor by a library."""
     objects: Mapping[str, Path]
     """By unit id, for the units that were compiled in the variant."""
     symbols: Mapping[str, Symbols]

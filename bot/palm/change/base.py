@@ -16,6 +16,10 @@ def default_branch(git: Git) -> str | None:
     return next((ref for ref in refs if git.commit(ref)), None)
 
 
+def tip_of(git: Git, ref: str) -> str | None:
+    return git.commit(ref) or git.commit(f"origin/{ref}")
+
+
 def merge_base(git: Git, ref: str | None) -> str:
     """Of HEAD and `ref`, or of HEAD and the default branch."""
     ref = ref or default_branch(git)
@@ -23,7 +27,7 @@ def merge_base(git: Git, ref: str | None) -> str:
         raise InputError(
             "This repository has no default branch to compare with.", "Name one with --base, or use --all."
         )
-    commit = git.commit(ref) or git.commit(f"origin/{ref}")
+    commit = tip_of(git, ref)
     shallow = git.line("rev-parse", "--is-shallow-repository") == "true"
     if commit is None:
         if shallow:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from palm.change.base import merge_base
+from palm.change.base import default_branch, merge_base, tip_of
 from palm.change.git import Git, open_repository
 from palm.change.listing import SUBMODULE_MODE, untracked_files
 from palm.domain.change import Change, FileChange, Hunk
@@ -39,12 +39,14 @@ def find_change(path: Path, settings: Settings) -> Change:
     if git.output("ls-files", "--unmerged"):
         raise InputError("The checkout has unresolved merge conflicts.", "Resolve them, or abort the merge.")
     base = None if settings.names_scope and not settings.base else merge_base(git, settings.base)
+    target = tip_of(git, settings.merge_target or settings.base or default_branch(git) or "") if base else None
     with as_on_disk(git, settings) as view:
         return Change(
             repository=git.root,
             project_folder=path.resolve().relative_to(git.root).as_posix(),
             head_commit=head,
             base_commit=base,
+            target_commit=target if target != base else None,
             has_uncommitted_edits=bool(differences(view, head)),
             files=_changed_files(view, base) if base else (),
         )

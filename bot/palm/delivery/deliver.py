@@ -3,7 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from palm.delivery import cpp_text
@@ -37,22 +37,32 @@ def deliver(bench: Workbench, project: Project, subjects: Sequence[Subject], tes
     if not programs:
         return Delivery(framework=project.framework)
     plan = Plan(project, writer.edits, writer.folders.wiring, writer.folders.suffix, tuple(programs))
-    commands = _WIRINGS.get(project.build_system, make.wire)(plan)
+    commands = _wire(plan)
     notes, runs_in_ci = notes_for(project, plan.place)
-
-    def from_root(command: str) -> str:
-        is_at_root = project.source_folder == project.root
-        return command if is_at_root else f"(cd {shlex.quote(f'./{project.folder}')} && {command})"
-
     return Delivery(
         patch=writer.edits.patch(),
-        build_command=from_root(commands.build),
-        test_command=from_root(commands.test),
+        build_command=commands.build,
+        test_command=commands.test,
         framework=project.framework,
         places=tuple(writer.places),
         notes=notes,
         runs_in_ci=runs_in_ci,
     )
+
+
+def wired_commands(bench: Workbench, project: Project) -> Commands:
+    """Those for all the tests that palm has delivered so far."""
+    folders = TestFolders(project)
+    return _wire(Plan(project, Edits(bench.workspace, project.root), folders.wiring, folders.suffix, ()))
+
+
+def _wire(plan: Plan) -> Commands:
+    """The commands start at the repository's root."""
+    project = plan.project
+    commands = _WIRINGS.get(project.build_system, make.wire)(plan)
+    if project.source_folder == project.root:
+        return commands
+    return Commands(*(f"(cd {shlex.quote(f'./{project.folder}')} && {command})" for command in astuple(commands)))
 
 
 def _by_source(
@@ -115,6 +125,7 @@ class _Writer:
             file=file,
             target=self._project.target(subject.target),
             uses_mocks=any(include.spelling.startswith("gmock/") for include in includes),
+            has_listed_fakes=not cpp_text.declared_names(text).isdisjoint(self._bench.settings.fakes),
             extra_flags=subject.extra_test_flags,
             exposers=self._write_exposers(file, source, subject, cpp_text.words_of(text)),
         )

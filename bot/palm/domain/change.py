@@ -29,5 +29,7 @@ class Change(Value):
     project_folder: str
     head_commit: str
     base_commit: str | None
+    target_commit: str | None = None
+    """The base branch's newest commit, where that is not the merge base."""
     has_uncommitted_edits: bool = False
     files: tuple[FileChange, ...] = ()

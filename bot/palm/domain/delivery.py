@@ -50,3 +50,30 @@ class Verification(Value):
     failed_earlier: tuple[str, ...] = ()
     """The titles of tests that were in the same files before, and that fail now."""
     log: str = ""
+
+
+class MergeTrial(Value):
+    """How the patch fares on the merge with the base branch. Empty where that branch has not moved."""
+
+    note: str = ""
+    """For the report, where all went well."""
+    problem: str = ""
+    failed: tuple[str, ...] = ()
+    """The ids of new tests that fail there."""
+    log: str = ""
+
+
+class BrokenTest(Value):
+    """A test in a file that palm began, which fails now. `before` and `after` are its whole text."""
+
+    name: str
+    file: str
+    line: int
+    problem: str
+    before: str
+    after: str
+    """Empty where it is to be removed, and the same as `before` where palm leaves it to a person."""
+
+    @property
+    def is_refreshed(self) -> bool:
+        return self.after != self.before

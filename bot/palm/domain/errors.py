@@ -60,3 +60,13 @@ class ServiceError(PalmError):
     """GitHub or a model endpoint refused or failed."""
 
     exit_code = ExitCode.SERVICE
+
+
+class OutOfTime(ProjectError):
+    """A build went on past the time budget and its grace."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The time budget ran out while the project was being built.",
+            "What is compiled is kept, so run palm again, or raise time_budget.",
+        )

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from palm.domain.coverage import LineState, Tally
+from palm.domain.delivery import BrokenTest
 from palm.domain.finding import Finding
 from palm.domain.matrix import MatrixRow
 from palm.domain.usage import ModelUsage
@@ -37,7 +38,7 @@ class FunctionReport(Value):
     signature: str = ""
     path: str
     line: int
-    status: Literal["tested", "already_covered", "not_reached"]
+    status: Literal["tested", "already_covered", "not_reached", "searched"]
     lines: Tally | None = None
     changed_lines: Tally | None = None
     branches: Tally | None = None
@@ -87,6 +88,8 @@ class Report(Value):
     """The most valuable first."""
     findings: tuple[Finding, ...] = ()
     """A memory error with an empty `reproducer` has had its details withheld."""
+    findings_only: bool = False
+    broken_tests: tuple[BrokenTest, ...] = ()
     survivors: tuple[Survivor, ...] = ()
     matrix: tuple[MatrixRow, ...] = ()
     inputs_compared: int = 0
@@ -100,5 +103,7 @@ class Report(Value):
     """The name of the budget that cut the work short, if one did."""
     missing_shards: tuple[str, ...] = ()
     """Such as `2/4`: the shards that `palm merge` did not get."""
+    machine: str = ""
+    """The processor, type sizes and byte order for which the results hold."""
     protections: tuple[str, ...] = ()
     model: ModelUsage | None = None

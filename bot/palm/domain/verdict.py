@@ -39,6 +39,11 @@ class Baseline(Value):
     note: str = ""
     """Why something is unknown or incomplete, in the user's words."""
 
+    @property
+    def may_hide_failures(self) -> bool:
+        """False where all the tests ran and passed."""
+        return bool(self.note) or not self.has_branches
+
 
 class Shortlist(Value):
     """The tests that are worth keeping for some functions, with all that their figures are drawn from."""

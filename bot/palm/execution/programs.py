@@ -62,9 +62,10 @@ class ProgramBuilder:
         self._variant = variant
         self._test_flags = test_flags
         self._overlay = overlay
-        self.framework = FRAMEWORKS[builder.project.framework]
-        self._runner = RUNNERS[builder.project.framework]
-        self._compile_flags, self._link_flags = _framework_flags(bench, builder)
+        # The tests are the head's, and the base may have had another framework, or none.
+        self.framework = FRAMEWORKS[builder.head.project.framework]
+        self._runner = RUNNERS[builder.head.project.framework]
+        self._compile_flags, self._link_flags = _framework_flags(bench, builder.head)
 
     @cached_property
     def library(self) -> Library:
@@ -195,7 +196,7 @@ class ProgramBuilder:
         texts += [] if self._runner.entry_is_light else [self._runner.entry]
         objects = []
         for text in texts:
-            compiled = self._builder.compile(self._subject, SUPPORT, self._store(text), flags=self._compile_flags)
+            compiled = self._builder.head.compile(self._subject, SUPPORT, self._store(text), flags=self._compile_flags)
             if compiled.object is None:
                 cause = f"The main program for {self.framework.name} tests does not compile."
                 raise MachineError(cause, "Install that framework where the project's compiler finds it.", compiled.log)

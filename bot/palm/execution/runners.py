@@ -57,7 +57,7 @@ def _catch2(preamble: str) -> Runner:
         repeat="{}",
         shuffle=("--order", "rand", "--rng-seed", "{}"),
         report=("--reporter", "junit", "--out", "{}"),
-        comparisons=(re.compile(r"with expansion:\s+(?P<actual>.*?)\s+==\s+(?P<expected>.*?)\nat ", re.S),),
+        comparisons=(re.compile(r"with expansion:\s+(?P<actual>.*?)\s+==\s+(?P<expected>.*?)(?:\nat |\Z)", re.S),),
     )
 
 

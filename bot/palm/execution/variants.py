@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from palm.builds import NO_FORCED_INLINING, Variant
+from palm.builds.flags import patterned_stack
 from palm.domain.mutant import EXTERNAL_SWITCH
 from palm.domain.project import Compilers
 
@@ -22,13 +23,6 @@ LIGHTER_SCREEN = ("-fno-sanitize=vptr,alignment,null",)
 """For a file that holds only tests. These checks would mostly watch the framework, and double the time to compile."""
 PATTERNED_HEAP = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 """A fault may leave memory unset. With a pattern in it, a test catches that fault every time or never."""
-_FIRST_GCC_WITH_PATTERNS = 12
-
-
-def patterned_stack(compilers: Compilers) -> tuple[str, ...]:
-    major = compilers.version.partition(".")[0]
-    able = compilers.family == "clang" or (major.isdigit() and int(major) >= _FIRST_GCC_WITH_PATTERNS)
-    return ("-ftrivial-auto-var-init=pattern",) if able else ()
 
 
 def mutated_variant(compilers: Compilers) -> Variant:
@@ -38,6 +32,7 @@ def mutated_variant(compilers: Compilers) -> Variant:
         "project",
         (*_COMMON, *patterned_stack(compilers), EXTERNAL_SWITCH, NO_FORCED_INLINING),
         ("--coverage",),
+        only_in_scope=True,
     )
 
 
@@ -50,7 +45,8 @@ def coverage_variant(compilers: Compilers, paths: Iterable[str]) -> Variant:
     """Counts only in files with these names, which keeps the framework and the standard library out of the data."""
     names = sorted({re.sub(r"[^\w-]", ".*", PurePosixPath(path).name, flags=re.ASCII) for path in paths})
     only = f"-fprofile-filter-files={';'.join(f'{name}$' for name in names)}"
-    return Variant("coverage", "project", (*_COMMON, *coverage_flags(compilers), only), ("--coverage",))
+    flags = (*_COMMON, *coverage_flags(compilers), only)
+    return Variant("coverage", "project", flags, ("--coverage",), only_in_scope=True)
 
 
 def sanitizer_environment(symbolizer: Path | None, *, leaks: bool = True) -> dict[str, str]:

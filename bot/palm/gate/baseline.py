@@ -7,13 +7,14 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from palm.builds.flags import patterned_stack
 from palm.domain.coverage import Coverage
 from palm.domain.function import Function, Subject
 from palm.domain.mutant import LOG_VARIABLE, SWITCH_VARIABLE, Faults
 from palm.domain.project import Project
 from palm.domain.verdict import Baseline
 from palm.execution.gcov import Gcov
-from palm.execution.variants import PATTERNED_HEAP, coverage_flags, patterned_stack
+from palm.execution.variants import PATTERNED_HEAP, coverage_flags
 from palm.gate.coverage_file import entries_for, read_coverage_file
 from palm.gate.mutation import by_priority
 from palm.project import NO_TESTS, BuiltSuite, ExistingSuite
@@ -35,8 +36,7 @@ class ExistingTests:
 
     def __init__(self, bench: Workbench, project: Project, functions: Sequence[Function]) -> None:
         self._bench, self._project, self._functions = bench, project, functions
-        # The same with and without the faults, and for every subject, so that each later build is incremental.
-        self._flags = ("-O0", *coverage_flags(project.compilers), *patterned_stack(project.compilers))
+        self._flags = suite_flags(project)
         self._passed: Collection[str] = ()
 
     def baseline(self, subject: Subject, faults: Faults) -> Baseline:
@@ -63,7 +63,7 @@ class ExistingTests:
     @cached_property
     def without_faults(self) -> Baseline:
         bench = self._bench
-        if bench.settings.ignore_existing_tests or bench.settings.coverage_file:
+        if bench.settings.ignore_existing_tests or bench.settings.coverage_file or bench.settings.findings_only:
             return Baseline()
         bench.progress.stage("Running the project's own tests")
         built = ExistingSuite(bench, self._project).build(self._flags, {})
@@ -86,6 +86,11 @@ class ExistingTests:
         failing = ", ".join(sorted(run.failed)[:5])
         note = f"{len(run.failed)} of the project's own tests fail: {failing}. " if run.failed else ""
         return Baseline(coverage=gcov.covered([counters])[0], note=note)
+
+
+def suite_flags(project: Project) -> tuple[str, ...]:
+    """The same with and without the faults, and for every subject, so that each later build is incremental."""
+    return ("-O0", *coverage_flags(project.compilers), *patterned_stack(project.compilers))
 
 
 def _unknown(reason: str) -> Baseline:

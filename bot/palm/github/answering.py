@@ -14,6 +14,7 @@ from palm.github.payloads import Comment, PullRequest
 from palm.github.refusal import Refusal
 from palm.github.results import Results
 from palm.github.showing import fit_to_show, show_in_job, show_on_pull
+from palm.github.updating import update_tests
 
 _MOST_NAMES = 50
 _LONGEST_NAME = 300
@@ -70,6 +71,8 @@ def _carry_out(job: Job, pull: PullRequest, comment: Comment, command: Command, 
             if command.arguments:
                 raise Refusal("`/palm apply` takes every test.", "Leave some out first with `/palm dismiss NAME`.")
             return apply_tests(job, pull, comment)
+        case "update":
+            _update(job, pull, comment, pipeline)
         case "dismiss":
             _dismiss(job, pull, comment, command.arguments, pipeline)
         case "help":
@@ -77,6 +80,17 @@ def _carry_out(job: Job, pull: PullRequest, comment: Comment, command: Command, 
         case _:
             return message("unknown_command", verb=command.verb, suggestion=command.suggestion)
     return None
+
+
+def _update(job: Job, pull: PullRequest, comment: Comment, pipeline: Pipeline) -> None:
+    """A push with the workflow's token starts no run, so this job brings the comment up to date."""
+    commit = update_tests(job, pull, comment)
+    job.conversation(pull.number).reply(comment, message("committed", commit=commit))
+    updated = pull.model_copy(update={"head": pull.head.model_copy(update={"sha": commit})})
+    try:
+        generate_on_request(job, updated, Command("generate"), pipeline)
+    except PalmError as error:
+        job.report_error(error)
 
 
 def _dismiss(job: Job, pull: PullRequest, comment: Comment, names: tuple[str, ...], pipeline: Pipeline) -> None:

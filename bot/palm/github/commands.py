@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from palm.github.markers import OPENING
 
-VERBS = ("generate", "apply", "dismiss", "help")
+VERBS = ("generate", "apply", "update", "dismiss", "help")
 _COMMIT = re.compile(r"[0-9a-f]{40}([0-9a-f]{24})?")
 _FILE = re.compile(r"(?!.*\boperator\b).*[/*.].*")
 _HTML_QUOTE = re.compile(r"<(/?)(?:blockquote|pre|code)\b", re.IGNORECASE)

@@ -28,9 +28,13 @@ def title_of(results: Results) -> str:
 
 
 def commit_tests(clone: Clone, parent: str, results: Results, sign_off: str | None, when: datetime) -> str:
+    return commit_patch(clone, parent, results.patch, title_of(results), sign_off, when)
+
+
+def commit_patch(clone: Clone, parent: str, patch: bytes, title: str, sign_off: str | None, when: datetime) -> str:
     """The same arguments give the same commit, which is how a second attempt recognises the first one's work."""
     clone.check_out(parent)
-    applied = clone.git.attempt("apply", "--whitespace=nowarn", stdin=results.patch)
+    applied = clone.git.attempt("apply", "--whitespace=nowarn", stdin=patch)
     if not applied.ok:
         raise Refusal(f"The patch does not apply to `{parent[:12]}`.", _BY_HAND, applied.text)
     clone.git.output("add", "--all", "--force")
@@ -38,7 +42,7 @@ def commit_tests(clone: Clone, parent: str, results: Results, sign_off: str | No
 
     tree = clone.text("write-tree")
     trailers = [f"{_TREE_TRAILER}: {tree}", *([f"Signed-off-by: {sign_off}"] if sign_off else [])]
-    message = f"{title_of(results)}\n\nGenerated and verified by palm.\n\n" + "\n".join(trailers) + "\n"
+    message = f"{title}\n\nGenerated and verified by palm.\n\n" + "\n".join(trailers) + "\n"
     author, _, address = sign_off.removesuffix(">").partition(" <") if sign_off else (_NAME, "", _ADDRESS)
     identity = {
         "GIT_AUTHOR_NAME": author,

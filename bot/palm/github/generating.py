@@ -28,7 +28,8 @@ def generate_for_pull(job: Job, pull: PullRequest, pipeline: Pipeline, **choices
     with job.clone() as clone:
         job.runner.log(f"Fetching pull request {pull.number} at {pull.head.sha}")
         base = clone.merge_base(pull.head.sha, pull.base.ref)
-        return _generate(job, pipeline, clone, pull.head.sha, dismissed, {"base": base, **choices})
+        refs = {"base": base, "merge_target": clone.text("rev-parse", "FETCH_HEAD")}
+        return _generate(job, pipeline, clone, pull.head.sha, dismissed, {**refs, **choices})
 
 
 def generate_for_commit(job: Job, commit: str, pipeline: Pipeline) -> Results:

@@ -72,7 +72,7 @@ def show_on_pull(
         return
 
     footer, in_follow_up = _offer(job, pull, results, run, asked=asked)
-    has_news = bool(report.tests or report.findings or report.missing_shards or asked)
+    has_news = bool(report.tests or report.findings or report.broken_tests or report.missing_shards or asked)
     if posted or (has_news and not (in_follow_up and job.settings.delivery == "branch")):
         footer += f"\n\n{message('made_by_fork')}" if from_fork_job else ""
         marker = ResultMarker(head=report.head_commit, run=run, digest=results.digest)

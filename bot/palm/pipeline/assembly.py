@@ -10,6 +10,7 @@ from palm.domain.function import Function, Unreached
 from palm.domain.project import Project
 from palm.domain.report import Report
 from palm.domain.usage import ModelUsage
+from palm.domain.verdict import Selection
 from palm.domain.work import Part, Work
 from palm.pipeline.keeping import Kept
 from palm.pipeline.mishaps import Mishaps
@@ -33,8 +34,15 @@ def full_report(
     stops = [part.stopped_by for part in parts]
     findings = dict.fromkeys(finding for part in parts for finding in part.findings)
     dismissed = Dismissals(names=bench.settings.dismissed)
+    if bench.settings.findings_only:
+        rows = assemble.as_searched(assemble.function_reports(head.root, functions, unreached, Selection()))
+    else:
+        rows = assemble.function_reports(head.root, functions, unreached, selection)
+    if mishaps.ran_out_of_time or not bench.deadline.until_cutoff():
+        stops.append("time_budget")
     found = {
-        "functions": assemble.function_reports(head.root, functions, unreached, selection),
+        "functions": rows,
+        "broken_tests": kept.broken_tests,
         "tests": assemble.delivered_tests(
             selection, functions, FRAMEWORKS[head.framework], delivery.files if delivery else {}
         ),
@@ -43,7 +51,7 @@ def full_report(
         "inputs_compared": sum(part.inputs_compared for part in parts),
         "run_command": delivery.run_command if delivery else "",
         "how_to_run": delivery.notes if delivery else (),
-        "stopped_by": "time_budget" if mishaps.ran_out_of_time or "time_budget" in stops else max(stops, default=""),
+        "stopped_by": "time_budget" if "time_budget" in stops else max(stops, default=""),
         "protections": bench.sandbox.protections,
         "model": usage,
     }

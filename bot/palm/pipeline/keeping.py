@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from palm.builds import Builder
-from palm.delivery import deliver, verify
+from palm.delivery import deliver, try_on_merge, verify
+from palm.delivery.refresh import find_broken_tests
 from palm.domain.candidate import Candidate
 from palm.domain.change import Change
-from palm.domain.delivery import Delivery
+from palm.domain.delivery import BrokenTest, Delivery
 from palm.domain.dismissal import Dismissals
 from palm.domain.function import Subject
 from palm.domain.project import Project
@@ -31,6 +32,7 @@ class Kept:
     delivery: Delivery | None
     parts: tuple[Part, ...]
     """Without the tests that were dropped."""
+    broken_tests: tuple[BrokenTest, ...] = ()
 
     @property
     def patch(self) -> bytes:
@@ -52,11 +54,13 @@ class Keeper:
         self._builder = Builder(bench, head)
         self._functions = {function.id: function for subject in subjects for function in subject.functions}
         self._dismissed = Dismissals(names=bench.settings.dismissed)
+        self._broken: tuple[BrokenTest, ...] = ()
         self._dropped: set[str] = set()
         self._lost_functions: set[str] = set()
 
     def keep(self, parts: Sequence[Part], replace: Replacer | None) -> Kept:
         """Every round but the last withdraws at least one test, and the figures describe what is left."""
+        self._run_earlier_tests(parts)
         rounds = 0
         while True:
             parts = [part.without(self._is_withdrawn) for part in parts]
@@ -68,6 +72,8 @@ class Keeper:
             if tests and not dropped:
                 selection = self._matrix.guard(selection)
                 delivery, dropped = self._deliver([kept.candidate for kept in selection.tests])
+            if delivery:
+                delivery, dropped = self._on_merge(delivery)
             if not dropped:
                 break
             self._dropped |= dropped
@@ -76,7 +82,26 @@ class Keeper:
                 parts = replace(self._is_withdrawn)
         selection = selection.pinning({test for part in parts for test in part.pinning})
         self._explain_limit(parts, tests)
-        return Kept(self._only_delivered(selection, delivery), delivery, tuple(parts))
+        return Kept(self._only_delivered(selection, delivery), delivery, tuple(parts), self._broken)
+
+    def _run_earlier_tests(self, parts: Sequence[Part]) -> None:
+        settings = self._bench.settings
+        all_passed = parts and not any(part.shortlist.baseline.may_hide_failures for part in parts)
+        if not (all_passed or settings.ignore_existing_tests or settings.findings_only or settings.shard):
+            with self._mishaps.contained("The tests that palm wrote earlier did not run"):
+                self._broken = find_broken_tests(self._bench, self._change, self._head, self._subjects)
+
+    def _on_merge(self, delivery: Delivery) -> tuple[Delivery | None, set[str]]:
+        """Only a test that is known to fail there is dropped. Any other trouble is the change's own."""
+        with self._mishaps.contained("The patch was not tried on the merge with the base branch"):
+            trial = try_on_merge(self._bench, self._change, delivery)
+            if trial.problem:
+                self._mishaps.record(trial.problem, (), trial.log)
+            if trial.failed:
+                return None, set(trial.failed)
+            if trial.note:
+                return delivery.model_copy(update={"notes": (*delivery.notes, trial.note)}), set()
+        return delivery, set()
 
     def _is_withdrawn(self, test: Candidate) -> bool:
         return test.id in self._dropped or test.function in self._lost_functions or self._dismissed.has_test(test.id)
@@ -106,10 +131,8 @@ class Keeper:
         with self._mishaps.contained("The tests could not be added to the project", functions):
             delivery = deliver(self._bench, self._head, self._subjects, tests)
             result = verify(self._bench, self._change, delivery)
-            if result.failed_earlier:
-                self._bench.progress.warn(
-                    f"Tests that the project already has fail: {', '.join(result.failed_earlier)}."
-                )
+            if unexplained := sorted(set(result.failed_earlier) - {test.name for test in self._broken}):
+                self._bench.progress.warn(f"Tests that the project already has fail: {', '.join(unexplained)}.")
             if result.ok:
                 return delivery, set()
             if failed := {test.id for test in tests if test.id in result.failed}:

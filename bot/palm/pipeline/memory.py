@@ -21,6 +21,7 @@ Stored = TypeVar("Stored", bound=Value)
 
 _NO_BEARING_ON_RESULTS = {
     *("base", "out", "jobs", "cache_dir", "reuse", "time_budget", "shard", "shards"),
+    *("merge_target", "warm_budget"),
     *(GitHubSettings.model_fields.keys() - {"dismissed", "memory_errors"}),
 }
 _PROSE_SUFFIXES = (".md", ".rst", ".adoc")

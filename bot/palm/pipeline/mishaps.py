@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from palm.domain.errors import InputError, PalmError
+from palm.domain.errors import InputError, OutOfTime, PalmError
 from palm.domain.function import Function, Unreached
 from palm.workbench import Progress
 from palm.workspace import write_atomically
@@ -35,6 +35,7 @@ class Mishaps:
         except InputError:
             raise
         except PalmError as error:
+            self.ran_out_of_time |= isinstance(error, OutOfTime)
             self.accidents += 1
             self.record(f"{what_failed}. {error.cause} {error.next_step}", functions, error.log)
         except Exception as error:

@@ -59,7 +59,7 @@ class Proposer:
         self._bench, self._change, self._head, self._base = bench, change, head, base
         self._scope, self._model, self._mishaps = scope, model, mishaps
         self._builder = Builder(bench, head)
-        self._base_builder = Builder(bench, base) if base else None
+        self._base_builder = Builder(bench, base, self._builder) if base else None
         self._dismissed = Dismissals(names=bench.settings.dismissed)
         self._memory = memory
         self._earlier = EarlierParts(memory, Locator(scope.scanner), has_base=base is not None)
@@ -116,7 +116,8 @@ class Proposer:
             trial = self._try(batch, existing)
         trial.settle()
         self._trials.append(trial)
-        if not (self._model or trial.gate.was_hindered or self._mishaps.accidents > accidents):
+        is_complete = not (trial.gate.was_hindered or self._mishaps.accidents > accidents)
+        if is_complete and not (self._model or self._bench.settings.findings_only):
             with self._mishaps.contained(f"The work on `{batch.target}` was not saved for the next run"):
                 for part in trial.parts:
                     self._earlier.keep(
@@ -129,7 +130,11 @@ class Proposer:
         bench.progress.stage(f"Building {subject.target}")
         faults, base = Faults(), None
         with self._mishaps.contained(f"No faults were seeded in {name}"):
-            faults = seed_faults(bench, self._scope.scanner, self._head, subject)
+            faults = (
+                Faults()
+                if bench.settings.findings_only
+                else seed_faults(bench, self._scope.scanner, self._head, subject)
+            )
         with self._mishaps.contained(f"{name} is not compared with the base"):
             base = self._on_base(subject)
         trial = Trial(
@@ -138,8 +143,9 @@ class Proposer:
         if bench.settings.engine != "model":
             with self._mishaps.contained(f"The search in {name} failed", subject.functions):
                 self._accept(trial, self._search(trial, faults))
-        bench.progress.stage(f"Judging {len(trial.candidates)} tests of {subject.target}")
-        trial.gate.judge(trial.candidates)
+        if not bench.settings.findings_only:
+            bench.progress.stage(f"Judging {len(trial.candidates)} tests of {subject.target}")
+            trial.gate.judge(trial.candidates)
         if self._model:
             with self._mishaps.contained(f"The model's tests of {name} were lost", subject.functions):
                 self._accept(trial, self._ask(self._model, trial))
@@ -189,5 +195,7 @@ class Proposer:
     def _without_dismissed(self, subject: Subject) -> Subject:
         dismissed = [function for function in subject.functions if self._dismissed.has_function(function.name)]
         self._mishaps.explain("it was dismissed", dismissed)
-        left = tuple(function for function in subject.functions if function not in dismissed)
+        faked = [function for function in subject.functions if function.name in self._bench.settings.fakes]
+        self._mishaps.explain("it is listed in `fakes`", faked)
+        left = tuple(function for function in subject.functions if function not in (*dismissed, *faked))
         return subject.model_copy(update={"functions": left})

@@ -14,6 +14,7 @@ from palm.domain.value import Value
 from palm.domain.work import Shard, Work
 from palm.pipeline.mishaps import LOG_FILE
 from palm.pipeline.shards import scope_digest, write_shard
+from palm.project.compilers import describe_machine
 from palm.settings import Settings
 from palm.workbench import Progress
 from palm.workspace import write_atomically
@@ -32,7 +33,13 @@ class Finished(Value):
 
 
 def empty_report(change: Change, settings: Settings, progress: Progress) -> Report:
-    return Report(**_commits(change), seed=settings.seed, warnings=tuple(progress.warnings))
+    return Report(
+        **_commits(change),
+        seed=settings.seed,
+        findings_only=settings.findings_only,
+        machine=describe_machine(),
+        warnings=tuple(progress.warnings),
+    )
 
 
 def leave(finished: Finished, change: Change, settings: Settings, out: Path) -> Report:

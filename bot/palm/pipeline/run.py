@@ -32,10 +32,11 @@ def generate(path: Path, settings: Settings, progress: Progress) -> Report:
     out = settings.out or results_folder(settings.cache_dir, change.repository)
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is not a folder.", "Choose another --out.")
-    if not settings.names_scope and not _touches_code(change):
+    if not (settings.names_scope or settings.warm_budget or _touches_code(change)):
         return leave(Finished(report=empty_report(change, settings, progress)), change, settings, out)
     memory = Memory(checkout_cache(settings.cache_dir, change.repository), change, settings)
-    if not shards and (finished := memory.recall(Finished, settings.shard, settings.time_budget)):
+    name = settings.shard, settings.time_budget, change.target_commit
+    if not (shards or settings.warm_budget) and (finished := memory.recall(Finished, *name)):
         progress.stage("Reusing the last run, since nothing has changed")
         return leave(finished, change, settings, out)
 

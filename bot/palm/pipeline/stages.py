@@ -21,6 +21,7 @@ from palm.pipeline.mishaps import Mishaps
 from palm.pipeline.proposing import Proposer, model_engine
 from palm.pipeline.results import Finished, leave
 from palm.pipeline.shards import join, missing_shards, scope_digest
+from palm.pipeline.warming import warm_caches
 from palm.project import load_project
 from palm.sandbox import Command
 from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
@@ -74,8 +75,11 @@ def run_stages(bench: Workbench, change: Change, out: Path, memory: Memory, shar
         work=work_to_merge(bench, report, kept, mishaps) if bench.settings.shard else Work(),
     )
     if not (model or shards or mishaps.accidents or mishaps.ran_out_of_time):
-        memory.keep(finished, bench.settings.shard, bench.settings.time_budget)
+        memory.keep(finished, bench.settings.shard, bench.settings.time_budget, change.target_commit)
     report = leave(finished, change, bench.settings, out)
+    if bench.settings.warm_budget:
+        with mishaps.contained("The caches were not filled"):
+            warm_caches(bench, change, head)
     if model and model.refusal and bench.settings.engine == "model":
         raise model.refusal
     return report

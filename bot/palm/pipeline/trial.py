@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from palm.builds import Builder
 from palm.domain.candidate import Candidate, Proposal
+from palm.domain.coverage import Coverage
 from palm.domain.dismissal import finding_name
 from palm.domain.finding import Finding
 from palm.domain.function import Subject
-from palm.domain.verdict import BaseComparison
+from palm.domain.verdict import BaseComparison, Baseline, Shortlist
 from palm.domain.work import Part
 from palm.gate import Gate, shortlist
 from palm.pipeline.mishaps import Mishaps
@@ -36,18 +37,7 @@ class Trial:
 
     def settle(self) -> None:
         """Sets `parts`, with the tests that are worth keeping and how they do on the base."""
-        rounds = 0
-        while True:
-            self.bench.progress.stage(f"Choosing among the tests of {self.subject.target}")
-            chosen = shortlist(self.bench, self.gate, self.candidates)
-            tests = [verdict.candidate for verdict in chosen.verdicts]
-            comparison = self._compare(tests)
-            # A test that makes a memory error on the base shows how to attack code that is already published.
-            if self.bench.settings.memory_errors != "withhold" or not comparison.memory_errors:
-                break
-            rounds += 1
-            on_offer = self.candidates if rounds <= REPLACING_ROUNDS else tests
-            self.candidates = [one for one in on_offer if one.id not in comparison.memory_errors]
+        chosen, comparison = self._no_tests() if self.bench.settings.findings_only else self._best_tests()
         stops = ["time_budget" if chosen.cut_short else "", *(proposal.stopped_by for proposal in self.proposals)]
         whole = Part(
             target=self.subject.target,
@@ -65,6 +55,26 @@ class Trial:
         if any(is_withdrawn(verdict.candidate) for part in self.parts for verdict in part.shortlist.verdicts):
             with self.mishaps.contained(f"No other tests of `{self.subject.target}` could be chosen"):
                 self.settle()
+
+    def _best_tests(self) -> tuple[Shortlist, BaseComparison]:
+        rounds = 0
+        while True:
+            self.bench.progress.stage(f"Choosing among the tests of {self.subject.target}")
+            chosen = shortlist(self.bench, self.gate, self.candidates)
+            tests = [verdict.candidate for verdict in chosen.verdicts]
+            comparison = self._compare(tests)
+            # A test that makes a memory error on the base shows how to attack code that is already published.
+            if self.bench.settings.memory_errors != "withhold" or not comparison.memory_errors:
+                return chosen, comparison
+            rounds += 1
+            on_offer = self.candidates if rounds <= REPLACING_ROUNDS else tests
+            self.candidates = [one for one in on_offer if one.id not in comparison.memory_errors]
+
+    def _no_tests(self) -> tuple[Shortlist, BaseComparison]:
+        """A model's tests show a difference only when they run on the base."""
+        self._compare([candidate for candidate in self.candidates if candidate.engine == "model"])
+        nothing = Shortlist(functions=self.subject.functions, baseline=Baseline(), coverable=Coverage(), mutants=())
+        return nothing, BaseComparison()
 
     def _compare(self, tests: Sequence[Candidate]) -> BaseComparison:
         comparison = BaseComparison()

@@ -2,6 +2,8 @@
 
 import platform
 import re
+import struct
+import sys
 from pathlib import Path
 
 from palm.domain.errors import MachineError
@@ -29,6 +31,12 @@ def identify(runner: BuildRunner, c: str | None = None, cxx: str | None = None) 
 def targets_this_machine(runner: BuildRunner, compiler: str) -> bool:
     triple = runner.ask([compiler, "-dumpmachine"])
     return triple.startswith(platform.machine()) and "linux" in triple
+
+
+def describe_machine() -> str:
+    sizes = {"int": "i", "long": "l", "pointers": "P"}
+    bits = ", ".join(f"{8 * struct.calcsize(code)}-bit {name}" for name, code in sizes.items())
+    return f"{platform.machine()}, {bits}, {sys.byteorder}-endian"
 
 
 def _sibling(compiler: str | None, *, to_cxx: bool) -> str | None:

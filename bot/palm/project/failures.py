@@ -38,6 +38,13 @@ def failure(action: str, completed: Completed) -> ProjectError:
             "Raise build_timeout, or name a smaller build with --configure-arg or --build-command.",
             log,
         )
+    if toolchain := re.search(r"Could not find toolchain file:\s+(\S.*)", completed.text):
+        return ProjectError(
+            f"The project does not {action}: it cannot read the toolchain file {toolchain[1]}.",
+            "The build sees neither your home folder nor files that git ignores. Give the file's full path, and name "
+            "its folder and that of the packages with --readable.",
+            log,
+        )
     if compiler := _MISSING_CROSS_COMPILER.search(completed.text):
         return cross_compiler(compiler[1])
     if match := next(filter(None, (pattern.search(completed.text) for pattern in _MISSING)), None):

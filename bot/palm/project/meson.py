@@ -16,6 +16,7 @@ from palm.project.ninja import run_generators
 from palm.project.options import attempts, meson_test_option
 from palm.project.runner import BuildRunner
 from palm.project.steps import Product, Step, describe, products_of
+from palm.project.subprojects import Subprojects
 from palm.project.tree import SourceTree
 from palm.project.unbuilt import read_entries
 from palm.sandbox import Completed
@@ -31,7 +32,6 @@ def meson_program(runner: BuildRunner) -> Path:
 
 
 def meson_environment(runner: BuildRunner) -> dict[str, str]:
-    """Subprojects are downloaded once for all copies."""
     return {
         "NINJA": str(runner.bench.toolchain.tool("ninja")),
         "MESON_PACKAGE_CACHE_DIR": str(runner.bench.workspace.scratch("downloads")),
@@ -65,10 +65,13 @@ def load_meson(runner: BuildRunner, tree: SourceTree, *, wants_tests: bool) -> P
         raise cross_compiler(cross[0])
     option = meson_test_option(tree.folder)
     errors: list[ProjectError] = []
+    subprojects = Subprojects(runner.bench.workspace, tree)
+    subprojects.borrow()
     for arguments in attempts(option, runner.bench.settings.configure_args, wants_tests=wants_tests):
         build_folder = runner.build_folder("build", tree.folder, digest(arguments))
         completed = setup(runner, tree, build_folder, arguments, {})
         if completed.ok:
+            subprojects.keep()
             if errors:
                 runner.bench.progress.warn(f"{errors[0].cause} It does with {arguments[-1]}, so palm uses that.")
             recipe = Recipe(configure_args=arguments, test_option=option.name if option else "")

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from palm.domain.errors import OutOfTime
 from palm.sandbox import Command, Completed
 from palm.workbench import Workbench
 from palm.workspace import digest
@@ -15,6 +16,10 @@ from palm.workspace import digest
 PLAIN_FLAGS = ("-O0", "-w")
 _QUESTION_SECONDS = 60
 _LEAST_SECONDS = 30
+# File times say nothing in a fresh copy or on a fresh runner.
+_CCACHE_SETTINGS = (
+    "CCACHE_COMPILERCHECK=content CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime CCACHE_MAXSIZE=2G"
+)
 
 
 class BuildRunner:
@@ -33,15 +38,21 @@ class BuildRunner:
         network: bool = True,
     ) -> Completed:
         """Configuring may download, and a project's tests may talk to servers of their own, hence the network."""
+        left = self.bench.deadline.until_cutoff()
+        if not left:
+            raise OutOfTime
         command = Command(
             argv,
             cwd,
-            timeout or self.bench.settings.build_timeout,
+            min(timeout or self.bench.settings.build_timeout, left),
             env={**self._googletest, **(env or {})},
             writable=(*writable, self._compiler_cache),
             network=network,
         )
-        return self.bench.sandbox.run(command)
+        completed = self.bench.sandbox.run(command)
+        if completed.limit == "time" and not self.bench.deadline.until_cutoff():
+            raise OutOfTime
+        return completed
 
     def spare_time(self) -> float:
         """The time limit of a build that the run can do without."""
@@ -66,7 +77,8 @@ class BuildRunner:
         """A program that runs a compiler command with these flags last, through ccache if there is one."""
         lines = ["#!/bin/sh"]
         if ccache := self.which("ccache"):
-            lines += ["unset CCACHE_DISABLE", f"export CCACHE_DIR={shlex.quote(str(self._compiler_cache))}"]
+            folder = shlex.quote(str(self._compiler_cache))
+            lines += ["unset CCACHE_DISABLE", f"export CCACHE_DIR={folder} {_CCACHE_SETTINGS}"]
             lines += [f'set -- {shlex.quote(str(ccache))} "$@"']
         script = "\n".join([*lines, f'exec "$@" {shlex.join(flags)}', ""])
         return self.bench.workspace.cache.put(digest(script) + ".sh", script.encode())
@@ -84,7 +96,12 @@ class BuildRunner:
 
     @cached_property
     def _compiler_cache(self) -> Path:
-        return self.bench.workspace.scratch("ccache")
+        """One that a job's cache step restored belongs to the job's user."""
+        workspace = self.bench.workspace
+        folder = workspace.scratch_root / "ccache"
+        if workspace.owner is not None and folder.exists() and folder.lstat().st_uid != workspace.owner:
+            workspace.hand_over(workspace.scratch("ccache"))
+        return workspace.scratch("ccache")
 
     @cached_property
     def _googletest(self) -> Mapping[str, str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from palm.domain.errors import OutOfTime
 from palm.domain.project import Project
 from palm.project import meson
 from palm.project.cmake.configure import cmake_program, configure
@@ -50,6 +51,8 @@ class ExistingSuite:
             suite = builders.get(self._project.build_system, self._with_make)(home.name, flags, replacements)
         except _NoSuiteError as reason:
             return str(reason)
+        except OutOfTime as error:
+            return error.cause
         return suite if suite.tests else self._why_none()
 
     def _check_switched_on(self) -> None:
@@ -145,7 +148,7 @@ class ExistingSuite:
         if self._wiring:
             earlier = ["make", "-C", self._original.relative(self._wiring)]
             steps.append(earlier)
-            commands["palm_tests"] = TestCommand([*earlier, "check"], tree.folder, env)
+            commands["palm_tests"] = TestCommand([*earlier, "-k", "check"], tree.folder, env)
         for step in steps:
             _require(runner.run(step, tree.folder, [tree.root], env=env, timeout=runner.spare_time()))
         return BuiltSuite(runner, tree.root, tree.root, commands)

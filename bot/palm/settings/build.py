@@ -19,6 +19,9 @@ class BuildSettings(BaseModel):
     build_timeout: Annotated[float, Trusted()] = Field(
         3600, gt=0, description="Seconds that one configure or build step of the project may take."
     )
+    fakes: Annotated[Lines, Flag("--fake")] = Field(
+        (), description="A C function, declared in the project's headers, that tests replace with a scripted fake."
+    )
     test_command: str | None = Field(
         None, description="A shell command that runs the project's own tests, in place of its usual one."
     )

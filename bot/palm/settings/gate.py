@@ -8,6 +8,7 @@ from palm.settings.fields import LocalPath, NotInFile
 
 
 class GateSettings(BaseModel):
+    findings_only: bool = Field(False, description="Report crashes and behaviour changes, and deliver no tests.")
     ignore_existing_tests: bool = Field(False, description="Work as if the project had no tests.")
     coverage_file: Annotated[LocalPath | None, NotInFile()] = Field(
         None,

@@ -35,6 +35,12 @@ class RunSettings(BaseModel):
     time_budget: Annotated[float | None, Trusted()] = Field(
         None, gt=0, allow_inf_nan=False, description="Seconds for the whole run, building included."
     )
+    warm_budget: Annotated[float | None, NotInFile()] = Field(
+        None,
+        gt=0,
+        allow_inf_nan=False,
+        description="Seconds to spend after the run on compiling what later runs will need.",
+    )
     jobs: Annotated[int | None, Trusted()] = Field(
         None, ge=1, le=1024, description="Processes to run at once. By default, one for each core."
     )

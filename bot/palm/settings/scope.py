@@ -4,12 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from palm.settings.fields import Flag, Lines
+from palm.settings.fields import Flag, Lines, NotInFile
 
 
 class ScopeSettings(BaseModel):
     base: str | None = Field(
         None, description="Test what changed since the merge base with this ref. By default, the default branch."
+    )
+    merge_target: Annotated[str | None, NotInFile(), Flag(None)] = Field(
+        None, description="The ref on whose merge with the change the patch is tried too. By default, `base`."
     )
     all: bool = Field(False, description="Test every function, changed or not.")
     files: Annotated[Lines, Flag("--file")] = Field((), description="Test the functions in files matching this glob.")

@@ -1,4 +1,4 @@
-"""`palm apply`: the only command that edits the project's files."""
+"""`palm apply`: add the last run's tests to the checkout."""
 
 import hashlib
 import os
@@ -41,13 +41,14 @@ def apply(
     if git.attempt("apply", "--reverse", "--check", stdin=patch).ok:
         typer.echo("These tests are in the checkout already.")
         return
-    lines = [f"Wrote {name}" for name in _apply(git, patch)]
+    lines = [f"Wrote {name}" for name in apply_patch(git, patch)]
     if git.commit("HEAD") != report.head_commit:
         lines.append(f"The tests were verified at {report.head_commit[:12]}, and the checkout has moved since.")
     typer.echo(printable("\n".join([*lines, f"Run them from {git.root}:", f"  {report.run_command}"])))
 
 
-def _apply(git: Git, patch: bytes) -> list[str]:
+def apply_patch(git: Git, patch: bytes) -> list[str]:
+    """The names of the files that it wrote."""
     applied = git.attempt("apply", "--whitespace=nowarn", stdin=patch)
     if not applied.ok:
         raise InputError("The patch no longer fits the checkout, which is left as it was.", _RUN_AGAIN, applied.text)

@@ -45,9 +45,15 @@ def run_and_show(path: Path, flags: dict[str, Any]) -> None:
     out = settings.out or results_folder(settings.cache_dir, open_repository(path).root)
     if report.functions:
         console.print(f"\nReport: {out / 'report.html'}", markup=False, soft_wrap=True)
+    words = [str(path)] if path != Path() else []
+    words += [f"--{name.replace('_', '-')}={flags[name]}" for name in ("out", "cache_dir") if name in flags]
     if settings.shard:
         console.print(f"Shard {settings.shard} is in {out}, for `palm merge`.", markup=False, soft_wrap=True)
     elif report.tests:
-        words = ["palm", "apply", *([str(path)] if path != Path() else [])]
-        words += [f"--{name.replace('_', '-')}={flags[name]}" for name in ("out", "cache_dir") if name in flags]
-        console.print(f"Add the tests to the checkout: {shlex.join(words)}", markup=False, soft_wrap=True)
+        command = shlex.join(["palm", "apply", *words])
+        console.print(f"Add the tests to the checkout: {command}", markup=False, soft_wrap=True)
+    if any(test.is_refreshed for test in report.broken_tests):
+        command = shlex.join(["palm", "update", *words])
+        console.print(
+            f"If the new behaviour is intended, refresh the earlier tests: {command}", markup=False, soft_wrap=True
+        )

@@ -52,6 +52,12 @@ def function_reports(
     return tuple(rows)
 
 
+def as_searched(rows: Sequence[FunctionReport]) -> tuple[FunctionReport, ...]:
+    """For a run that wants no tests, where a function is missed only if a stage gave a reason."""
+    searched = {"status": "searched", "not_reached": ()}
+    return tuple(row.model_copy(update=searched) if row.not_reached == (_NO_TEST,) else row for row in rows)
+
+
 def delivered_tests(
     selection: Selection, functions: Sequence[Function], framework: Framework, files: Mapping[str, str]
 ) -> tuple[DeliveredTest, ...]:

@@ -23,7 +23,13 @@ def print_summary(report: Report, console: Console) -> None:
         console.print()
         console.print(Text(one_line(title), "bold green" if finding.kind == "fixed_crash" else "bold yellow"))
         console.print(Padding.indent(Text(printable(wording.details(report, finding))), 4))
-    if report.functions:
+    if report.broken_tests:
+        console.print(Text(f"\n{wording.broken_headline(report)}.", "bold yellow"))
+    for test in report.broken_tests[:_MOST_FINDINGS]:
+        console.print(Text(one_line(f"{test.file}:{test.line}: {test.problem}, {wording.remedy(test)}.")))
+        lines = "\n".join(map(" ".join, wording.before_and_after(test)))
+        console.print(Padding.indent(Text(printable(lines)), 4))
+    if report.functions and not report.findings_only:
         console.print(_table(report))
     for note in _notes(report):
         console.print(Text(one_line(note)))

@@ -1,8 +1,10 @@
 """The sentences and figures that the comment, the page and the terminal share."""
 
+import difflib
 from collections.abc import Iterable
 
 from palm.domain.coverage import Tally
+from palm.domain.delivery import BrokenTest
 from palm.domain.finding import Finding
 from palm.domain.matrix import MatrixRow
 from palm.domain.report import FunctionReport, Gap, Report
@@ -48,11 +50,16 @@ def _before_and_after(before: str, after: str) -> str:
 def headline(report: Report) -> str:
     if not report.functions:
         return "no C or C++ function changed." if report.base_commit else "no function in scope."
-    tests = count(len(report.tests), "test") if report.tests else "no new tests"
-    return f"{tests} for {count(len(report.functions), 'changed function' if report.base_commit else 'function')}."
+    functions = count(len(report.functions), "changed function" if report.base_commit else "function")
+    if report.findings_only:
+        return f"{count(len(report.findings), 'finding') if report.findings else 'no findings'} in {functions}."
+    return f"{count(len(report.tests), 'test') if report.tests else 'no new tests'} for {functions}."
 
 
 def figures(report: Report) -> str:
+    if report.findings_only:
+        missed = sum(function.status == "not_reached" for function in report.functions)
+        return f"{count(missed, 'function')} could not be reached." if missed else ""
     changed = total(function.changed_lines for function in report.functions)
     lines = total(function.lines for function in report.functions)
     faults = total(function.faults for function in report.functions)
@@ -75,12 +82,8 @@ def figures(report: Report) -> str:
 
 def no_difference(report: Report) -> str:
     differs = any(not finding.base_crashes_too for finding in report.findings)
-    if (
-        differs
-        or report.missing_shards
-        or not report.inputs_compared
-        or any(test.pins_new_behaviour for test in report.tests)
-    ):
+    differs = differs or bool(report.broken_tests) or any(test.pins_new_behaviour for test in report.tests)
+    if differs or report.missing_shards or not report.inputs_compared:
         return ""
     return f"No difference from the base branch on {count(report.inputs_compared, 'input')}."
 
@@ -88,9 +91,8 @@ def no_difference(report: Report) -> str:
 def outcome(function: FunctionReport) -> str:
     if function.status == "not_reached" and function.lines and function.lines.after:
         return "none found"
-    return {"already_covered": "covered already", "not_reached": "not reached"}.get(
-        function.status, str(function.tests)
-    )
+    words = {"already_covered": "covered already", "not_reached": "not reached", "searched": "not asked for"}
+    return words.get(function.status, str(function.tests))
 
 
 def gaps(function: FunctionReport) -> list[tuple[int, str, str]]:
@@ -158,6 +160,26 @@ def withheld(report: Report, finding: Finding) -> str:
     )
 
 
+def broken_headline(report: Report) -> str:
+    number = len(report.broken_tests)
+    return f"{count(number, 'test')} that palm wrote earlier now {'fails' if number == 1 else 'fail'}"
+
+
+def remedy(test: BrokenTest, *, done: bool = False) -> str:
+    """Goes on from the test's problem."""
+    if not test.is_refreshed:
+        return "and needs a person's look"
+    if done:
+        return "and now expects that" if test.after else "and is removed"
+    return "which an update would expect" if test.after else "so an update would remove it"
+
+
+def before_and_after(test: BrokenTest) -> list[tuple[str, str]]:
+    """Every line of the test, with the sign that a diff gives it."""
+    lines = difflib.unified_diff(test.before.splitlines(), test.after.splitlines(), n=len(test.before))
+    return [(line[0], line[1:]) for line in list(lines)[3:]] or [(" ", line) for line in test.before.splitlines()]
+
+
 def matrix_headline(report: Report) -> str:
     passing = sum(row.outcome in ("passed", "tests_dropped") for row in report.matrix)
     return f"Build matrix: {passing} of {count(len(report.matrix), 'configuration')} pass"
@@ -185,6 +207,8 @@ def run_facts(report: Report) -> list[str]:
             f"Model `{usage.model}`: {count(usage.requests, 'request')}, {usage.cached_replies:,} from the cache; "
             f"tokens in {read}, out {written}{cost}."
         )
+    if report.machine:
+        facts.append(f"The results hold for this machine's type sizes: {report.machine}.")
     if report.protections:
         facts.append(f"Sandbox: {'; '.join(report.protections)}.")
     return facts

@@ -5,6 +5,7 @@ import shlex
 import textwrap
 from collections.abc import Iterable
 
+from palm.builds.values import FIRST_DEFINITION_WINS
 from palm.delivery.folders import identifier
 from palm.delivery.wiring.plan import (
     ALL_CORES,
@@ -120,6 +121,7 @@ def _optional_rules(plan: Plan, program: Program) -> list[str]:
     name = f"palm_{program.name}"
     return [
         *([f"palm_link_mocks({name})"] if program.uses_mocks else []),
+        *_call(plan, "target_link_options", name, [FIRST_DEFINITION_WINS] * program.has_listed_fakes),
         *_flag_rules(plan, name, program.extra_flags),
         *(_source_rule(plan, program, unit, relative(path, plan.folder)) for unit, path in program.exposers),
     ]
@@ -187,7 +189,9 @@ def _commands(plan: Plan, *, is_all: bool) -> Commands:
         arguments += " -DCMAKE_POLICY_VERSION_MINIMUM=3.5"
     names = [f"palm_{program.name}" for program in plan.programs]
     goals, selection = ("palm_tests", "") if is_all else (" ".join(names), f" -R '^({'|'.join(names)})$'")
+    everything = f"cmake -S . -B {build}{arguments} && cmake --build {build} {ALL_CORES}"
     return Commands(
-        build=f"cmake -S . -B {build}{arguments} && cmake --build {build} {ALL_CORES} --target {goals}",
+        project=everything,
+        build=f"{everything} --target {goals}",
         test=f"ctest --test-dir {shlex.quote(f'{build}/{plan.place}')}{selection} --output-on-failure --no-tests=error",
     )

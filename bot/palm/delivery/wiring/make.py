@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Iterable
 from itertools import groupby
 
+from palm.builds.values import FIRST_DEFINITION_WINS
 from palm.delivery.folders import identifier
 from palm.delivery.wiring.plan import (
     ALL_CORES,
@@ -19,6 +20,7 @@ from palm.delivery.wiring.plan import (
     meaningful,
     own_flags,
     portable_links,
+    quoted_arguments,
     relative,
 )
 from palm.domain.project import Target, Unit
@@ -61,7 +63,8 @@ def wire(plan: Plan) -> Commands:
     goals = "" if plan.is_all(earlier) else "".join(f" out/{name}" for name in names)
     before = f"({_one_line(recipe.build_command)}) && " if recipe.build_command else ""
     checks = "check" if plan.is_all(earlier) else " ".join(f"run-{name}" for name in names)
-    return Commands(build=f"{before}{make} {ALL_CORES}{goals}", test=f"{make} -k {checks}")
+    own_make = f"make {ALL_CORES}{quoted_arguments(plan)}" if is_make and recipe.builds_here else "true"
+    return Commands(f"{before}{make} {ALL_CORES}{goals}", f"{make} -k {checks}", project=f"{before}{own_make}")
 
 
 def _first_rules(plan: Plan, program: Program) -> list[str]:
@@ -81,6 +84,7 @@ def _first_rules(plan: Plan, program: Program) -> list[str]:
 def _optional_rules(plan: Plan, program: Program) -> list[str]:
     out = f"$(OUT)/{program.name}"
     rules = [f"{out}: MOCK_LIBS = -lgmock"] if program.uses_mocks else []
+    rules += [f"{out}: LIBS += {FIRST_DEFINITION_WINS}"] if program.has_listed_fakes else []
     rules += [f"{out}.o: FLAGS += {_words(plan, program.extra_flags)}"] if program.extra_flags else []
     for unit, path in program.exposers:
         compiled = f"$(OUT)/{path.stem}.o"

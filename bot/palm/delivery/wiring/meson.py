@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from palm.builds.values import FIRST_DEFINITION_WINS
 from palm.delivery.folders import identifier
 from palm.delivery.wiring.plan import (
     RENAME_MAIN,
@@ -50,6 +51,7 @@ def wire(plan: Plan) -> Commands:
     # Meson sees a new program only when it reads the build files again.
     setup = f"meson setup {build}{quoted_arguments(plan)} $(test -f {build}/build.ninja && echo --reconfigure)"
     return Commands(
+        project=f"{setup} && meson compile -C {build}",
         build=f"{setup} && meson compile -C {build} {goals}",
         test=f"meson test -C {build} --no-rebuild --print-errorlogs {selection}",
     )
@@ -84,6 +86,7 @@ class _Rules:
             "if not palm_dependencies[-1].found()\n  palm_sources = []\nendif"
         )
         rules = [mocks] if program.uses_mocks else []
+        rules += [f"palm_link_flags += {self._list([FIRST_DEFINITION_WINS])}"] if program.has_listed_fakes else []
         rules += [f"palm_flags += {self._list(program.extra_flags)}"] if program.extra_flags else []
         for unit, path in program.exposers:
             library = self._compiled(f"palm_{path.stem}", [unit], [path])

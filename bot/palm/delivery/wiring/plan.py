@@ -38,16 +38,18 @@ class Program:
     file: Path
     target: Target
     uses_mocks: bool
+    has_listed_fakes: bool
     extra_flags: tuple[str, ...]
     exposers: tuple[tuple[Unit, Path], ...]
 
 
 @dataclass(frozen=True)
 class Commands:
-    """Both start in the project's folder, the second where the first ends."""
+    """Each starts in the project's folder. `project` builds no test, but compiles the rest just as `build` does."""
 
     build: str
     test: str
+    project: str
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,8 @@ class Plan:
         return "build-palm-tests" if (top / "build").is_file() else "build/palm-tests"
 
     def is_all(self, wired: Iterable[str]) -> bool:
-        """Whether these programs, which earlier runs wired, are all part of this delivery."""
-        return {program.name for program in self.programs}.issuperset(wired)
+        """Whether these programs, which earlier runs wired, are all part of this delivery. An empty one means all."""
+        return not self.programs or {program.name for program in self.programs}.issuperset(wired)
 
     def write_shared(self, name: str, template: str, **values: object) -> None:
         project, main = self.project, ""

@@ -57,14 +57,18 @@ class Harness:
     errors: dict[int, str]
 
 
+def search_variant(bench: Workbench) -> Variant:
+    ignored = bench.workspace.cache.put(digest("search", _NOT_TRACED), _NOT_TRACED)
+    return Variant("search", "clang", (*_FLAGS, f"-fsanitize-coverage-ignorelist={ignored}"))
+
+
 class HarnessBuilder:
     def __init__(self, bench: Workbench, builder: Builder, subject: Subject, overlay: Overlay | None = None) -> None:
         self._bench = bench
         self._builder = builder
         self._subject = subject
         self._overlay = overlay
-        ignored = self._store(_NOT_TRACED)
-        self._variant = Variant("search", "clang", (*_FLAGS, f"-fsanitize-coverage-ignorelist={ignored}"))
+        self._variant = search_variant(bench)
         self._library: Library = builder.library(subject, self._variant, overlay)
 
     def linkage(self) -> Linkage:

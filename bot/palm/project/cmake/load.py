@@ -10,7 +10,7 @@ from palm.project import compilers, flags
 from palm.project.cmake.configure import Downloads, Fetched, configure, presets
 from palm.project.cmake.file_api import read_model
 from palm.project.cmake.targets import PROBE_PREFIX, TargetReader
-from palm.project.failures import failure
+from palm.project.failures import cross_compiler, failure
 from palm.project.layout import read_text
 from palm.project.ninja import run_generators
 from palm.project.options import TestOption, attempts, cmake_test_option
@@ -76,17 +76,26 @@ def _first_that_configures(
         completed = configure(runner, tree, folder, arguments, flags=PLAIN_FLAGS, fetched=lent, probe=True)
         if not completed.ok and PROBE_PREFIX in completed.text:
             completed = configure(runner, tree, folder, arguments, flags=PLAIN_FLAGS, fetched=lent, probe=False)
-        if completed.ok:
+        error = _cross_compiling(runner, folder) if completed.ok else failure("configure", completed)
+        if error is None:
             if errors:
-                runner.bench.progress.warn(f"{errors[0].cause} It does with {arguments[-1]}, so palm uses that.")
+                runner.bench.progress.warn(
+                    f"{errors[0].cause} palm uses {arguments[-1]}, with which it configures here."
+                )
             return _Configured(folder, arguments, lent or downloads.keep(folder))
-        errors.append(failure("configure", completed))
+        errors.append(error)
         # With its tests off, the project fails for the reason that really stands in the way.
         if len(errors) == 1 or not arguments[-1].startswith("--preset"):
             reason = errors[-1]
         if completed.limit:
             break
     raise reason
+
+
+def _cross_compiling(runner: BuildRunner, build_folder: Path) -> ProjectError | None:
+    named = (compiler for language, compiler in read_model(build_folder).compilers.items() if language in ("C", "CXX"))
+    foreign = next((name for name in named if not compilers.targets_this_machine(runner, name)), None)
+    return cross_compiler(Path(foreign).name) if foreign else None
 
 
 def _attempts(
