@@ -7,10 +7,10 @@ coverage and seeded faults. The other side only compiles, links and runs, agains
 import argparse
 import random
 import sys
-import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
+
+from measuring import Spent, commit, new_checkout
 
 from palm.analysis import find_scope
 from palm.builds import Builder
@@ -25,7 +25,6 @@ from palm.settings import Settings
 from palm.testcode.compose import compose
 from palm.testcode.frameworks import GOOGLETEST
 from palm.workbench import Progress, Workbench, open_workbench
-from palm.workspace import remove_tree
 
 BAR = 20
 FILES = {
@@ -83,7 +82,7 @@ def make_candidates(subject: Subject, count: int) -> list[Candidate]:
     return candidates
 
 
-def one_file_each(bench: Workbench, folder: Path, candidates: Sequence[Candidate]) -> tuple[float, list[bool]]:
+def one_file_each(bench: Workbench, folder: Path, candidates: Sequence[Candidate]) -> tuple[Spent, list[bool]]:
     googletest = bench.toolchain.googletest
     run_trusted(["g++", "-c", folder / "post.cpp", "-o", folder / "post.o"])
 
@@ -99,22 +98,16 @@ def one_file_each(bench: Workbench, folder: Path, candidates: Sequence[Candidate
         built = run_trusted(["g++", *googletest.include_flags, *inputs, "-o", program])
         return built.ok and b"[  PASSED  ] 1 test" in run_trusted(["prlimit", "--cpu=1", "--core=0", program]).stdout
 
-    start = time.monotonic()
-    results = bench.map(passes, candidates)
-    return time.monotonic() - start, results
+    with Spent().counting() as spent:
+        return spent, bench.map(passes, candidates)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--candidates", type=int, default=200)
     count = parser.parse_args().candidates
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name).resolve()
-        for path, text in FILES.items():
-            (folder / path).write_text(text)
-        identity = ("-c", "user.name=palm", "-c", "user.email=palm@example.invalid")
-        for arguments in (("init",), ("add", "."), (*identity, "commit", "-m", "Start")):
-            run_trusted(["git", "-C", folder, *arguments])
+    with new_checkout() as folder:
+        commit(folder, FILES)
         settings = Settings(all=True, ignore_existing_tests=True)
         with open_workbench(folder, settings, Progress()) as bench:
             change = find_change(folder, settings)
@@ -124,18 +117,15 @@ def main() -> int:
             faults = seed_faults(bench, scope.scanner, project, subject)
             candidates = make_candidates(subject, count)
 
-            start = time.monotonic()
-            verdicts = Gate(bench, project, Builder(bench, project), subject, faults).judge(candidates)
-            gate_seconds = time.monotonic() - start
-            plain_seconds, passed = one_file_each(bench, folder, candidates)
-        remove_tree(bench.workspace.root)
+            with Spent().counting() as gate:
+                verdicts = Gate(bench, project, Builder(bench, project), subject, faults).judge(candidates)
+            plain, passed = one_file_each(bench, folder, candidates)
 
     agree = passed == [verdict.passed for verdict in verdicts]
-    ratio = plain_seconds / gate_seconds
     print(f"{count} candidates, {passed.count(False)} broken, {len(faults.mutants)} seeded faults, {bench.jobs} cores")
-    print(f"one file per test: {plain_seconds:.1f} s; gate: {gate_seconds:.1f} s; {ratio:.1f} times (bar: {BAR})")
+    print(f"one file per test: {plain}\ngate: {gate}\nratio: {plain.over(gate)} (bar: {BAR})")
     print("Both sides agree on every candidate." if agree else "The two sides disagree.")
-    return 0 if agree and ratio >= BAR else 1
+    return 0 if agree and plain.wall >= BAR * gate.wall else 1
 
 
 if __name__ == "__main__":
