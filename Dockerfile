@@ -18,11 +18,8 @@ RUN python3 -m venv /opt/palm/python \
  && /opt/palm/python/bin/pip install --no-cache-dir --requirement /requirements.txt
 
 FROM libraries AS toolchain
-COPY bot/palm/domain/errors.py /installer/palm/domain/
-COPY bot/palm/toolchain/install.py /installer/palm/toolchain/
-COPY bot/palm/workspace /installer/palm/workspace
-RUN PYTHONPATH=/installer /opt/palm/python/bin/python -c \
-    'import pathlib, palm.toolchain.install as i; i.install_toolchain(pathlib.Path("/opt/palm/llvm"), print)'
+COPY bot/palm/toolchain/conda.py /
+RUN /opt/palm/python/bin/python /conda.py /opt/palm/llvm /downloads && rm -r /downloads
 
 # Most of the toolchain serves only to build the analysis tools, or is conda's own gcc, which palm does not use.
 FROM toolchain AS toolchain-to-run

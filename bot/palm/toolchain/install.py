@@ -1,28 +1,13 @@
 """Installs the toolchain from conda-forge, without conda and without root."""
 
-import asyncio
 import shutil
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from palm.domain.errors import MachineError
+from palm.toolchain.conda import CHANNEL, PACKAGES, install_packages
 from palm.workspace import digest, hold_lock, remove_tree, write_atomically
 
-CHANNEL = "conda-forge"
-PACKAGES = (
-    "clangdev ==17.0.6",
-    "llvmdev ==17.0.6",
-    "llvm-tools ==17.0.6",
-    "compiler-rt ==17.0.6",
-    # CMake 4 refuses projects that ask for less than 3.5.
-    "cmake 3.31.*",
-    "ninja 1.13.*",
-    "meson 1.12.*",
-    "bear 3.1.*",
-    "gtest 1.14.*",
-    "gmock 1.14.*",
-)
 NEEDED_GIGABYTES = 4
 _FINISHED = ".palm-installed"
 
@@ -50,7 +35,7 @@ def install_toolchain(prefix: Path, say: Callable[[str], None], packages: Sequen
             )
         say(f"Installing LLVM 17 and GoogleTest from {CHANNEL} (once)")
         try:
-            asyncio.run(_install(prefix, downloads, packages))
+            install_packages(prefix, downloads, packages)
         except Exception as error:  # rattler's errors share no base class
             raise MachineError(
                 f"The toolchain could not be installed from {CHANNEL}.",
@@ -59,15 +44,3 @@ def install_toolchain(prefix: Path, say: Callable[[str], None], packages: Sequen
             ) from error
         write_atomically(prefix / _FINISHED, b"")
         remove_tree(downloads)
-
-
-async def _install(prefix: Path, downloads: Path, packages: Sequence[str]) -> None:
-    import rattler
-
-    records = await rattler.solve(
-        [CHANNEL],
-        packages,
-        gateway=rattler.Gateway(cache_dir=downloads / "index"),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
