@@ -138,3 +138,10 @@ def test_init_uses_only_inputs_and_outputs_that_the_actions_have(make_repository
     checked = subprocess.run([actionlint], cwd=repository.path, capture_output=True, text=True)
 
     assert (checked.returncode, checked.stdout) == (0, "")
+
+
+def test_readme_workflow_has_at_most_20_lines_and_no_secret():
+    example = re.search(r"```yaml\n(name: .*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+
+    assert len(example.splitlines()) <= 20
+    assert "secrets." not in example
