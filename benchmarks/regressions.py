@@ -4,8 +4,9 @@ python benchmarks/regressions.py PROJECT OUT --file GLOB [--regressions N] [--re
 
 Each edit is drawn by seed in a function of its own, and is one pull request against a private clone. The edits are made
 on the text, with nothing from palm's own seeded faults. One that leaves the optimised code as it was is no regression,
-and is drawn again; any other counts, even if no input can show it. FLAGs go to `palm generate`. The compiler runs
-outside the sandbox, so use this only on a project that you trust.
+and is drawn again. Others change only dead code: `--draw-only` writes the diffs without running palm, so that someone
+can name those for `--skip`. FLAGs go to `palm generate`. The compiler runs outside the sandbox, so use this only on a
+project that you trust.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -130,18 +132,23 @@ def draw_edits(clone: Path, options: argparse.Namespace) -> list[Edit]:
         return [*regressions, *editor.draw(options.refactorings, regressions=False)]
 
 
-def run_palm(clone: Path, edit: Edit, out: Path, options: argparse.Namespace) -> Report:
+@contextmanager
+def applied(clone: Path, edit: Edit, out: Path) -> Iterator[None]:
     file = clone / edit.function.path
     original = file.read_bytes()
     file.write_bytes(edit.text)
     out.mkdir(exist_ok=True)
     (out / "change.diff").write_bytes(subprocess.check_output(["git", "diff"], cwd=clone))
+    yield
+    file.write_bytes(original)
+
+
+def run_palm(clone: Path, out: Path, options: argparse.Namespace) -> Report:
     command = [sys.executable, "-m", "palm", "generate", clone, "--base=HEAD", "--engine=search", "--out", out]
     command += [f"--configure-arg={argument}" for argument in options.configure_arg]
     command += [f"--build-command={options.build_command}"] if options.build_command else []
     with (out / "log.txt").open("wb") as log:
         subprocess.run([*command, "--ignore-existing-tests", *options.flags], check=True, stdout=log, stderr=log)
-    file.write_bytes(original)
     return Report.model_validate_json((out / "report.json").read_bytes())
 
 
@@ -159,6 +166,8 @@ def main() -> int:
     parser.add_argument("--regressions", type=int, default=10)
     parser.add_argument("--refactorings", type=int, default=4)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--draw-only", action="store_true")
+    parser.add_argument("--skip", type=int, action="append", default=[], help="an edit that no caller can observe")
     parser.add_argument("--configure-arg", action="append", default=[])
     parser.add_argument("--build-command")
     options = parser.parse_intermixed_args()
@@ -166,17 +175,22 @@ def main() -> int:
     remove_tree(clone)
     subprocess.run(["git", "clone", "--quiet", options.project, clone], check=True)
 
-    edits = draw_edits(clone, options)
+    edits = {number: edit for number, edit in enumerate(draw_edits(clone, options)) if number not in options.skip}
     reported = false = 0
-    for number, edit in enumerate(edits):
-        report = run_palm(clone, edit, clone.with_name(f"{number:02}"), options)
+    for number, edit in edits.items():
+        with applied(clone, edit, out := clone.with_name(f"{number:02}")):
+            if options.draw_only:
+                continue
+            report = run_palm(clone, out, options)
         wrong = sum(is_false(finding, edit) for finding in report.findings)
         shown = any(finding.kind != "fixed_crash" and not is_false(finding, edit) for finding in report.findings)
         reported, false = reported + shown, false + wrong
         verdict = ("reported" if shown else "MISSED") if edit.is_regression else "refactoring"
         figures = f"{wrong} false, {report.inputs_compared} inputs compared, {len(report.tests)} tests"
         print(f"{number:02} {verdict:11} {edit.function.name}: {figures}", flush=True)
-    regressions = sum(edit.is_regression for edit in edits)
+    if options.draw_only:
+        return 0
+    regressions = sum(edit.is_regression for edit in edits.values())
     print(f"{reported} of {regressions} regressions reported, {len(edits) - regressions} refactorings, {false} false")
     return int(false > 0 or reported < BAR * regressions)
 

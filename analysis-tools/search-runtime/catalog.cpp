@@ -17,6 +17,14 @@ Domain readDomain(const Value &description) {
   return domain;
 }
 
+std::vector<KindTest> readKindTests(const Value &description) {
+  std::vector<KindTest> tests;
+  tests.reserve(description.items.size());
+  for (const Value &test : description.items)
+    tests.push_back({test[0].index(), test[1].index()});
+  return tests;
+}
+
 bool accepts(const Catalog &catalog, const Domain &domain, int type) {
   if (domain.kind == Domain::Kind::Object)
     return catalog.converts(type, static_cast<int>(domain.low));
@@ -50,7 +58,7 @@ Catalog readCatalog(const Value &description) {
   for (const Value &operation : description[0].items)
     catalog.operations.push_back({readDomain(operation[0]), operation[1].index(), operation[2].integer != 0,
                                   operation[3].index(), operation[4].index(), operation[5].integer != 0,
-                                  indicesOf(operation[6]), operation[7].index()});
+                                  indicesOf(operation[6]), operation[7].index(), readKindTests(operation[8])});
   for (const Value &type : description[1].items)
     catalog.types.push_back(
         {indicesOf(type[0]), indicesOf(type[1]), indicesOf(type[2]), type[3].integer != 0, type[4].index(), {}, {}});

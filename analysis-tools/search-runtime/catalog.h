@@ -34,6 +34,12 @@ struct Domain {
   bool suits(int operation) const { return named.empty() || std::binary_search(named.begin(), named.end(), operation); }
 };
 
+// The library's own predicate that a parameter's object should satisfy.
+struct KindTest {
+  int parameter;
+  int predicate;
+};
+
 struct Operation {
   Domain arguments;
   int produces = -1;
@@ -47,6 +53,7 @@ struct Operation {
   std::vector<int> preparations;
   // How unlike ordinary use a call of it is.
   int oddness = 0;
+  std::vector<KindTest> kindTests;
 };
 
 struct ObjectType {

@@ -66,6 +66,21 @@ bool passesOneObjectTwice(const Execution &execution, const Call &call) {
   return changes && std::adjacent_find(addresses.begin(), addresses.end()) != addresses.end();
 }
 
+bool passesWrongKind(Execution &execution, const Call &call) {
+  std::vector<Observation> &observations = execution.outcome.observations;
+  const std::size_t earlier = observations.size();
+  bool wrong = false;
+  for (const KindTest &test : execution.catalog.operations[call.operation].kindTests) {
+    const Value &slot = call.arguments[test.parameter];
+    bool threw = false;
+    if (!slot.isNull() && execution.module.thunk(test.predicate) != nullptr)
+      execution.invokeOn(test.predicate, slot.index(), threw);
+    wrong = wrong || (observations.size() > earlier && observations[earlier].value == "0");
+    observations.resize(earlier);
+  }
+  return wrong;
+}
+
 void markReleased(Execution &execution, const Call &call) {
   const int released = execution.catalog.operations[call.operation].releases;
   if (released < 0 || call.arguments[released].isNull())
@@ -81,6 +96,8 @@ void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &
   for (const Call &call : sequence) {
     if (threw || !argumentsExist(execution, call))
       return;
+    if (options.checkKinds && !outcome.misfit)
+      outcome.misfit = passesWrongKind(execution, call);
     std::vector<std::size_t> held;
     if (options.checkOwnership) {
       held = heldArguments(execution, call);

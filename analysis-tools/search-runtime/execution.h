@@ -18,6 +18,7 @@ struct RunOptions {
   Fingerprint fingerprint = Fingerprint::None;
   bool observe = false;
   bool checkOwnership = false;
+  bool checkKinds = false;
   int epoch = 0;
   // Start from whatever the last run left in the library's globals.
   bool keepGlobals = false;

@@ -194,6 +194,7 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   counters->currentSize = text.copy(counters->current.data(), counters->current.size());
   harvestedOutputs().clear();
   RunOptions options;
+  options.checkKinds = true;
   // Where loops never end, waiting for each would take all the time.
   if (counters->hangs > HangsBeforeImpatience)
     options.trace.stepLimit = std::min(DefaultStepLimit, 5000 + 3 * counters->longestRun);
@@ -217,7 +218,8 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   const std::uint64_t steps = trace::current().steps;
   features.clear();
   collectFeatures(entry.sequence, entry.inFocus);
-  const std::uint32_t cost = costOf(program.catalog, entry.sequence) + (outcome.leaked ? LeakCost : 0);
+  const std::uint32_t cost =
+      costOf(program.catalog, entry.sequence) + (outcome.leaked ? LeakCost : 0) + (outcome.misfit ? MisfitCost : 0);
   const bool isNew = corpus.gainOf(features, cost) == Corpus::Gain::New;
   if (isNew || random.oneIn(500))
     for (const std::string &output : harvestedOutputs())

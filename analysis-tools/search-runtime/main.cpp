@@ -32,9 +32,9 @@ std::vector<std::uint32_t> focusEdges(std::size_t first, std::size_t last) {
 void appendOutcome(std::string &json, const Outcome &outcome, const Module &module) {
   const Trace &trace = trace::current();
   json += '[';
-  appendIntegers(json,
-                 std::array<std::size_t, 6>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
-                                            outcome.calls, outcome.leaked, outcome.changedGlobals, outcome.suspicious});
+  appendIntegers(json, std::array<std::size_t, 7>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
+                                                  outcome.calls, outcome.leaked, outcome.changedGlobals,
+                                                  outcome.suspicious, outcome.misfit});
   json += ",[";
   for (const Observation &observation : outcome.observations)
     json += '[' + quoted(observation.key) + ',' + observation.value + "],";
@@ -144,7 +144,7 @@ private:
     options.epoch = request[4].index();
     options.keepGlobals = request[5].integer != 0;
     options.trace.stepLimit *= request[6].integer;
-    options.checkOwnership = true;
+    options.checkOwnership = options.checkKinds = true;
     std::string json;
     appendOutcome(json, execute(program.catalog, module, readSequence(request[1]), options), module);
     return json;
@@ -169,9 +169,10 @@ private:
   bool holds(const Sequence &sequence, const std::vector<int> &edges, const std::vector<int> &mutants,
              bool allowSuspicious) {
     RunOptions options;
-    options.checkOwnership = !allowSuspicious;
+    options.checkOwnership = options.checkKinds = !allowSuspicious;
     const Outcome outcome = execute(program.catalog, program.head(), sequence, options);
-    if (outcome.fault != Fault::None || outcome.leaked || outcome.suspicious || outcome.calls < sequence.size())
+    if (outcome.fault != Fault::None || outcome.leaked || outcome.suspicious || outcome.misfit ||
+        outcome.calls < sequence.size())
       return false;
     const Trace &trace = trace::current();
     const auto wasTaken = [&](int edge) {

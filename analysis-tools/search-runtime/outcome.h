@@ -30,6 +30,8 @@ struct Outcome {
   bool changedGlobals = false;
   // An object had two owners, or an observer crashed on it: signs of misuse.
   bool suspicious = false;
+  // An object was passed as a kind that, by the library's own predicate, it is not.
+  bool misfit = false;
   // Of all memory after the last call. Where two runs agree in this, so will their observers.
   std::uint64_t state = 0;
   std::vector<Observation> observations;

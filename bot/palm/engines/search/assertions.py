@@ -44,7 +44,9 @@ def choose_assertions(
 
     # A fault that shows only deep in a structure's own links is not worth a test that knows those links.
     best = min((ranks[key] for key in usable if key.startswith("p")), default=0)
-    presentable = {key for key in usable if ranks[key] <= best + _RANK_RANGE}
+    presentable = {
+        key for key in usable if ranks[key] <= best + _RANK_RANGE and (best > 2 or not follows_links(lab, key))
+    }
     for _ in range(_MOST_FOR_FAULTS):
         missed = [keys for keys in witnesses.values() if keys and set(keys).isdisjoint(chosen)]
         helpful = {key: sum(key in keys for keys in missed) for keys in missed for key in keys if key in presentable}

@@ -10,7 +10,7 @@ from palm.engines.search import roles
 from palm.engines.search.call_graph import CallGraph
 from palm.engines.search.operation_builder import Linkage, OperationBuilder
 from palm.engines.search.operations import BuiltinRelease, FieldRead, Operation, StubScript
-from palm.engines.search.pairings import find_pairings
+from palm.engines.search.pairings import find_kind_tests, find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import MEMORY_TYPE, ObjectArgument, ObjectType
@@ -172,6 +172,7 @@ class Catalog:
                 int(self.distance(operation) is not None),
                 self._preparations(operation),
                 operation.oddness,
+                list(find_kind_tests(self.operations, self.pairings[index], operation).items()),
             ]
             for index, operation in enumerate(self.operations)
         ]

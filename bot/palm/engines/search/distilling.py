@@ -51,7 +51,7 @@ class Distiller:
             for entry in ordinary:
                 lab.runtime.recycle_if_worn()
                 outcome = lab.runtime.run(entry.calls, observe=False)
-                if outcome.suspicious and not allow_suspicious:
+                if outcome.looks_like_misuse and not allow_suspicious:
                     postponed.append(entry)
                 elif outcome.is_clean:
                     specimens += self._specimens_from(entry, outcome, deadline)
@@ -70,7 +70,9 @@ class Distiller:
             mutants = set() if edges else self._of_one_function(catchable - self._caught)
             if not edges and not mutants:
                 return specimens
-            holds = partial(lab.runtime.first_that_holds, edges=edges, mutants=mutants, suspicious=outcome.suspicious)
+            holds = partial(
+                lab.runtime.first_that_holds, edges=edges, mutants=mutants, suspicious=outcome.looks_like_misuse
+            )
             calls = lab.shrinker.shrink(entry.calls, holds, hurried=deadline.remaining() == 0)
             specimen = self._examine(calls, edges, mutants)
             if specimen:
@@ -113,7 +115,9 @@ class Distiller:
         if function.cause == "requested" and called:
             entered = (lab.places[edge].function for edge in outcome.edges[-1])
             function = next((one for one in entered if one.id == called.id), function)
-        oddness = lab.plainness.oddness(calls) + 3 * outcome.suspicious + any(follows_links(lab, key) for key in keys)
+        oddness = (
+            lab.plainness.oddness(calls) + 3 * outcome.looks_like_misuse + any(follows_links(lab, key) for key in keys)
+        )
         return Specimen(
             calls, outcome, keys, function, taken, caught, oddness, bool(called and called.id == function.id)
         )

@@ -63,6 +63,7 @@ class Investigator:
             return (
                 incident is not None
                 and incident.calls == calls
+                and incident.head.misfit <= original.head.misfit
                 and (incident.kind, incident.fault, incident.base_fails)
                 == (original.kind, original.fault, original.base_fails)
                 and any(self._lab.places[edge].function == place.function for edge in incident.edges)
@@ -74,7 +75,7 @@ class Investigator:
 
     def _distinct(self, group: list[tuple[Incident, Place]]) -> list[Finding]:
         """Two are the same where they are down to one line, or come out alike."""
-        group.sort(key=lambda entry: self._lab.plainness.cost(entry[0].calls))
+        group.sort(key=lambda entry: (entry[0].head.misfit, self._lab.plainness.cost(entry[0].calls)))
         findings: list[Finding] = []
         for finding in (self._describe(incident, place) for incident, place in group):
             outcomes = [(known.before, known.after) for known in findings]

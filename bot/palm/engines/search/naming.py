@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from palm.domain.function import Function
+from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import Construction, FakeConstruction, FunctionCall, Operation, Setup
@@ -59,8 +60,13 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         suite, names = suite_name(specimen.function), list(_names(catalog, specimen, purpose))
         name = next((name for name in names if not given[suite, name.lower()]), names[0])
         given[suite, name.lower()] += 1
-        chosen.append(name if (number := given[suite, name.lower()]) == 1 else f"{name}Variant{number}")
-    return chosen
+        chosen.append((suite, name))
+    # Of namesakes the last gets no number, since it often catches all that the others do and is the one kept.
+    numbered = []
+    for suite, name in chosen:
+        given[suite, name.lower()] -= 1
+        numbered.append(f"{name}Variant{later + 1}" if (later := given[suite, name.lower()]) else name)
+    return numbered
 
 
 def _names(catalog: Catalog, specimen: Specimen, purpose: Purpose) -> Iterator[str]:
@@ -152,6 +158,13 @@ def _conditions(catalog: Catalog, specimen: Specimen, *, exact: bool) -> list[st
         closeness = 1.0 if index == len(specimen.calls) - 1 else 0.5
         inputs = _inputs(catalog.operations[call.operation], call, exact=exact)
         weighed += [(closeness * (0.5 + cost), text) for cost, text in inputs if exact or cost > _PLAIN_ENOUGH]
+    last = catalog.operations[specimen.calls[-1].operation]
+    objects = catalog.objects_in(specimen.calls, len(specimen.calls) - 1) if last.members.items else ()
+    for position, _, slot in objects:
+        maker, name = catalog.operations[specimen.calls[slot].operation], last.members.items[position[0]].name
+        kind = product_noun(maker) if isinstance(maker, FunctionCall) and has_word(maker.name, roles.CREATES) else ""
+        if kind and kind != name:
+            weighed.append((0.6, f"{'called on' if name == 'this' else f'{name} is'} {kind}"))
     weighed.sort(key=lambda entry: -entry[0])
     return list(dict.fromkeys(text for _, text in weighed))
 

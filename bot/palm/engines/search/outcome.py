@@ -43,6 +43,7 @@ class Outcome:
     leaked: bool = False
     changed_globals: bool = False
     suspicious: bool = False
+    misfit: bool = False
     seen: dict[str, Datum] = field(default_factory=dict)
     releases: tuple[tuple[int, int], ...] = ()
     owned_texts: frozenset[str] = frozenset()
@@ -56,7 +57,7 @@ class Outcome:
     @classmethod
     def from_reply(cls, reply: list[Any]) -> Outcome:
         state, seen, releases, owned, edges, mutants, decisions, stack = reply
-        fault, in_teardown, calls, leaked, changed, suspicious = state
+        fault, in_teardown, calls, leaked, changed, suspicious, misfit = state
         return cls(
             Fault(fault),
             bool(in_teardown),
@@ -64,6 +65,7 @@ class Outcome:
             bool(leaked),
             bool(changed),
             bool(suspicious),
+            bool(misfit),
             {key: datum for key, value in seen if _is_usable(datum := from_json(value))},
             from_json(releases),
             frozenset(owned),
@@ -77,6 +79,10 @@ class Outcome:
     def acting_call(self) -> int:
         """The last one that ran code in scope. Any after it only show what it did."""
         return max((index for index, edges in enumerate(self.edges) if edges), default=self.calls - 1)
+
+    @property
+    def looks_like_misuse(self) -> bool:
+        return self.suspicious or self.misfit
 
     @property
     def is_clean(self) -> bool:

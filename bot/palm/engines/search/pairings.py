@@ -1,9 +1,10 @@
 """Which makers suit a parameter, where one C type stands for several kinds of thing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from palm.engines.search.operations import Operation
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.members import Member
 from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.words import has_word, vocabulary, words_of
 
@@ -35,6 +36,30 @@ def find_pairings(
                 fitting = (index for index in makers[wanted] if _may_make(operations[index], kinds))
                 pairings[-1][position] = frozenset(fitting)
     return pairings
+
+
+def find_kind_tests(
+    operations: Sequence[Operation], pairings: Mapping[int, Set[int]], own: Operation
+) -> dict[int, int]:
+    """By parameter, the library's own test for the kind that it names, such as `is_list` for `list`."""
+    tests = {}
+    for position in pairings:
+        member = own.members.items[position]
+        for index, other in enumerate(operations):
+            is_named_so = words_of(other.name)[-2:] == ["is", *words_of(member.name)[-1:]]
+            if (
+                is_named_so
+                and len(other.members.items) == 1
+                and other is not own
+                and _type_name(other.members.items[0]) == _type_name(member)
+            ):
+                tests[position] = index
+    return tests
+
+
+def _type_name(member: Member) -> str:
+    shape = without_null(member.shape)
+    return shape.wanted.name if isinstance(shape, ObjectArgument) else ""
 
 
 def _may_make(maker: Operation, kinds: frozenset[str]) -> bool:

@@ -34,7 +34,8 @@ def find_purposes(specimens: Sequence[Specimen], conditions: Sequence[Condition]
         decisive = [one for one in decisions if -one not in decisions and count[one] <= count[-one]]
         if not decisive:
             return Purpose()
-        rarest = min(reversed(decisive), key=lambda one: count[one])
+        # Of those that are equally rare, the first is the cause and the others follow from it.
+        rarest = min(decisive, key=lambda one: count[one])
         return _describe(known[abs(rarest)], holds=rarest > 0, is_helper=not specimen.is_direct)
 
     return [purpose(specimen, decisions) for specimen, decisions in zip(specimens, taken, strict=True)]

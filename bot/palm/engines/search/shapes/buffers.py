@@ -52,6 +52,8 @@ class InputBytes(Buffer):
         return self.write(value, script, name).text
 
     def describe(self, value: Datum) -> str:
+        if len(value) > 1 and value.count(0) == 1 and _is_text(value.replace(b"\0", b"")):
+            return "ends in zero byte" if value[-1] == 0 else "has zero byte inside"
         return describe_text(value) if _is_text(value) else count_words(len(value), "byte")
 
     def spell_out(self, value: Datum) -> str:
