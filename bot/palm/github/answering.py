@@ -5,7 +5,8 @@ import difflib
 from palm.domain.dismissal import finding_name
 from palm.domain.errors import PalmError
 from palm.github.applying import apply_tests, generate_command
-from palm.github.commands import Command, find_commands
+from palm.github.commands import Command, check_may_run, find_commands
+from palm.github.fixing import fix_on_request
 from palm.github.follow_up import refuse_on_follow_up
 from palm.github.generating import Pipeline, generate_for_pull
 from palm.github.job import Job
@@ -50,12 +51,7 @@ def answer(job: Job, number: int, comment: Comment, pipeline: Pipeline) -> None:
 
 
 def generate_on_request(job: Job, pull: PullRequest, command: Command, pipeline: Pipeline) -> None:
-    """This job has secrets, so a fork's code runs only at the commit that a maintainer has named."""
-    if not pull.is_open:
-        raise Refusal("This pull request is closed.", "Run `palm generate` in a checkout.")
-    if command.commit != pull.head.sha and (command.commit or pull.from_fork):
-        cause = "That is no longer the newest commit." if command.commit else "This pull request comes from a fork."
-        raise Refusal(cause, f"Once you have read its code at that commit, reply `/palm generate {pull.head.sha}`.")
+    check_may_run(pull, command)
     results = generate_for_pull(job, pull, pipeline, files=command.files or None, functions=command.functions or None)
     results = fit_to_show(job, results, job.conversation(pull.number).dismissals().names)
     show_in_job(job, results)
@@ -73,6 +69,8 @@ def _carry_out(job: Job, pull: PullRequest, comment: Comment, command: Command, 
             return apply_tests(job, pull, comment)
         case "update":
             _update(job, pull, comment, pipeline)
+        case "fix":
+            return fix_on_request(job, pull, command)
         case "dismiss":
             _dismiss(job, pull, comment, command.arguments, pipeline)
         case "help":

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 
 from palm.github.markers import OPENING
+from palm.github.payloads import PullRequest
+from palm.github.refusal import Refusal
 
-VERBS = ("generate", "apply", "update", "dismiss", "help")
+VERBS = ("generate", "apply", "update", "fix", "dismiss", "help")
 _COMMIT = re.compile(r"[0-9a-f]{40}([0-9a-f]{24})?")
 _FILE = re.compile(r"(?!.*\boperator\b).*[/*.].*")
 _HTML_QUOTE = re.compile(r"<(/?)(?:blockquote|pre|code)\b", re.IGNORECASE)
@@ -40,6 +42,16 @@ class Command:
     @property
     def functions(self) -> tuple[str, ...]:
         return tuple(name for name in self.arguments if name != self.commit and name not in self.files)
+
+
+def check_may_run(pull: PullRequest, command: Command) -> None:
+    """A command's job has secrets, so a fork's code runs only at the commit that a maintainer has named."""
+    if not pull.is_open:
+        raise Refusal("This pull request is closed.", f"Run `palm {command.verb}` in a checkout.")
+    if command.commit != pull.head.sha and (command.commit or pull.from_fork):
+        cause = "That is no longer the newest commit." if command.commit else "This pull request comes from a fork."
+        again = f"/palm {command.verb} {pull.head.sha}"
+        raise Refusal(cause, f"Once you have read its code at that commit, reply `{again}`.")
 
 
 def find_commands(body: str) -> list[Command]:

@@ -1,4 +1,4 @@
-"""Make one commit of a patch, if it touches nothing but tests and their build rules."""
+"""Make one commit of a patch, and hold one of tests to tests and their build rules."""
 
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -32,14 +32,21 @@ def commit_tests(clone: Clone, parent: str, results: Results, sign_off: str | No
 
 
 def commit_patch(clone: Clone, parent: str, patch: bytes, title: str, sign_off: str | None, when: datetime) -> str:
-    """The same arguments give the same commit, which is how a second attempt recognises the first one's work."""
+    stage_patch(clone, parent, patch)
+    _check_paths(clone.git, parent)
+    return commit_staged(clone, parent, title, sign_off, when)
+
+
+def stage_patch(clone: Clone, parent: str, patch: bytes) -> None:
     clone.check_out(parent)
     applied = clone.git.attempt("apply", "--whitespace=nowarn", stdin=patch)
     if not applied.ok:
         raise Refusal(f"The patch does not apply to `{parent[:12]}`.", _BY_HAND, applied.text)
     clone.git.output("add", "--all", "--force")
-    _check_paths(clone.git, parent)
 
+
+def commit_staged(clone: Clone, parent: str, title: str, sign_off: str | None, when: datetime) -> str:
+    """The same arguments give the same commit, which is how a second attempt recognises the first one's work."""
     tree = clone.text("write-tree")
     trailers = [f"{_TREE_TRAILER}: {tree}", *([f"Signed-off-by: {sign_off}"] if sign_off else [])]
     message = f"{title}\n\nGenerated and verified by palm.\n\n" + "\n".join(trailers) + "\n"

@@ -1,8 +1,10 @@
-"""Deliver the tests on a branch of palm's own, with a pull request."""
+"""Deliver tests or a repair on a branch of palm's own, with a pull request."""
 
 import re
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
+from palm.github.clone import Clone
 from palm.github.committing import commit_tests, is_untouched, title_of
 from palm.github.job import Job
 from palm.github.messages import message, report_text
@@ -10,7 +12,7 @@ from palm.github.payloads import PullRequest
 from palm.github.refusal import Refusal
 from palm.github.results import Results
 
-_OWN_BRANCH = re.compile(r"palm/pr-\d+")
+_OWN_BRANCH = re.compile(r"palm/(pr|fix)-\d+")
 _WITHDRAWN = "Withdrawn by palm: these tests are no longer needed"
 
 
@@ -27,12 +29,30 @@ def refuse_on_follow_up(pull: PullRequest) -> None:
 
 def offer_tests(job: Job, pull: PullRequest, results: Results, run: int, *, asked: bool) -> PullRequest | None:
     """Against the author's branch, or the base once that is merged. None where people have closed the last one."""
-    repository, branch = job.variables.repository, _branch_for(pull)
-    earlier = job.api.pulls_from(repository, branch)
-    current = next((one for one in earlier if one.is_open), None)
-    if earlier and not (asked or current or earlier[0].merged_at or earlier[0].title == _WITHDRAWN):
+    branch = _branch_for(pull)
+    earlier = job.api.pulls_from(job.variables.repository, branch)
+    is_open = any(one.is_open for one in earlier)
+    if earlier and not (asked or is_open or earlier[0].merged_at or earlier[0].title == _WITHDRAWN):
         return None
+    footer = message("follow_up_footer", number=pull.number)
+    body = report_text(job.variables, results.report, run, footer, takes_commands=False)
 
+    def commit(clone: Clone, parent: str) -> str:
+        return commit_tests(clone, parent, results, job.settings.sign_off, datetime.now(UTC))
+
+    return offer_commit(job, pull, branch, earlier, commit, title_of(results), body)
+
+
+def offer_commit(
+    job: Job,
+    pull: PullRequest,
+    branch: str,
+    earlier: Sequence[PullRequest],
+    make_commit: Callable[[Clone, str], str],
+    title: str,
+    body: str,
+) -> PullRequest:
+    """`earlier` are the pull requests from `branch`. `make_commit` is given the parent."""
     target = pull.head.ref if pull.is_open else pull.base.ref
     with job.clone() as clone:
         tip = clone.tip(branch)
@@ -44,7 +64,7 @@ def offer_tests(job: Job, pull: PullRequest, results: Results, run: int, *, aske
         if tip and not is_merged and not is_untouched(clone, tip):
             raise has_peoples_work
         parent = clone.fetch(pull.head.sha if pull.is_open else f"refs/heads/{target}")
-        commit = commit_tests(clone, parent, results, job.settings.sign_off, datetime.now(UTC))
+        commit = make_commit(clone, parent)
         is_current = tip and all(
             clone.git.line("rev-parse", f"{tip}{part}") == clone.git.line("rev-parse", f"{commit}{part}")
             for part in ("^", "^{tree}")
@@ -52,12 +72,9 @@ def offer_tests(job: Job, pull: PullRequest, results: Results, run: int, *, aske
         if not is_current and not clone.push(commit, branch, expected=tip):
             raise has_peoples_work
 
-    title = title_of(results)
-    footer = message("follow_up_footer", number=pull.number)
-    body = report_text(job.variables, results.report, run, footer, takes_commands=False)
-    if current:
+    if current := next((one for one in earlier if one.is_open), None):
         return job.api.edit_pull(current.number, title=title, body=body, base=target)
-    return job.api.open_pull(repository, branch, target, title, body)
+    return job.api.open_pull(job.variables.repository, branch, target, title, body)
 
 
 def withdraw_tests(job: Job, pull: PullRequest) -> None:

@@ -46,22 +46,28 @@ def generate_for_commit(job: Job, commit: str, pipeline: Pipeline) -> Results:
         return _generate(job, pipeline, clone, commit, (), {"base": base})
 
 
-def _generate(
-    job: Job, pipeline: Pipeline, clone: Clone, head: str, dismissed: tuple[str, ...], choices: dict[str, Any]
-) -> Results:
+def prepare_checkout(job: Job, clone: Clone, head: str, fixed: dict[str, Any]) -> tuple[Path, Settings]:
+    """The project's folder at that commit, and its settings without the token."""
     clone.check_out(head)
     clone.borrow_submodules(job.variables.workspace)
     own_file = clone.git.attempt("cat-file", "blob", f"{head}:{SETTINGS_FILE}").stdout
+    settings = load_settings(fixed, file=own_file, trusted_file=job.trusted_file, warn=job.warn)
+    project = (clone.git.root / settings.project_folder).resolve()
+    if not (project.is_relative_to(clone.git.root) and project.is_dir()):
+        raise InputError(
+            f"`{settings.project_folder}` is not a folder of this repository.", "Correct `project_folder`."
+        )
+    install_packages(settings.packages)
+    return project, settings.model_copy(update={"github_token": None})
+
+
+def _generate(
+    job: Job, pipeline: Pipeline, clone: Clone, head: str, dismissed: tuple[str, ...], choices: dict[str, Any]
+) -> Results:
     with tempfile.TemporaryDirectory(prefix="palm-") as out:
         fixed = {"out": out, "memory_errors": "withhold" if job.withholds_memory_errors else "show", **choices}
-        settings = load_settings(fixed, file=own_file, trusted_file=job.trusted_file, warn=job.warn)
-        settings = settings.model_copy(update={"dismissed": (*settings.dismissed, *dismissed), "github_token": None})
-        project = (clone.git.root / settings.project_folder).resolve()
-        if not (project.is_relative_to(clone.git.root) and project.is_dir()):
-            raise InputError(
-                f"`{settings.project_folder}` is not a folder of this repository.", "Correct `project_folder`."
-            )
-        install_packages(settings.packages)
+        project, settings = prepare_checkout(job, clone, head, fixed)
+        settings = settings.model_copy(update={"dismissed": (*settings.dismissed, *dismissed)})
         report = pipeline(project, settings)
         errors = Path(out) / LOG_FILE
         # The output of a failed step could show what a withheld finding keeps back.

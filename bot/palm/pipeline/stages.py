@@ -23,7 +23,7 @@ from palm.pipeline.results import Finished, leave
 from palm.pipeline.shards import join, missing_shards, scope_digest
 from palm.pipeline.warming import warm_caches
 from palm.project import load_project
-from palm.sandbox import Command
+from palm.project.set_up import run_setup_command
 from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
 from palm.workbench import Workbench
 
@@ -100,21 +100,7 @@ def _machine_files(bench: Workbench, head: Project, scope: Scope) -> list[Path]:
 
 
 def _load(bench: Workbench, change: Change, root: Path) -> Project:
-    if script := bench.settings.setup_command:
-        command = Command(
-            ["sh", "-c", script],
-            root / change.project_folder,
-            bench.settings.build_timeout,
-            writable=[root],
-            network=True,
-        )
-        done = bench.sandbox.run(command)
-        if not done.ok:
-            raise ProjectError(
-                f"The set-up command {f'ran into its {done.limit} limit' if done.limit else 'failed'}.",
-                "It runs in the project's folder, without root or secrets, and can write only in the repository.",
-                done.text,
-            )
+    run_setup_command(bench, root, change.project_folder)
     return load_project(bench, root, change.project_folder)
 
 
