@@ -25,7 +25,7 @@ from palm.fixing.diagnosing import find_suspects, query_for
 from palm.fixing.ranking import is_test_file
 from palm.fixing.run import PATCH_FILE, fix
 from palm.fixing.sources import Sources
-from palm.fixing.values import Suspect
+from palm.fixing.values import FixReport, Suspect
 from palm.retrieval import open_index
 from palm.settings import Settings
 from palm.workbench import Progress
@@ -69,10 +69,10 @@ class Task:
         fixed = {"test_command": self.command, "fix_editable": (self.editable,), "retrieval": False}
         return Settings(**fixed | {"out": folder.with_suffix(".out"), "fix_reruns": 1} | more)
 
-    def passes_hidden_checks(self, folder: Path) -> bool:
+    def with_hidden_checks(self, folder: Path) -> FixReport:
         shutil.copytree(TASKS / self.project / "hidden", folder, dirs_exist_ok=True)
         settings = self.settings(folder, out=folder.with_suffix(".hidden"), fix_reruns=0)
-        return fix(folder, settings, Progress(), repair=False).outcome == "passing"
+        return fix(folder, settings, Progress(), repair=False)
 
 
 def load_tasks() -> list[Task]:
@@ -97,6 +97,8 @@ def ranks(task: Task, checkouts: Path) -> str:
             for searcher in (None, index)
         ]
     columns.append(place(list(dict.fromkeys(hit.path for hit in hits if not is_test_file(hit.path)))))
+    seen_by = [one.test for one in task.with_hidden_checks(folder).failures if "hidden" in one.test.lower()]
+    assert seen_by, f"no hidden check sees the fault of {task.name}"
     files = sum(not is_test_file(path) for path in sources.code)
     return f"| {task.name} | {'yes' if task.far else ''} | {files} | {' | '.join(columns)} |"
 
@@ -165,7 +167,7 @@ def repair(task: Task, checkouts: Path, work: Path, port: int, retrieval: bool) 
         report = fix(folder, settings, Progress(), repair=True)
         if report.patch:
             subprocess.run(["git", "apply", out / PATCH_FILE], cwd=folder, check=True)
-        solved = bool(report.patch) and task.passes_hidden_checks(folder)
+        solved = bool(report.patch) and task.with_hidden_checks(folder).outcome == "passing"
     metrics = report.metrics
     assert metrics.model is not None
     cells = [task.name, report.outcome, "yes" if solved else "no", len(report.attempts), metrics.model.requests]

@@ -104,7 +104,7 @@ class Workbench:
 
 @contextmanager
 def open_workbench(
-    checkout: Path, settings: Settings, progress: Progress, tools: Iterable[str] = ()
+    checkout: Path, settings: Settings, progress: Progress, tools: Iterable[str] = (), *, needs_llvm: bool = True
 ) -> Iterator[Workbench]:
     """Waits for any other run on this checkout. The time budget starts once the toolchain and `tools` are there."""
     from palm.toolchain import load_toolchain
@@ -112,7 +112,7 @@ def open_workbench(
     # What palm installs and builds must be readable by the sandbox's user.
     if os.name == "posix" and os.geteuid() == 0:
         os.umask(0o022)
-    toolchain = load_toolchain(settings, progress.stage)
+    toolchain = load_toolchain(settings, progress.stage, required=needs_llvm)
     for name in tools:
         toolchain.analysis_tool(name)
     with open_workspace(

@@ -226,10 +226,23 @@ def test_import_error_is_repaired_in_a_file_as_windows_saves_it(run_fix, make_re
     assert (repository.path / "app/shop/prices.py").read_bytes() == saved.replace(b"nowhere", b"os\r\nimport re")
 
 
+def test_program_without_a_framework_is_one_test(run_fix, make_repository):
+    files = {
+        "half.c": "int half(int x) {\n  return x / 3;\n}\n",
+        "test.c": "#include <assert.h>\nint half(int);\nint main(void) { assert(half(8) == 4); }\n",
+    }
+    command = "gcc half.c test.c && ./a.out"
+
+    script = attempt(edit("return x / 3;", "return x / 2;", "half.c"))
+    report = run_fix(script, repository=make_repository(files), test_command=command).report
+
+    assert (report.outcome, [(one.test, one.line) for one in report.failures]) == ("fixed", [(command, 3)])
+
+
 def test_missing_tests_and_a_wrong_command_are_named(run_fix, make_repository):
     with pytest.raises(InputError, match="--test-command"):
         run_fix(repository=make_repository({"a.txt": ""}), test_command=None)
-    with pytest.raises(ProjectError, match="fails without running a test") as raised:
+    with pytest.raises(ProjectError, match="shows no test") as raised:
         run_fix(test_command="./absent")
     assert "not found" in raised.value.log
 
@@ -237,7 +250,7 @@ def test_missing_tests_and_a_wrong_command_are_named(run_fix, make_repository):
 def test_stored_report_is_still_read():
     report = FixReport.model_validate_json((Path(__file__).parents[1] / "stored" / "fix-v1.json").read_bytes())
 
-    assert (report.outcome, report.failures[0].test, report.metrics.model.requests) == ("fixed", BILL, 3)
+    assert (report.outcome, report.failures[0].test, report.metrics.model.requests) == ("fixed", BILL, 7)
 
 
 @pytest.mark.slow

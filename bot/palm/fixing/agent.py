@@ -58,7 +58,7 @@ class Agent:
             explanation = self._converse()
             if self.stopped and not self.draft.replacements:
                 break
-            judgement = verify(self._suite, self._baseline, self.draft.replacements)
+            judgement = verify(self._suite, self._baseline, self.draft.replacements, self._settings.fix_reruns)
             self.attempts.append(Attempt(explanation=explanation, rejection=judgement.rejection))
             self._record.add("attempt", rejection=judgement.rejection, patch=self.draft.patch.decode(errors="replace"))
             if not judgement.rejection:

@@ -13,7 +13,7 @@ from palm.fixing.logs import read_log
 from palm.fixing.record import Record, RecordedSuite
 from palm.fixing.sources import Sources
 from palm.fixing.spectrum import suspicion
-from palm.fixing.suites import open_suite
+from palm.fixing.suites import open_suite, uses_pytest
 from palm.fixing.values import FixReport, Metrics
 from palm.llm.client import Client
 from palm.llm.errors import BudgetSpent, NoReply, ReplyPending
@@ -30,7 +30,9 @@ def fix(path: Path, settings: Settings, progress: Progress, log: Path | None = N
     logged = read_log(log, sources.contents) if log else None
     change = find_change(path, settings.model_copy(update={"all": True}))
     out = settings.out or results_folder(settings.cache_dir, sources.root)
-    with open_workbench(sources.root, settings, progress) as bench:
+    with open_workbench(
+        sources.root, settings, progress, needs_llvm=not uses_pytest(change, sources, settings)
+    ) as bench:
         client = Client(settings, bench.workspace.state / "replies", bench.deadline.remaining) if repair else None
         record = Record(out / RECORD_FILE)
         for name in (PATCH_FILE, REPORT_FILE):

@@ -27,11 +27,13 @@ def judge_targets(result: SuiteResult, baseline: Baseline) -> Judgement:
     return Judgement(f"These are skipped or no longer run: {_listed(unmet)}." if unmet else "", failures)
 
 
-def verify(suite: Suite, baseline: Baseline, replacements: Mapping[str, bytes]) -> Judgement:
+def verify(suite: Suite, baseline: Baseline, replacements: Mapping[str, bytes], repeats: int) -> Judgement:
+    """The failing tests run several times, since one that mostly fails can pass by luck."""
     if not replacements:
         return Judgement("No file was changed.")
-    if (focused := judge_targets(suite.run(replacements, baseline.targets), baseline)).rejection:
-        return focused
+    for _ in range(max(1, repeats)):
+        if (focused := judge_targets(suite.run(replacements, baseline.targets), baseline)).rejection:
+            return focused
     whole = suite.run(replacements)
     if (targets := judge_targets(whole, baseline)).rejection:
         return targets

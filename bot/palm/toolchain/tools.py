@@ -26,7 +26,10 @@ class Toolchain:
         self._settings = settings
         self._say = say
         self._built: dict[str, Path] = {}
-        self.resource_dir = self._check_clang()
+
+    @functools.cached_property
+    def resource_dir(self) -> Path:
+        return Path(run_trusted([self.tool("clang"), "-print-resource-dir"]).text.strip())
 
     def find(self, name: str) -> Path | None:
         """The toolchain's own, else the system's. An LLVM tool of another version never stands in."""
@@ -94,7 +97,7 @@ class Toolchain:
         """Such as /usr, where a plain `clang` may be any version."""
         return (self.llvm / "bin" / f"clang++-{LLVM_MAJOR}").exists() and not (self.llvm / "conda-meta").exists()
 
-    def _check_clang(self) -> Path:
+    def check(self) -> None:
         next_step = "Point --llvm-dir at a prefix such as /usr/lib/llvm-17, or leave it out so that palm installs one."
         if not any((self.llvm / "bin" / name).exists() for name in ("clang", f"clang-{LLVM_MAJOR}")):
             raise MachineError(f"{self.llvm} has no bin/clang.", next_step)
@@ -106,7 +109,6 @@ class Toolchain:
                 f"palm runs as root, so project code runs as another user, who cannot enter {self.llvm}.",
                 "Move that LLVM to a folder that every user can reach.",
             )
-        return Path(run_trusted([self.tool("clang"), "-print-resource-dir"]).text.strip())
 
 
 @functools.cache
@@ -116,9 +118,15 @@ def _describe(cxx: Path) -> tuple[str, Path]:
     return os.fsdecode(target.strip()), Path(os.fsdecode(libgcc.strip())).parent.resolve()
 
 
-def load_toolchain(settings: Settings, say: Callable[[str], None] = lambda _: None) -> Toolchain:
+def load_toolchain(
+    settings: Settings, say: Callable[[str], None] = lambda _: None, *, required: bool = True
+) -> Toolchain:
+    """One that is not required is neither installed nor checked."""
     require_supported_platform()
     llvm = settings.llvm_dir or installed_prefix(settings.cache_dir)
-    if settings.llvm_dir is None and not is_installed(llvm):
+    if required and settings.llvm_dir is None and not is_installed(llvm):
         install_toolchain(llvm, say)
-    return Toolchain(llvm, settings, say)
+    toolchain = Toolchain(llvm, settings, say)
+    if required:
+        toolchain.check()
+    return toolchain

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from palm.builds.diagnostics import parse_diagnostics
 from palm.domain.failure import Frame, Stage
@@ -11,6 +11,8 @@ from palm.fixing.values import FailedTest
 
 BUILD = "build"
 """Stands for the test's name where nothing could run."""
+PROGRAM = "program"
+"""Stands for it where a program fails that names no tests."""
 
 _STARTED = re.compile(r"\[ RUN      \] (\S+)")
 _ENDED = re.compile(r"\[ +(OK|FAILED|SKIPPED) +\] (\S+?)(?:, where .*?)?( \(\d+ ms\))?$")
@@ -100,7 +102,7 @@ def program_failures(output: str, name: str = "", ending: Stage = "crash", how: 
         body = _TEST_BODY.search(" ".join(frame.function for frame in outside.frames))
         earlier = _STARTED.findall(output.partition(": runtime error: ")[0]) if ": runtime error: " in output else []
         started_as = (test for test in _STARTED.findall(output) if body and body[0].startswith(_class_of(test)))
-        test = next(started_as, earlier[-1] if earlier else f"{body[1]}.{body[2]}" if body else name or "program")
+        test = next(started_as, earlier[-1] if earlier else f"{body[1]}.{body[2]}" if body else name or PROGRAM)
         return [outside.model_copy(update={"test": test})]
     return list(failures.values())
 
@@ -146,6 +148,11 @@ def expectation(test: str, text: str) -> FailedTest | None:
 def unexplained(test: str, stage: Stage, summary: str, log: str) -> FailedTest:
     exception = stage if stage in ("crash", "timeout") else "unknown"
     return FailedTest(test=test, stage=stage, exception=exception, summary=summary, log=log)
+
+
+def named_after(command: str, failures: Iterable[FailedTest]) -> list[FailedTest]:
+    """A program that names no tests is one test, known by its command."""
+    return [one.model_copy(update={"test": command}) if one.test == PROGRAM else one for one in failures]
 
 
 def _unfinished(test: str, text: str, ending: Stage, how: str) -> FailedTest:

@@ -6,7 +6,7 @@ from pathlib import Path
 from palm.domain.errors import ProjectError
 from palm.fixing.logs import failures_in, settle
 from palm.fixing.logs.cleaning import cleaned
-from palm.fixing.logs.native import BUILD, ctest_runs, unexplained
+from palm.fixing.logs.native import BUILD, ctest_runs, named_after, unexplained
 from palm.fixing.suites.googletest import GoogleTestReports
 from palm.fixing.suites.result import SuiteResult, Traces
 from palm.fixing.values import FailedTest
@@ -38,7 +38,7 @@ class BuildSystemSuite:
         if not (only or replacements):
             self._failing_programs |= run.failed
         log = cleaned(run.log)
-        failures = failures_in(log) if run.failed or run.timed_out else []
+        failures = named_after(min(run.failed), failures_in(log)) if run.failed else []
         if run.timed_out:
             cut_off = [name for name in programs or built.tests if name not in run.passed | run.failed]
             failures += (

@@ -12,15 +12,20 @@ from palm.fixing.suites.command import CommandSuite
 from palm.fixing.suites.result import Suite
 from palm.project.layout import SOURCE_SUFFIXES
 from palm.project.make import has_make_build
+from palm.settings import Settings
 from palm.workbench import Workbench
+
+
+def uses_pytest(change: Change, sources: Sources, settings: Settings) -> bool:
+    inside = [path for path in sources.code if PurePosixPath(path).is_relative_to(change.project_folder)]
+    tests = {PurePosixPath(path).suffix for path in inside if is_test_file(path)}
+    return "pytest" in (settings.test_command or "") or (".py" in tests and tests.isdisjoint(SOURCE_SUFFIXES))
 
 
 def open_suite(bench: Workbench, change: Change, sources: Sources) -> Suite:
     head = copy_head(bench, change)
-    folder, command = head / change.project_folder, bench.settings.test_command or ""
-    inside = [path for path in sources.code if PurePosixPath(path).is_relative_to(change.project_folder)]
-    tests = {PurePosixPath(path).suffix for path in inside if is_test_file(path)}
-    is_python = "pytest" in command or (".py" in tests and tests.isdisjoint(SOURCE_SUFFIXES))
+    folder, command = head / change.project_folder, bench.settings.test_command
+    is_python = uses_pytest(change, sources, bench.settings)
     has_build = has_make_build(folder) or any((folder / name).is_file() for name in ("CMakeLists.txt", "meson.build"))
     if has_build and not is_python:
         return BuildSystemSuite(bench, head, change.project_folder, sources.contents)

@@ -9,7 +9,7 @@ from palm.domain.errors import ProjectError
 from palm.domain.failure import Stage
 from palm.fixing.logs import failures_in, settle
 from palm.fixing.logs.cleaning import cleaned
-from palm.fixing.logs.native import ctest_runs, unexplained
+from palm.fixing.logs.native import ctest_runs, named_after, unexplained
 from palm.fixing.suites.googletest import GoogleTestReports
 from palm.fixing.suites.pytest_events import PytestRun, install_plugin, read_run
 from palm.fixing.suites.result import SuiteResult, Traces
@@ -34,6 +34,7 @@ class CommandSuite:
         self._folder = self._root / folder
         self._reports = GoogleTestReports(bench.workspace)
         self._python_is_closed = bench.workspace.owner is not None and not all(map(is_open_to_others, python_folders()))
+        self._is_one_test = False
         mirror(bench.workspace, head, self._root)
         run_setup_command(bench, self._root, folder)
         self._after_set_up = set(_entries(self._root))
@@ -49,10 +50,12 @@ class CommandSuite:
         # In a part of the suite, a check of the whole, such as a bar for coverage, may well fail.
         if not (done.ok or failures or (only and (passed or done.status == _NO_TEST_SELECTED))):
             if not (passed or replacements or done.limit):
-                raise ProjectError(f"`{self._command}` fails without running a test.", self._advice(), log)
+                raise ProjectError(f"`{self._command}` fails, and shows no test that palm knows.", self._advice(), log)
             stage: Stage = "timeout" if done.limit == "time" else "not_run"
             failure = unexplained(self._command, stage, _ending(done), log)
             failures.append(failure.model_copy(update={"phase": "build"}))
+        self._is_one_test |= any(one.test == self._command and one.phase == "call" for one in failures)
+        passed |= {self._command} if self._is_one_test and done.ok else set()
         settled = settle(failures, self._files, [str(self._root)])
         passed -= {failure.test for failure in settled}
         return SuiteResult(frozenset(passed), tuple(settled), log)
@@ -106,7 +109,7 @@ class CommandSuite:
         # What is left of pytest's failures came before any test, as in conftest.py.
         return [
             failure.model_copy(update={"phase": "build"}) if failure.phase == "collection" else failure
-            for failure in failures_in(log)
+            for failure in named_after(self._command, failures_in(log))
         ]
 
     def _advice(self) -> str:

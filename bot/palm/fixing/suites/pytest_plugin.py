@@ -56,7 +56,7 @@ class _Recorder:
     def _write_report(self, report: Any, phase: str) -> None:
         if not self._is_worker:
             printed = "".join(f"\n--- {title} ---\n{text}" for title, text in report.sections)
-            text = report.longreprtext + printed if report.failed else ""
+            text = (report.longreprtext + printed).encode(errors="replace").decode() if report.failed else ""
             self._write(test=report.nodeid, outcome=report.outcome, phase=phase, text=text)
 
     def _write(self, **record: object) -> None:
