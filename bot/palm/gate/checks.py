@@ -17,7 +17,7 @@ from palm.domain.project import Project
 from palm.execution.countable import countable
 from palm.execution.diagnosis import run_failure
 from palm.execution.gcov import Counters, Gcov
-from palm.execution.programs import ProgramBuilder
+from palm.execution.programs import Assembly, ProgramBuilder
 from palm.execution.session import Limits, Program, Session
 from palm.execution.source import compatible_groups
 from palm.execution.variants import LIGHTER_SCREEN, PROJECT_SANITIZED, SCREEN, coverage_variant, sanitizer_environment
@@ -71,12 +71,17 @@ class Checks:
         self._gcov = Gcov(bench, builder.project.compilers, self._root, subject.functions)
         variant = coverage_variant(builder.project.compilers, (function.path for function in subject.functions))
         self._measured = ProgramBuilder(bench, builder, subject, variant)
+        environment = sanitizer_environment(None)
+        self._final = ProgramBuilder(bench, builder, subject, PROJECT_SANITIZED, environment=environment)
 
     def prepare_screen(self) -> None:
         self._screen.precompile()
 
     def prepare_coverage(self) -> None:
         _ = self._measured.support, self._measured.library
+
+    def prepare_confirming(self) -> None:
+        _ = self._final.library
 
     def build(self, candidates: Sequence[Candidate]) -> dict[Candidate, Failure]:
         return self._screen.assemble(candidates).failures
@@ -99,14 +104,14 @@ class Checks:
         """
         framework = self._screen.framework
         together, *apart = compatible_groups(candidates, framework)
-        assembly = self._final.assemble(together)
+        final, assembly = self._assemble_finally(together)
         programs = sorted(assembly.programs, key=lambda program: -len(program.source.candidates))
         apart += [list(program.source.candidates) for program in programs[1:]]
         clash = Failure(stage="compile", summary="its name or helpers clash with those of another kept test")
         failures = assembly.failures | {candidate: clash for group in apart for candidate in group}
         for program in programs[:1]:
             self._confirmed_in |= dict.fromkeys(program.source.candidates, program.object)
-            with self._final.session(program) as session:
+            with final.session(program) as session:
                 failures |= self._under_sanitizers(program, program.source.candidates)
                 rest = [each for each in program.source.candidates if each not in failures]
                 failures |= spoilers(
@@ -129,16 +134,14 @@ class Checks:
     def _screen(self) -> ProgramBuilder:
         return sanitized_builder(self._bench, self._builder, self._subject)
 
-    @cached_property
-    def _final(self) -> ProgramBuilder:
-        environment = sanitizer_environment(None)
-        final = ProgramBuilder(self._bench, self._builder, self._subject, PROJECT_SANITIZED, environment=environment)
-        if final.broken_foundation is None:
-            return final
+    def _assemble_finally(self, candidates: Sequence[Candidate]) -> tuple[ProgramBuilder, Assembly]:
+        assembly = self._final.assemble(candidates)
+        if assembly.programs or self._final.broken_foundation is None:
+            return self._final, assembly
         self._bench.progress.warn(
             "The project's compiler has no working sanitizers, so only clang's checked the tests."
         )
-        return self._measured
+        return self._measured, self._measured.assemble(candidates)
 
     def _check_program(self, program: Program, sanitized: Program, result: Checked) -> None:
         failures: dict[Candidate, Failure] = {}

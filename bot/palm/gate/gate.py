@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from palm.builds import Builder
@@ -16,7 +17,7 @@ from palm.domain.verdict import BaseComparison, Baseline, Verdict
 from palm.gate.assertions import CallLinks
 from palm.gate.base import compare_with_base
 from palm.gate.baseline import ExistingTests
-from palm.gate.checks import Checked, Checks
+from palm.gate.checks import Checked, Checks, sanitized_builder
 from palm.gate.mutation import Effort, Mutation
 from palm.workbench import Workbench
 
@@ -83,6 +84,13 @@ class Gate:
         except (ProjectError, MachineError) as error:
             failures = dict.fromkeys(candidates, self._infrastructure(error))
         return tuple(Verdict(candidate=candidate, failure=failures.get(candidate)) for candidate in candidates)
+
+    def build_ahead(self, base: tuple[Builder, Subject] | None) -> None:
+        """What `confirm` and `on_base` will need, for a core that judging leaves idle. They report any failure."""
+        with suppress(ProjectError, MachineError):
+            if base:
+                sanitized_builder(self._bench, *base).precompile()
+            self._checks.prepare_confirming()
 
     def on_base(self, builder: Builder, subject: Subject, candidates: Sequence[Candidate]) -> BaseComparison:
         return compare_with_base(self._bench, builder, subject, self.subject.functions, self.judge(candidates))

@@ -145,7 +145,7 @@ class Proposer:
                 self._accept(trial, self._search(trial, faults))
         if not bench.settings.findings_only:
             bench.progress.stage(f"Judging {len(trial.candidates)} tests of {subject.target}")
-            trial.gate.judge(trial.candidates)
+            trial.judge()
         if self._model:
             with self._mishaps.contained(f"The model's tests of {name} were lost", subject.functions):
                 self._accept(trial, self._ask(self._model, trial))

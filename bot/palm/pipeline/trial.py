@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from palm.builds import Builder
 from palm.domain.candidate import Candidate, Proposal
@@ -34,6 +35,14 @@ class Trial:
 
     def on_base(self, candidates: Sequence[Candidate]) -> BaseComparison:
         return self.gate.on_base(*self.base, candidates) if self.base and candidates else BaseComparison()
+
+    def judge(self) -> None:
+        if self.candidates:
+            steps: list[Callable[[], object]] = [
+                partial(self.gate.judge, self.candidates),
+                partial(self.gate.build_ahead, self.base),
+            ]
+            self.bench.map(lambda step: step(), steps)
 
     def settle(self) -> None:
         """Sets `parts`, with the tests that are worth keeping and how they do on the base."""
