@@ -16,6 +16,19 @@ from standin.hub import Hub
 from standin.workflow import RUNNER_FOLDERS, Workflow
 
 ROOT = Path(__file__).parents[2]
+RUNNER_VARIABLES = {
+    "HOME": "/github/home",
+    "RUNNER_TEMP": "/github/runner_temp",
+    "CI": "true",
+    "GITHUB_ACTIONS": "true",
+    "ACTIONS_RUNTIME_TOKEN": "dummy-runtime-token",
+}
+
+
+def give_to_a_user(folder):
+    """On a runner, the mounted folders are never root's."""
+    if os.geteuid() == 0:
+        subprocess.run(["chown", "-R", "--no-dereference", "1001:1001", folder], check=True)
 
 
 @dataclass
@@ -31,8 +44,9 @@ class ContainerAction:
     mounts: tuple = ()
 
     def __call__(self, job, variables):
+        give_to_a_user(job)
         inside = {name: value.replace(str(job), "/github") for name, value in variables.items()}
-        inside |= {"HOME": "/github/home", "ACTIONS_RUNTIME_TOKEN": "dummy-runtime-token", **self.variables}
+        inside |= RUNNER_VARIABLES | self.variables
         mounts = [f"{job / folder}:/github/{folder}" for folder in RUNNER_FOLDERS]
         mounts += [f"{self.dummy_socket.getsockname()}:/var/run/docker.sock", *self.mounts]
         # The stand-in for GitHub listens on this machine's loopback interface.

@@ -1,6 +1,5 @@
 """The image as an action, from events to comments, branches and commits."""
 
-import os
 import subprocess
 
 from standin.example import open_last_commit
@@ -28,7 +27,8 @@ def test_pull_request_gets_a_comment_a_follow_up_and_a_commit(hub, workflow, pro
     print(comment)
     assert "behaves differently from the base branch" in comment
     assert any(command.startswith("::warning title=palm,file=") for command in first.commands)
-    assert {file.stat().st_uid for file in workflow.last_job.glob("workspace/palm-out/*")} == {os.getuid()}
+    assert {file.lstat().st_uid for file in workflow.last_job.rglob("*")} == {workflow.last_job.stat().st_uid}
+    assert "(once" not in first.log
 
     workflow.inputs["delivery"] = "both"
     second = workflow.command(pull, "/palm generate")

@@ -1,6 +1,7 @@
 """The image on a developer's machine."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -14,7 +15,14 @@ import pytest
 import palm
 from palm.cli.container import LABEL
 from palm.delivery.report import read_report
+from repositories import Repository
 from standin.example import example_clone
+
+BUILD_FILES = {
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(sign CXX)\nadd_library(sign sign.cpp)\n",
+    "meson.build": "project('sign', 'cpp')\nsign = static_library('sign', 'sign.cpp')\n",
+    "Makefile": "libsign.a: sign.o\n\tar rcs $@ $^\n",
+}
 
 
 def wait_for(condition):
@@ -50,13 +58,23 @@ def containers(client):
     return client.containers.list(all=True, filters={"label": LABEL}, ignore_removed=True)
 
 
-def test_whole_job_runs_without_a_network(engine, image, tmp_path):
-    clone = example_clone(tmp_path / "project")
+@pytest.mark.parametrize("build_file", BUILD_FILES)
+def test_each_build_system_gets_tests_without_a_network(engine, image, tmp_path, build_file):
+    clone = Repository.create(tmp_path / "project")
+    source = '#include "sign.h"\nint sign(int value) { return value < 0 ? -1 : %s; }\n'
+    files = {"sign.h": "int sign(int value);\n", "sign.cpp": source % "1", ".clang-format": "BasedOnStyle: Google\n"}
+    clone.commit({build_file: BUILD_FILES[build_file], **files})
+    clone.commit({"sign.cpp": source % "value > 0"})
+    if os.geteuid() == 0:
+        subprocess.run(["chown", "-R", "1001:1001", clone.path], check=True)
     run = [engine, "run", "--rm", "--network=none", f"--volume={clone.path}:/github/workspace:ro", image]
 
-    output = subprocess.check_output([*run, "generate", "/github/workspace", "--base=HEAD~1"], text=True)
+    job = subprocess.run(
+        [*run, "generate", "/github/workspace", "--base=HEAD~1", "--step-budget=300"], capture_output=True, text=True
+    )
 
-    assert "behaves differently" in output
+    assert re.search(r"palm: [1-9]\d* tests?", job.stdout), job.stdout + job.stderr
+    assert "behaves differently" in job.stdout
 
 
 def test_docker_sandbox_leaves_results_that_are_the_users_and_nothing_else(docker_api, image, tmp_path):

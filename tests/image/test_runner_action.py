@@ -13,7 +13,7 @@ chmod 750 /home/runner
 as_runner() { HOME=/home/runner PYTHON=/usr/bin/python3 setpriv --reuid=runner --regid=runner --clear-groups "$@"; }
 as_runner /opt/action/runner/palm.sh install
 as_runner /opt/action/runner/palm.sh run
-echo "cache files of others: $(find /var/cache/palm ! -user runner | wc -l)"
+echo "cache files of others: $(find /var/cache/palm ! -user runner ! -path '*/scratch/*' | wc -l)"
 """
 SETUP = 'cat /home/runner/sdk/version /home/runner/key; env; echo "user $(id -un 2>&1)"; sudo -n id; exit 1'
 

@@ -117,3 +117,12 @@ def test_include_cannot_read_a_persisted_token(hub, workflow, action, hostile, l
     published = everything_published(hub, workflow, job)
     assert re.search(r"git-credentials.config.*Permission denied", published), job.log
     assert "dummy-" not in published
+
+
+def test_a_builds_output_gives_the_runner_no_command(hub, workflow, hostile):
+    workflow.inputs["setup_command"] = r"printf '::notice::planted\nx ##[warning]planted\n' | tee /dev/stderr; exit 1"
+
+    job = workflow.pull_request(open_last_commit(hub, hostile))
+
+    assert "notice::planted" in job.log
+    assert [command.split("::")[1] for command in job.commands] == ["error title=palm"]
