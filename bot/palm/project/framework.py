@@ -90,8 +90,11 @@ def _catch_links(runner: BuildRunner, project: Project) -> tuple[str, ...]:
     if project.build_system == "cmake" and project.recipe.target_names.issuperset(_CATCH_LIBRARIES):
         run_ninja(runner, project.root, project.build_folder, _CATCH_LIBRARIES)
         return tuple(str(path) for path in sorted(project.build_folder.rglob("libCatch2*.a"), key=_main_first))
-    linked = {Path(link) for target in project.targets for link in target.external_links if "libCatch2" in link}
-    return (*dict.fromkeys(f"-L{path.parent}" for path in linked), "-lCatch2Main", "-lCatch2")
+    linked = (Path(link) for target in project.targets for link in target.external_links if "libCatch2" in link)
+    # By their paths, since a package's folder may hold another standard library too.
+    if core := next((path for path in linked if "Main" not in path.name), None):
+        return str(core.with_name(core.name.replace("Catch2", "Catch2Main"))), str(core)
+    return "-lCatch2Main", "-lCatch2"
 
 
 def _main_first(path: Path) -> bool:

@@ -7,7 +7,7 @@ from palm.domain.coverage import Tally
 from palm.domain.delivery import BrokenTest
 from palm.domain.finding import Finding
 from palm.domain.matrix import MatrixRow
-from palm.domain.report import FunctionReport, Gap, Report
+from palm.domain.report import FunctionReport, Gap, Report, Survivor
 
 
 def count(number: int, noun: str) -> str:
@@ -212,6 +212,18 @@ def run_facts(report: Report) -> list[str]:
     if report.protections:
         facts.append(f"Sandbox: {'; '.join(report.protections)}.")
     return facts
+
+
+def is_cut_short(report: Report) -> bool:
+    """Most searches end at a budget, which is news only where a function got no test that more work might find."""
+    gaps = (gap for function in report.functions if function.status == "not_reached" for gap in function.not_reached)
+    return bool(report.stopped_by) and any(not gap.reason.startswith("needs hardware") for gap in gaps)
+
+
+def survivors_in_tested_code(report: Report) -> list[Survivor]:
+    """That a function which no test runs keeps all its faults tells nothing new."""
+    never_run = {function.name for function in report.functions if function.lines and not function.lines.after}
+    return [fault for fault in report.survivors if fault.function not in never_run]
 
 
 def stopped(report: Report) -> str:

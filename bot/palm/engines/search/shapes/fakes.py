@@ -183,7 +183,7 @@ class Stub:
         record = function.channel.record_in_test(f"{self.variable}.calls", names)
         body = self._body(names, [f"{self.variable}.{member.name}" for member in self.members], record)
         return (
-            f"// Stands in for {function.name}, which this build does not define.\n"
+            f"// Stands in for {function.name}. Each test sets what it answers.\n"
             f"static struct {{\n{fields}  {function.channel.log_type} calls;\n}} {self.variable};\n\n"
             f"{self._opening(used)} {{\n  {body}\n}}"
         )
