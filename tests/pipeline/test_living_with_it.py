@@ -80,7 +80,7 @@ def test_a_change_that_breaks_them_is_shown_and_update_makes_them_pass(merged, t
     repository.commit({"level.c": LEVEL.replace("ANSWER", "LEVEL_EMPTY")})
     report = generate(repository, tmp_path)
 
-    assert report.broken_tests
+    assert (bool(report.broken_tests), report.tests) == (True, ())
     for test in report.broken_tests:
         assert test.after == test.before.replace("LEVEL_LOW", "LEVEL_EMPTY").replace("Low", "Empty")
     assert "palm wrote earlier now fail" in (tmp_path / "report.md").read_text()

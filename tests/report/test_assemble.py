@@ -51,10 +51,10 @@ def test_unmeasured_function_gets_a_row_and_a_link_out_of_the_copy_is_not_read(t
     assert (row.status, row.lines, row.source, len(row.not_reached)) == ("not_reached", None, (), 1)
 
 
-def test_survivor_is_shown_in_its_line(tmp_path):
-    (tmp_path / "a.c").write_text(SOURCE)
-    fault = Survivor(function=SIGN.id, path="a.c", line=2, original="n < 0", replacement="n <= 0", reached=True)
+def test_survivor_is_shown_in_its_line():
+    lines = {"before": "return 0 & 0;", "after": "return 0 & 1;"}
+    fault = Survivor(function=SIGN.id, path="a.c", line=2, original="0", replacement="1", reached=True, **lines)
 
-    (shown,) = survivors(tmp_path, Selection(survivors=(fault,)), [SIGN])
+    (shown,) = survivors(Selection(survivors=(fault,)), [SIGN])
 
-    assert (shown.original, shown.mutated) == ("if (n < 0) return -1;", "if (n <= 0) return -1;")
+    assert (shown.original, shown.mutated) == (lines["before"], lines["after"])

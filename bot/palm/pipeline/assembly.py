@@ -47,7 +47,7 @@ def full_report(
             selection, functions, FRAMEWORKS[head.framework], delivery.files if delivery else {}
         ),
         "findings": [finding for finding in findings if not dismissed.has_finding(finding)],
-        "survivors": assemble.survivors(head.root, selection, functions),
+        "survivors": assemble.survivors(selection, functions),
         "inputs_compared": sum(part.inputs_compared for part in parts),
         "run_command": delivery.run_command if delivery else "",
         "how_to_run": delivery.notes if delivery else (),

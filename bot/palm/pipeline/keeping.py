@@ -130,9 +130,11 @@ class Keeper:
         functions = [self._functions[name] for name in dict.fromkeys(test.function for test in tests)]
         with self._mishaps.contained("The tests could not be added to the project", functions):
             delivery = deliver(self._bench, self._head, self._subjects, tests)
+            if waiting := self._beside_broken_tests(tests, delivery):
+                return None, waiting
             result = verify(self._bench, self._change, delivery)
-            if unexplained := sorted(set(result.failed_earlier) - {test.name for test in self._broken}):
-                self._bench.progress.warn(f"Tests that the project already has fail: {', '.join(unexplained)}.")
+            if earlier := ", ".join(result.failed_earlier):
+                self._bench.progress.warn(f"Tests that the project already has fail: {earlier}.")
             if result.ok:
                 return delivery, set()
             if failed := {test.id for test in tests if test.id in result.failed}:
@@ -141,6 +143,14 @@ class Keeper:
             return None, self._blame_files(tests, delivery, result.log)
         self._lost_functions |= self._functions.keys()
         return None, {test.id for test in tests}
+
+    def _beside_broken_tests(self, tests: Sequence[Candidate], delivery: Delivery) -> set[str]:
+        """New tests in such a file would repeat the broken ones as they will be once refreshed."""
+        files = {test.file for test in self._broken}
+        waiting = {test.function for test in tests if delivery.files.get(test.id) in files}
+        self._mishaps.explain("its failing tests have to be updated first", map(self._functions.__getitem__, waiting))
+        self._lost_functions |= waiting
+        return {test.id for test in tests if test.function in waiting}
 
     def _blame_files(self, tests: Sequence[Candidate], delivery: Delivery, log: str) -> set[str]:
         """No one test is named, so the build failed. Each file then gets a try of its own."""

@@ -34,8 +34,11 @@ class Mishaps:
             yield
         except InputError:
             raise
+        except OutOfTime as error:
+            self.ran_out_of_time = True
+            self.accidents += 1
+            self.record(str(error), functions, "")
         except PalmError as error:
-            self.ran_out_of_time |= isinstance(error, OutOfTime)
             self.accidents += 1
             self.record(f"{what_failed}. {error.cause} {error.next_step}", functions, error.log)
         except Exception as error:

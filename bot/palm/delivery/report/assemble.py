@@ -80,24 +80,19 @@ def delivered_tests(
     )
 
 
-def survivors(root: Path, selection: Selection, functions: Sequence[Function]) -> tuple[Survivor, ...]:
+def survivors(selection: Selection, functions: Sequence[Function]) -> tuple[Survivor, ...]:
     """Faults that a test runs and still misses come first, since no coverage figure shows them."""
     names = {function.id: function.name for function in functions}
-    sources = _read_sources(root, (fault.path for fault in selection.survivors))
-    shown = []
-    for fault in sorted(selection.survivors, key=lambda fault: not fault.reached):
-        line = "".join(sources[fault.path][fault.line - 1 : fault.line]).strip()
-        context = line if line.count(fault.original) == 1 else fault.original
-        shown.append(
-            Survivor(
-                function=names[fault.function],
-                path=fault.path,
-                line=fault.line,
-                original=context,
-                mutated=context.replace(fault.original, fault.replacement),
-            )
+    return tuple(
+        Survivor(
+            function=names[fault.function],
+            path=fault.path,
+            line=fault.line,
+            original=fault.before or fault.original,
+            mutated=fault.after if fault.before else fault.replacement,
         )
-    return tuple(shown)
+        for fault in sorted(selection.survivors, key=lambda fault: not fault.reached)
+    )
 
 
 def _status(figures: FunctionFigures | None) -> Literal["tested", "already_covered", "not_reached"]:

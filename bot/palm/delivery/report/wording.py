@@ -1,6 +1,7 @@
 """The sentences and figures that the comment, the page and the terminal share."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 from palm.domain.coverage import Tally
@@ -8,6 +9,8 @@ from palm.domain.delivery import BrokenTest
 from palm.domain.finding import Finding
 from palm.domain.matrix import MatrixRow
 from palm.domain.report import FunctionReport, Gap, Report, Survivor
+
+_BEYOND_ANY_BUDGET = ("needs hardware", "its failing tests", "it is listed in", "it was dismissed")
 
 
 def count(number: int, noun: str) -> str:
@@ -44,6 +47,9 @@ def fractions(tally: Tally | None) -> str:
 
 
 def _before_and_after(before: str, after: str) -> str:
+    """An unknown share to which nothing was added is still unknown."""
+    if before == "unknown" and re.match("0[%/]", after):
+        return before
     return after if before == after else f"{before} → {after}"
 
 
@@ -171,7 +177,7 @@ def remedy(test: BrokenTest, *, done: bool = False) -> str:
         return "and needs a person's look"
     if done:
         return "and now expects that" if test.after else "and is removed"
-    return "which an update would expect" if test.after else "so an update would remove it"
+    return "so an update would change it like this" if test.after else "so an update would remove it"
 
 
 def before_and_after(test: BrokenTest) -> list[tuple[str, str]]:
@@ -217,7 +223,7 @@ def run_facts(report: Report) -> list[str]:
 def is_cut_short(report: Report) -> bool:
     """Most searches end at a budget, which is news only where a function got no test that more work might find."""
     gaps = (gap for function in report.functions if function.status == "not_reached" for gap in function.not_reached)
-    return bool(report.stopped_by) and any(not gap.reason.startswith("needs hardware") for gap in gaps)
+    return bool(report.stopped_by) and any(not gap.reason.startswith(_BEYOND_ANY_BUDGET) for gap in gaps)
 
 
 def survivors_in_tested_code(report: Report) -> list[Survivor]:
