@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ PROGRAM = {
     "int main(void) { return next() + secret(); }\n",
     "next.c": "extern int calls;\nint next(void) { return ++calls + STEP; }\n",
 }
+FAKED_PROGRAM = "int calls;\nint noise(void) { return 1; }\nint heard(void) { return noise(); }\nint main(void) {}\n"
 PROGRAM_BUILDS = {
     "cmake": {
         "CMakeLists.txt": CMAKE + "project(p C)\nadd_executable(tool main.c next.c)\nadd_definitions(-DSTEP=1)\n"
@@ -197,3 +199,29 @@ def test_code_is_linked_with_what_it_calls_though_its_target_does_not_say(load, 
     loaded = load(TWICE | files | {"main.c": "", "CMakeLists.txt": CMAKE + "project(p C)\n" + rules})
     assert "src/twice.c" in [unit.path for unit in loaded.project.linked_units(loaded.unit("quad.c").target)]
     loaded.passes(candidate("quad.c", "EXPECT_EQ(quad(1), 4);", helpers=['extern "C" int quad(int);']))
+
+
+@slow
+def test_a_shared_library_brings_along_the_package_that_its_own_folder_found(load, tmp_path):
+    (tmp_path / "factor.c").write_text("int factor(void) { return 2; }\n")
+    subprocess.run("cc -fPIC -c factor.c && ar rcs libfactor.a factor.o", shell=True, cwd=tmp_path, check=True)
+    (tmp_path / "factor-config.cmake").write_text(
+        "add_library(factor::factor STATIC IMPORTED)\n"
+        f"set_property(TARGET factor::factor PROPERTY IMPORTED_LOCATION {tmp_path}/libfactor.a)\n"
+    )
+    files = {
+        "CMakeLists.txt": CMAKE + "project(p C)\nadd_subdirectory(src)\n",
+        "src/CMakeLists.txt": "find_package(factor REQUIRED)\nadd_library(twice SHARED twice.c)\n"
+        "target_link_libraries(twice PRIVATE factor::factor)\n",
+        "src/twice.c": "int factor(void);\nint twice(int value) { return factor() * value; }\n",
+    }
+    loaded = load(TWICE | files, configure_args=[f"-DCMAKE_PREFIX_PATH={tmp_path}"])
+    loaded.passes(candidate("src/twice.c", "EXPECT_EQ(twice(2), 4);", "src/twice.h"))
+
+
+@slow
+@pytest.mark.parametrize("system", ["meson", "make"])
+def test_a_listed_fake_takes_the_place_of_the_projects_own_function(load, system):
+    loaded = load(PROGRAM | PROGRAM_BUILDS[system] | {"main.c": FAKED_PROGRAM}, fakes=["noise"])
+    helpers = ['extern "C" int heard();', 'extern "C" int noise() { return 9; }']
+    loaded.passes(candidate("main.c", "EXPECT_EQ(heard(), 9);", helpers=helpers))

@@ -117,11 +117,11 @@ def test_configuration_that_the_change_breaks_comes_first(report):
     assert "1 of 2 configurations pass</summary>\n\n- `ZLIB=OFF` passes\n- `ZLIB=ON` does not build: no z.h" in text
 
 
-@pytest.mark.parametrize(("functions", "is_open"), [(1, False), (2, True)])
-def test_budget_is_folded_away_unless_a_function_got_no_test(report, functions, is_open):
-    text = render_markdown(
-        report.model_copy(update={"stopped_by": "max_tests", "functions": report.functions[:functions]})
-    )
+@pytest.mark.parametrize(("reason", "is_open"), [("needs hardware", False), ("no input gets there", True)])
+def test_budget_is_folded_away_unless_more_of_it_might_give_a_function_a_test(report, reason, is_open):
+    tested, missed = report.functions
+    missed = missed.model_copy(update={"not_reached": (Gap(reason=reason),)})
+    text = render_markdown(report.model_copy(update={"stopped_by": "max_tests", "functions": (tested, missed)}))
 
     assert (text.count("`max_tests`"), "`max_tests`" in text.rpartition("</details>")[2]) == (1, is_open)
 

@@ -15,7 +15,7 @@ _COMPILER = re.compile(r"(\w+-linux-gnu-)?(cc|c\+\+|gcc|g\+\+|clang|clang\+\+|c9
 _ARCHIVER = re.compile(r"(\w+-linux-gnu-)?(gcc-|llvm-)?ar(-\d+)?")
 _SCRIPT = """#!/bin/sh
 # A configure script judges a compiler by its warnings, so its trials run as they are.
-case "$*" in *conftest*|*CMakeScratch*|*CMakeTmp*|*meson-private*) exec {real} "$@";; esac
+case "$*" in *conftest*|*CMakeScratch*|*CMakeTmp*|*cmTC_*|*meson-private*) exec {real} "$@";; esac
 {adapt}{record}exec {launcher} {real} "$@"
 """
 _RECORD = """printf '%s\\0' "$(pwd -P)" {name} "$@" > "$(mktemp {records}/XXXXXXXXXX)"

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from searches import searched
+from searches import run_strictly, searched
 
 HEADER = """
 #pragma once
@@ -180,3 +180,11 @@ def test_a_function_that_nothing_defines_is_scripted(found):
 
 def test_a_register_needs_hardware(found):
     assert found.reason("pin_level").startswith("needs hardware")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_the_tests_pass_with_warnings_as_errors(found, toolchain, tmp_path, compiler, level):
+    output = run_strictly(found, toolchain, tmp_path, compiler, level)
+    assert f"[  PASSED  ] {len(found.proposal.candidates)} tests." in output

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from searches import searched
+from searches import run_strictly, searched
 
 pytestmark = pytest.mark.slow
 
@@ -195,3 +195,11 @@ def test_an_overload_gets_exactly_its_own_type(found):
 
 def test_a_template_is_tested_at_a_plain_type(found):
     assert "depot::larger<int>(" in found.text("depot::larger")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_the_tests_pass_with_warnings_as_errors(found, toolchain, tmp_path, compiler, level):
+    output = run_strictly(found, toolchain, tmp_path, compiler, level)
+    assert f"[  PASSED  ] {len(found.proposal.candidates)} tests." in output
