@@ -1,9 +1,11 @@
 """Measure `palm fix` on the tasks in fix_tasks/: the rank of the faulty file, and repairs by a model.
 
     ranks    needs the retrieval extra, and no model
-    repairs  writes each request to WORK/requests/ID.txt, waits for WORK/replies/ID.txt, and ends with WORK/DONE
+    repairs  writes each request to WORK/GROUP/requests/ID.txt and waits for WORK/GROUP/replies/ID.txt
 
-A reply must come from a model that sees its request and nothing else. Replies that are there are used again.
+A reply must come from a model that sees no more than the requests of one group. Tasks share projects, so one task's
+files show another's answer, and a group has at most one task of each project. WORK/GROUP/DONE appears when a group
+ends, and WORK/DONE at the very end. Replies that are there are used again.
 Settings come from PALM_* variables, as they do for palm.
 """
 
@@ -18,6 +20,7 @@ import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -159,9 +162,9 @@ def endpoint(work: Path) -> ThreadingHTTPServer:
     return server
 
 
-def repair(task: Task, checkouts: Path, work: Path, port: int, retrieval: bool) -> str:
+def repair(task: Task, checkouts: Path, port: int, retrieval: bool) -> str:
     with ONE_AT_A_TIME:
-        folder, out = task.check_out(checkouts), work / "results" / task.name
+        folder, out = task.check_out(checkouts), checkouts / "results" / task.name
         model = {"llm_model": "files", "llm_base_url": f"http://127.0.0.1:{port}/v1", "llm_timeout": 86400}
         settings = task.settings(folder, out=out, retrieval=retrieval, **model)
         report = fix(folder, settings, Progress(), repair=True)
@@ -173,6 +176,22 @@ def repair(task: Task, checkouts: Path, work: Path, port: int, retrieval: bool) 
     cells = [task.name, report.outcome, "yes" if solved else "no", len(report.attempts), metrics.model.requests]
     cells += [metrics.tool_calls.get("code_search", 0), metrics.refused_tool_calls, metrics.model.estimated_tokens]
     return f"| {' | '.join(map(str, cells))} | +{metrics.lines_added} -{metrics.lines_removed} |"
+
+
+def repair_group(tasks: list[Task], checkouts: Path, work: Path, retrieval: bool) -> list[str]:
+    (work / "replies").mkdir(parents=True, exist_ok=True)
+    (work / "DONE").unlink(missing_ok=True)
+    port = endpoint(work).server_port
+    try:
+        with ThreadPoolExecutor(len(tasks)) as pool:
+            return list(pool.map(lambda task: repair(task, checkouts, port, retrieval), tasks))
+    finally:
+        (work / "DONE").touch()
+
+
+def grouped(tasks: list[Task]) -> list[list[Task]]:
+    by_project = [[task for task in tasks if task.project == name] for name in sorted({one.project for one in tasks})]
+    return [[task for task in group if task] for group in zip_longest(*by_project)]
 
 
 def heading(*titles: str) -> str:
@@ -194,18 +213,19 @@ def main() -> None:
             for task in tasks:
                 print(ranks(task, Path(name)), flush=True)
             return
-        work = options.work.resolve()
-        (work / "replies").mkdir(parents=True, exist_ok=True)
+        work, groups = options.work.resolve(), grouped(tasks)
         (work / "DONE").unlink(missing_ok=True)
-        port = endpoint(work).server_port
         counts = ("attempts", "requests", "code_search", "refused", "estimated tokens", "lines")
         print(heading("task", "outcome", "hidden checks pass", *counts))
-        try:
-            with ThreadPoolExecutor(len(tasks)) as pool:
-                for row in pool.map(lambda task: repair(task, Path(name), work, port, options.retrieval), tasks):
-                    print(row, flush=True)
-        finally:
-            (work / "DONE").touch()
+        with ThreadPoolExecutor(len(groups)) as pool:
+            runs = [
+                pool.submit(repair_group, group, Path(name), work / str(number), options.retrieval)
+                for number, group in enumerate(groups, 1)
+            ]
+            for run in runs:
+                print(*run.result(), sep="\n", flush=True)
+        shutil.copytree(Path(name) / "results", work / "results", dirs_exist_ok=True)
+        (work / "DONE").touch()
 
 
 if __name__ == "__main__":
