@@ -9,7 +9,7 @@ from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind
 from palm.engines.search.shapes.scalars import Integer
-from palm.engines.search.words import has_word, words_of
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _MOST_FOR_FAULTS = 3
 _MOST_STATE_CHECKS = 2
@@ -17,7 +17,7 @@ _MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
 _CODES = frozenset({"type", "kind", "flags", "tag", "magic"})
-_LOOKS_UP = roles.READS | {"find", "lookup", "contains", "query"}
+LOOKS_UP = roles.READS | vocabulary("find lookup contains query first last next previous")
 
 
 def choose_assertions(
@@ -40,7 +40,7 @@ def choose_assertions(
         chosen.append(call_key(act, 0))
     chosen += [key for key, value in usable.items() if key.startswith("r") and value and _is_sink(lab, key)]
     ranks = {key: rank(lab, calls, key, value) for key, value in usable.items()}
-    chosen += _state_checks(lab, calls, usable, ranks)
+    chosen += (key for key in _state_checks(lab, calls, usable, ranks) if not _repeats_result(lab, calls, usable, key))
 
     # A fault that shows only deep in a structure's own links is not worth a test that knows those links.
     best = min((ranks[key] for key in usable if key.startswith("p")), default=0)
@@ -116,7 +116,7 @@ def _tells_something(lab: Laboratory, calls: Calls, key: str, value: Datum) -> b
     if part == "0":
         return operation.result.form != "reference"
     given, domain = call.arguments[int(part) - 1], operation.domain.parts[int(part) - 1]
-    given = given[1] if domain.kind == Kind.CHOICE else given
+    given = given[1] if domain.core.kind == Kind.CHOICE and given else given
     return value != given and (bool(value) or (bool(given) and not isinstance(value, bytes)))
 
 
@@ -136,7 +136,7 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         or (probe_path(key)[0] in touched and key in before and not same(before[key], usable[key]))
     ]
     # A call that refuses should be seen to leave things as they were.
-    if not telling and touched and not has_word(lab.catalog.operations[calls[last].operation].name, _LOOKS_UP):
+    if not telling and touched and not has_word(lab.catalog.operations[calls[last].operation].name, LOOKS_UP):
         first = min(touched)
         unchanged = [key for key in probes if probe_path(key)[0] == first]
         best = sorted(unchanged, key=lambda key: (ranks[key], key))[:1]
@@ -150,6 +150,12 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         for key in telling[: _MOST_FIELD_CHECKS if only_fields else _MOST_STATE_CHECKS]
         if ranks[key] <= ranks[telling[0]] + 2
     ]
+
+
+def _repeats_result(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], key: str) -> bool:
+    """Such as the name of the error that the call has just returned."""
+    shape, result = lab.catalog.operations[calls[-1].operation].result.shape, usable.get(call_key(len(calls) - 1, 0))
+    return isinstance(shape, Integer) and result is not None and unqualified(shape.show(result)).encode() == usable[key]
 
 
 def _has_result(usable: Mapping[str, Datum], call: int) -> bool:

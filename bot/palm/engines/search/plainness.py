@@ -5,13 +5,17 @@ from functools import lru_cache
 
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_of, walk
+from palm.engines.search.shapes.files import OpenFile, Path
+from palm.engines.search.shapes.indirect import without_null
 
 PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
+EMPTY_PAIRS = (b'""', b"''", b"??")
 PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
 _UNFINISHED = 3.0
 _MISFIT = 150.0
 _CALL = 60.0
 _DETOUR = 6.0
+_FILE = 30.0
 _DERIVED = 25.0
 """An object that is taken out of another one is harder to picture than one that is made for the purpose."""
 _ORDINARY_LENGTH = 4
@@ -50,7 +54,7 @@ def _text_cost(text: bytes, prefers_empty: bool) -> float:
         characters = min(characters, sum(_character_cost(byte, 0) for byte in {*text}) - 0.4)
     # The shortest text is seldom the most natural: `2.5` reads better than `2.`, and `{"a":2}` than `{"":2}`.
     trails_off = 32 <= text[-1] < 127 and not text[-1:].isalnum() and text[-1:] not in b"]})>\"';"
-    return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * (trails_off + text.count(b'""'))
+    return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * (trails_off + sum(map(text.count, EMPTY_PAIRS)))
 
 
 def _number_cost(number: float, preferred: tuple[float, ...]) -> float:
@@ -103,12 +107,18 @@ class Plainness:
         used = {slot for index in range(len(calls)) for _, _, slot in self._catalog.objects_in(calls, index)}
         return sum(self._catalog.operations[calls[slot].operation].takes_objects for slot in used)
 
+    def of_operation(self, index: int) -> float:
+        """Of a call, apart from its values."""
+        operation = self._catalog.operations[index]
+        files = sum(isinstance(without_null(member.shape), OpenFile | Path) for member in operation.members.items)
+        cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(operation.domain.parts) + _FILE * files
+        return cost + _DETOUR * min(self._catalog.distance(operation) or 0, 3) + len(operation.name) / 100
+
     def _measure_call(self, call: Call) -> tuple[float, list[Datum]]:
         """Its cost, and those of its values that should not appear twice."""
         operation = self._catalog.operations[call.operation]
         nodes = list(walk(operation.domain, call.arguments))
-        cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(call.arguments) + len(operation.name) / 100
-        cost += _DETOUR * min(self._catalog.distance(operation) or 0, 3)
+        cost = self.of_operation(call.operation)
         repeatable = [value for _, domain, value in nodes if is_repeatable(domain, value)]
         return cost + sum(own_cost(domain, value) for _, domain, value in nodes), repeatable
 

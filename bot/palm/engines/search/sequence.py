@@ -47,6 +47,11 @@ class Domain:
     """The numbers that read best here, best first."""
     absence_is_plain: bool = False
 
+    @property
+    def core(self) -> Domain:
+        """Without the option of being absent."""
+        return self.parts[0] if self.kind == Kind.OPTIONAL else self
+
     def wire(self) -> list[Any]:
         return [self.kind, self.low, self.high, self.named, [part.wire() for part in self.parts]]
 

@@ -25,6 +25,8 @@ class Shrinker:
         self._catalog = catalog
         self._plainness = plainness
         self._usable = sorted(usable, key=lambda index: self._operation_cost(index))
+        reaching = (index for index in self._usable if catalog.distance(catalog.operations[index]) is not None)
+        self._ways_in = sorted(reaching, key=plainness.of_operation)
         self._substitutes: dict[int, list[int]] = {}
 
     def shrink(self, calls: Calls, oracle: Oracle, *, hurried: bool = False) -> Calls:
@@ -44,14 +46,16 @@ class Shrinker:
         operation = self._catalog.operations[index]
         return operation.oddness, len(operation.members.items), len(operation.name)
 
-    def _nearer_ways_in(self, calls: Calls) -> Iterator[Calls]:
-        """The last call gives way to one that goes to the functions in scope more directly."""
-        distances = {index: self._catalog.distance(self._catalog.operations[index]) for index in self._usable}
-        own = distances.get(calls[-1].operation) or 0
-        nearer = (index for index, distance in distances.items() if distance is not None and distance < own)
-        for substitute in islice(nearer, _MOST_SUBSTITUTES):
-            if arguments := self._carried_over(calls, len(calls) - 1, substitute):
-                yield (*calls[:-1], Call(substitute, arguments[0]))
+    def _plainer_ways_in(self, calls: Calls) -> Iterator[Calls]:
+        """A call that leads to the functions in scope gives way to one that does so more directly, or with no file."""
+        for index, call in enumerate(calls):
+            is_free = index == len(calls) - 1 or not self._catalog.operations[call.operation].product
+            if not is_free or call.operation not in self._ways_in:
+                continue
+            plainer = self._ways_in[: self._ways_in.index(call.operation)]
+            carried = ((other, self._carried_over(calls, index, other, whole=True)) for other in plainer)
+            for other, arguments in islice(((other, own) for other, own in carried if own), _MOST_SUBSTITUTES):
+                yield (*calls[:index], Call(other, arguments[0]), *calls[index + 1 :])
 
     def _simplify_values(self, attempt: "_Attempt") -> None:
         visited = 0
@@ -108,7 +112,7 @@ class Shrinker:
         return calls
 
     def _with_other_operations(self, calls: Calls) -> Iterator[Calls]:
-        yield from self._nearer_ways_in(calls)
+        yield from self._plainer_ways_in(calls)
         for index, call in enumerate(calls):
             for position, domain, value in walk(self._catalog.operations[call.operation].domain, call.arguments):
                 if domain.kind == Kind.OPTIONAL and value is None and domain.parts[0].kind == Kind.OBJECT:
@@ -160,8 +164,10 @@ class Shrinker:
             self._substitutes[index] = [i for i in chosen if i != index and operations[i].product == own.product]
         return self._substitutes[index]
 
-    def _carried_over(self, calls: Calls, index: int, substitute: int) -> tuple[tuple[Datum, ...]] | None:
-        """Arguments for the substitute, keeping those of the call that fit."""
+    def _carried_over(
+        self, calls: Calls, index: int, substitute: int, *, whole: bool = False
+    ) -> tuple[tuple[Datum, ...]] | None:
+        """Arguments for the substitute, keeping those of the call that fit. With `whole`, all text has to."""
         old = list(
             zip(self._catalog.operations[calls[index].operation].domain.parts, calls[index].arguments, strict=True)
         )
@@ -173,21 +179,20 @@ class Shrinker:
             elif next(part.object_types(), None) is not None:
                 return None
             arguments.append(self._converted(calls, *fitting, part) if fitting else plainest(part, index + variation))
-        return (tuple(arguments),)
+        loses_text = any(isinstance(one, bytes) for domain, value in old for _, _, one in walk(domain, value))
+        return None if whole and loses_text else (tuple(arguments),)
 
     def _converted(self, calls: Calls, old: Domain, value: Datum, new: Domain) -> Datum:
         """None if it does not fit. Bytes will also do as text, up to their first zero."""
-        old, new = _core(old), _core(new)
+        old, new = old.core, new.core
+        if value is not None and old.kind == Kind.CHOICE and new.kind != Kind.CHOICE:
+            old, value = old.parts[value[0]], value[1]
         if value is not None and old.kind == new.kind == Kind.OBJECT:
             return value if self._catalog.gives(self._catalog.operations[calls[value].operation], new.low) else None
         if value is None or {old.kind, new.kind} != {Kind.TEXT, Kind.BYTES}:
             return value if old == new else None
         text = value.partition(b"\0")[0]
         return text if _fits(new, text) else None
-
-
-def _core(domain: Domain) -> Domain:
-    return domain.parts[0] if domain.kind == Kind.OPTIONAL else domain
 
 
 def _with_simpler(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from palm.engines.search.plainness import PLAIN_REALS, PLAIN_WORDS, letter_at
+from palm.engines.search.plainness import EMPTY_PAIRS, PLAIN_REALS, PLAIN_WORDS, letter_at
 from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
 
 _LONGEST_SPELLED_OUT = 48
@@ -87,7 +87,8 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
     )
     yield from _without_runs(text)
     yield from (text + ending for ending in (b"5", b"b", b"a"))
-    yield from (text.replace(b'""', b'"%c"' % letter, 1) for letter in b"ab")
+    for pair in EMPTY_PAIRS:
+        yield from (text.replace(pair, bytes([pair[0], letter, pair[1]]), 1) for letter in b"ab")
     for size in (16, 4) if len(text) > 16 else ():
         for start in range(0, len(text), size):
             yield text[:start] + b"a" * len(text[start : start + size]) + text[start + size :]
