@@ -39,10 +39,12 @@ class Condition(Value):
 
     number: int
     function: str
+    line: int
     text: str
     remark: str = ""
     """The author's comment on the early exit that it guards."""
-    reads_locals: bool = False
+    reads_internals: bool = False
+    """Whether it names a local variable, a member or a global, none of which a caller knows."""
 
 
 class Faults(Value):

@@ -8,8 +8,9 @@ from palm.mutants.seeds import Seed
 from palm.mutants.sites import on_one_line
 
 CONDITION_KINDS = ("comparison", "not", "condition")
-_ROOT_NAME = re.compile(r"(?<![\w.'\"])(?<!->)[A-Za-z_]\w*")
-_TYPE = r"(?!return\b|else\b|goto\b|delete\b|throw\b|case\b)(?:[\w:]+(?:<[^;()]*>)?[\s*&]+)+"
+_VARIABLE = re.compile(
+    r"(?<![\w.'\"\\:])(?<!->)(?!(?:nullptr|true|false)\b|k?[A-Z])[A-Za-z_]\w*\b(?! ?[(:]| ?\*?\) ?\w)"
+)
 _COMMENT = r"(?:/\*+(?P<block>[^\n]*?)\*/|//+(?P<line>[^\n]*))"
 # A comment in the guarded block of an early exit says what the case is.
 _GUARD = re.compile(
@@ -28,16 +29,12 @@ def conditions_in(seeds: Mapping[int, Seed]) -> Iterator[Condition]:
         seed = seeds[number]
         source, (begin, end) = seed.place.source, seed.place.site.span
         text = on_one_line(source[begin:end].decode(errors="replace"))
-        before = b"\n".join(source[:begin].split(b"\n")[seed.function.first_line - 1 :]).decode(errors="replace")
         guard = _GUARD.match(source[end : end + 400].decode(errors="replace"))
         yield Condition(
             number=number,
             function=seed.function.id,
+            line=seed.line,
             text=text,
             remark=next(filter(None, guard.groups()), "").strip() if guard else "",
-            reads_locals=any(_is_declared(name, before.partition("{")[2]) for name in _ROOT_NAME.findall(text)),
+            reads_internals=not set(_VARIABLE.findall(text)) <= set(re.findall(r"\w+", seed.function.signature)),
         )
-
-
-def _is_declared(name: str, body: str) -> bool:
-    return bool(re.search(rf"(?:^|[;{{}}(/])\s*{_TYPE}(?:\w+\s*,[\s*]*)*{name}\s*[=;,\[({{:]", body, re.MULTILINE))

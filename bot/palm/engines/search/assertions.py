@@ -8,6 +8,7 @@ from palm.engines.search.operations import FieldRead
 from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind
+from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
@@ -117,7 +118,8 @@ def _tells_something(lab: Laboratory, calls: Calls, key: str, value: Datum) -> b
         return operation.result.form != "reference"
     given, domain = call.arguments[int(part) - 1], operation.domain.parts[int(part) - 1]
     given = given[1] if domain.core.kind == Kind.CHOICE and given else given
-    return value != given and (bool(value) or (bool(given) and not isinstance(value, bytes)))
+    is_length = isinstance(operation.members.items[int(part) - 1].shape, Length)
+    return value != given and (is_length or bool(value) or (bool(given) and not isinstance(value, bytes)))
 
 
 def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ranks: Mapping[str, float]) -> list[str]:

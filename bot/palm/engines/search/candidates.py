@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from palm.domain.candidate import Candidate, Include
-from palm.domain.mutant import Condition
+from palm.domain.mutant import Faults
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import name_tests, suite_name
@@ -14,13 +14,13 @@ from palm.testcode.frameworks import Framework
 
 
 def write_candidates(
-    lab: Laboratory, framework: Framework, specimens: Sequence[Specimen], conditions: Sequence[Condition]
+    lab: Laboratory, framework: Framework, specimens: Sequence[Specimen], faults: Faults
 ) -> list[Candidate]:
     candidates = []
     declarations = lab.catalog.declarations
     # Every test program links the code that calls these, whether or not its tests get there.
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
-    purposes = find_purposes(specimens, conditions)
+    purposes = find_purposes(specimens, faults)
     for specimen, purpose, name in zip(specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
         printer.write_test()

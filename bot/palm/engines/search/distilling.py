@@ -7,11 +7,13 @@ from functools import partial
 
 from palm.domain.function import Function
 from palm.domain.mutant import Mutant
-from palm.engines.search.assertions import choose_assertions, follows_links
+from palm.engines.search.assertions import LOOKS_UP, choose_assertions, follows_links
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Outcome
 from palm.engines.search.runtime import Entry, EntryKind
-from palm.engines.search.sequence import Calls
+from palm.engines.search.sequence import Calls, Kind
+from palm.engines.search.words import has_word, unqualified
 from palm.workbench import Deadline
 
 _MOST_MUTANTS_HELD = 6
@@ -118,9 +120,24 @@ class Distiller:
         oddness = (
             lab.plainness.oddness(calls) + 3 * outcome.looks_like_misuse + any(follows_links(lab, key) for key in keys)
         )
+        afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
+        oddness += 2 * any(not _only_looks(operation) for operation in afterwards)
         return Specimen(
-            calls, outcome, keys, function, taken, caught, oddness, bool(called and called.id == function.id)
+            calls,
+            outcome,
+            keys,
+            function,
+            taken,
+            caught,
+            oddness,
+            bool(called and unqualified(called.name) == unqualified(function.name)),
         )
+
+
+def _only_looks(operation: Operation) -> bool:
+    """A person checks a call's effect with a getter or by printing, and not with one more action."""
+    changes = any(part.core.kind == Kind.OBJECT and part.core.high for part in operation.domain.parts)
+    return not changes or has_word(operation.name, LOOKS_UP)
 
 
 def _may_leave_a_callback_installed(outcome: Outcome) -> bool:

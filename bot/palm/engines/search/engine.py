@@ -90,7 +90,7 @@ def propose(
         )
         executed = {lab.places[edge].function.id for outcome in runs for edges in outcome.edges for edge in edges}
     return Proposal(
-        candidates=tuple(write_candidates(lab, FRAMEWORKS[project.framework], specimens, faults.conditions)),
+        candidates=tuple(write_candidates(lab, FRAMEWORKS[project.framework], specimens, faults)),
         findings=tuple(findings),
         unreached=tuple(explain_unreached(catalog, sides[0].harness, untested, executed)),
         inputs_compared=found.compared,

@@ -115,7 +115,7 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
     operations = [lab.catalog.operations[call.operation] for call in calls]
     if any(operation.uncertain or operation.oddness for operation in operations) or lab.plainness.misfits(calls):
         return False
-    if incident.head.misfit:
+    if incident.head.misfit or (side == BASE and lab.plainness.is_long(calls)):
         return False
     before = lab.runtime.run(calls[:-1], side) if len(calls) > 1 else None
     if before and (not before.is_clean or before.suspicious):

@@ -9,15 +9,17 @@ from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import Construction, FakeConstruction, FunctionCall, Operation, Setup
-from palm.engines.search.outcome import call_key, probe_path
+from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.plainness import own_cost
 from palm.engines.search.printing import product_noun
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.results import UNNAMED
-from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
+from palm.engines.search.sequence import Call, Datum, Domain, Kind, real_of, walk
 from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.records import Struct
+from palm.engines.search.shapes.scalars import Truth
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.simpler_values import plainest
 from palm.engines.search.words import camel_case, has_word, unqualified, vocabulary, words_of
@@ -26,6 +28,8 @@ _LONGEST_NAME = 72
 _LONGEST_VALUE = 32
 _PLAIN_ENOUGH = 1.0
 _PRINTS = vocabulary("print dump serialize format render str stringify")
+_REFUSES = re.compile(r"returns +(?:false|null|minus)|throws|error", re.IGNORECASE)
+_DEFAULTS = vocabulary("default fallback")
 _FINDS = vocabulary("get find lookup first last next previous detach")
 _OPERATORS = dict(
     pair.split(":", 1)
@@ -72,15 +76,17 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
 def _names(catalog: Catalog, specimen: Specimen, purpose: Purpose) -> Iterator[str]:
     outcome = _outcome(catalog, specimen)
     brief, exact = (_conditions(catalog, specimen, exact=exact) for exact in (False, True))
-    brief = [purpose.words, *brief] if purpose.words else brief
+    is_null_argument = purpose.words.endswith(" is not set") and any(one.endswith(" is null") for one in brief[:1])
+    brief = [purpose.words, *brief] if purpose.words and not is_null_argument else brief
     steps = _steps(catalog, specimen)
     selections = [
-        (brief[:1], "" if brief else next(iter(steps), "")),
+        (brief[:1], "") if brief else ([], steps[0]) if steps else (exact[:1] if _REFUSES.search(outcome) else [], ""),
         *(([*brief[:1], other], "") for other in brief[1:] if not purpose.words),
         *((brief[:1], step) for step in steps),
         *(([one], "") for one in (*brief[1:], *exact)),
         (exact[:2], ""),
         (exact[:3], ""),
+        ([*brief[:1], *_overload(catalog, specimen)], ""),
     ]
     for number, (conditions, step) in enumerate(selections):
         when, after = f"when {' and '.join(conditions)}" if conditions else "", f"after {step}" if step else ""
@@ -104,7 +110,13 @@ def _outcome(catalog: Catalog, specimen: Specimen) -> str:
     probes = [key for key in specimen.keys if key.startswith("p")]
     if effects:
         return f"{subject} {effects[0]}"
-    if call_key(last, 0) in specimen.keys and not (operation.result.shape is None and result is not None):
+    wrote = any(isinstance(seen[key], bytes) for key in probes) and isinstance(operation.result.shape, Truth) and result
+    is_object = operation.result.shape is None and result is not None
+    if call_key(last, 0) in specimen.keys and not is_object and not wrote:
+        given = zip(operation.members.items, operation.domain.parts, specimen.calls[last].arguments, strict=False)
+        for member, domain, value in given:
+            if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
+                return f"{subject} returns default"
         return f"{subject} returns {_as_value(operation.result.shape, result) or 'expected value'}"
     if call_key(last, 0) in specimen.keys and operation.takes_objects and has_word(operation.name, _FINDS):
         has_key = any(isinstance(without_null(member.shape), Text) for member in operation.members.items)
@@ -113,11 +125,11 @@ def _outcome(catalog: Catalog, specimen: Specimen) -> str:
         observer = catalog.operations[probe_path(probes[0])[1][-1]]
         noun = " ".join(word for word in words_of(_without_prefix(observer)) if word != "get")
         is_printed_form = has_word(observer.name, _PRINTS)
-        value = _as_value(observer.result.shape, seen[probes[0]]) if observer.result.shape else ""
+        value = _as_value(observer.result.shape, seen[probes[0]], " ").strip() if observer.result.shape else ""
         if operation.product:
             return f"{subject} gives {noun} {value}" if value and not is_printed_form else f"{subject} succeeds"
         if is_printed_form:
-            return f"{subject} leaves expected content"
+            return f"{subject} gives expected text"
         return f"{subject} leaves {noun} {value}" if value else f"{subject} updates {noun}"
     records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
     if records:
@@ -171,9 +183,18 @@ def _conditions(catalog: Catalog, specimen: Specimen, *, exact: bool) -> list[st
 
 def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
     """The earlier calls that changed something, latest first."""
-    operations = [catalog.operations[call.operation] for call in reversed(specimen.calls[:-1])]
-    calls = [operation for operation in operations if isinstance(operation, FunctionCall)]
-    return [_without_prefix(one) for one in calls if one.takes_objects or not one.product]
+    calls = specimen.calls
+    used = {slot for index in range(len(calls)) for _, _, slot in catalog.objects_in(calls, index)}
+    earlier = (
+        catalog.operations[calls[slot].operation] for slot in reversed(range(len(calls) - 1)) if slot not in used
+    )
+    return [_without_prefix(operation) for operation in earlier if isinstance(operation, FunctionCall)]
+
+
+def _overload(catalog: Catalog, specimen: Specimen) -> list[str]:
+    callable = catalog.operations[specimen.calls[-1].operation].callable
+    last = callable.parameters[-1:] if callable and callable.overloaded else ()
+    return [f"{parameter.name} is {unqualified(parameter.type.spelling).removesuffix('_t')}" for parameter in last]
 
 
 def _inputs(operation: Operation, call: Call, *, exact: bool) -> Iterator[tuple[float, str]]:
@@ -184,9 +205,8 @@ def _inputs(operation: Operation, call: Call, *, exact: bool) -> Iterator[tuple[
         if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and not value):
             continue
         if described := (exact and shape.spell_out(value)) or shape.describe(value):
-            label = (
-                "" if isinstance(operation, Setup) and isinstance(shape, Struct) else name if len(name) > 1 else "input"
-            )
+            label = "file" if isinstance(without_null(shape), OpenFile | Path) else name if len(name) > 1 else "input"
+            label = "" if isinstance(operation, Setup) and isinstance(shape, Struct) else label
             surprise = abs(_cost(domain, value) - _cost(domain, plainest(domain)))
             yield surprise + 2 * (domain.kind == Kind.NAMED and value != plainest(domain)), f"{label} {described}"
 

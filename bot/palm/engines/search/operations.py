@@ -8,6 +8,7 @@ from palm.engines.search.results import Result
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import NOTHING, Datum, Domain, Kind
 from palm.engines.search.shapes.base import Written, item
+from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.containers import member, postfix
 from palm.engines.search.shapes.fakes import FakeClass, Stub
 from palm.engines.search.shapes.indirect import without_null
@@ -57,7 +58,10 @@ class Operation:
 
     @property
     def uncertain(self) -> bool:
-        return self.members.uncertain or bool(self.callable and self.callable.variadic)
+        # With no result to refuse by, a length that it writes may be no capacity at all.
+        sets_length = any(isinstance(m.shape, Length) and m.shape.has_effect for m in self.members.items)
+        is_variadic = bool(self.callable and self.callable.variadic)
+        return self.members.uncertain or is_variadic or (sets_length and self.result.type.kind == "void")
 
     def definitions(self) -> str:
         """What its thunk needs at file level."""

@@ -135,6 +135,9 @@ class Plainness:
                 )
         return count + self.has_extreme_numbers(calls) + max(0, len(calls) - _ORDINARY_LENGTH + 1) // 2
 
+    def is_long(self, calls: Calls) -> bool:
+        return len(calls) > _ORDINARY_LENGTH
+
     def has_extreme_numbers(self, calls: Calls) -> bool:
         return any(
             not abs(real_of(value) if domain.kind == Kind.REAL else value) < _LARGE_NUMBER and value not in domain.named

@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from palm.domain.mutant import Condition
+from palm.domain.mutant import Condition, Faults, Mutant
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.spoken_conditions import as_code, as_words
 
 _LONGEST_CODE = 80
+_ORDERING = re.compile(r" [<>]=? ")
 _PLAIN_REMARK = re.compile(r"(?:[A-Za-z]+[ -]){1,6}[A-Za-z]+\.?")
 
 
@@ -21,8 +22,9 @@ class Purpose:
     comment: str = ""
 
 
-def find_purposes(specimens: Sequence[Specimen], conditions: Sequence[Condition]) -> list[Purpose]:
-    known = {condition.number: condition for condition in conditions}
+def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose]:
+    known = {condition.number: condition for condition in faults.conditions}
+    mutants = {mutant.number: mutant for mutant in faults.mutants}
     taken = [_decisions(specimen, known) for specimen in specimens]
     takers: dict[str, Counter[int]] = defaultdict(Counter)
     for specimen, decisions in zip(specimens, taken, strict=True):
@@ -32,8 +34,10 @@ def find_purposes(specimens: Sequence[Specimen], conditions: Sequence[Condition]
         count = takers[specimen.function.id]
         # A loop takes its condition both ways, which says nothing about the case.
         decisive = [one for one in decisions if -one not in decisions and count[one] <= count[-one]]
-        if not decisive:
-            return Purpose()
+        met = [known[abs(one)] for one in decisions]
+        limit = _pinned_limit(met, [mutants[number] for number in sorted(specimen.caught)])
+        if not decisive or (limit and min(count[one] for one in decisive) > 1):
+            return Purpose(comment=_quoting("Pins the boundary of", as_code(limit.text, holds=True)) if limit else "")
         # Of those that are equally rare, the first is the cause and the others follow from it.
         rarest = min(decisive, key=lambda one: count[one])
         return _describe(known[abs(rarest)], holds=rarest > 0, is_helper=not specimen.is_direct)
@@ -50,10 +54,21 @@ def _decisions(specimen: Specimen, known: dict[int, Condition]) -> list[int]:
     return next(filter(None, by_call), [])
 
 
+def _pinned_limit(conditions: Sequence[Condition], caught: Sequence[Mutant]) -> Condition | None:
+    """An ordering whose sign or constant cannot move without this test noticing."""
+    moved = [mutant for mutant in caught if mutant.operator in ("boundary", "constant")]
+    orderings = (condition for condition in conditions if _ORDERING.search(condition.text))
+    return next((c for c in orderings if any(m.line == c.line and m.original in c.text for m in moved)), None)
+
+
+def _quoting(lead: str, code: str) -> str:
+    return f"{lead} `{code}`." if len(code) <= _LONGEST_CODE and code.isprintable() else ""
+
+
 def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
-    code = as_code(condition.text, holds)
-    comment = f"Covers the case `{code}`." if len(code) <= _LONGEST_CODE and code.isprintable() else ""
-    words = "" if condition.reads_locals else as_words(condition.text, holds)
+    comment = _quoting("Covers the case", as_code(condition.text, holds))
+    words = as_words(condition.text, holds)
+    words = "" if condition.reads_internals and not words.endswith(" empty") else words
     # A helper's flag is set by its caller, and not by the test.
     words = "" if is_helper and words.endswith(" set") else words
     has_remark = holds and _PLAIN_REMARK.fullmatch(condition.remark)

@@ -39,7 +39,7 @@ def describe_text(text: bytes) -> str:
         return f"starts with {marks[0]}"
     if around := _PAIRS.get(text[:1] + text[-1:]):
         inner = describe_text(text[1:-1])
-        return f"is in {around}s" if inner.startswith("is ") else inner
+        return f"is in {around}s" if inner.startswith("is ") else inner.replace("ends in", "has")
     telling = [mark for mark in marks if not mark.startswith("closing")] or marks
     return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
 
