@@ -110,10 +110,11 @@ class OperationBuilder:
         for count in sorted({required, min(required + 1, len(callable.parameters)), len(callable.parameters)}):
             try:
                 usual = self._call(callable, count, unusual=False)
+                usual.thunk()  # Raises for a type that can be a field, but no argument.
                 operations.append(usual)
                 if _is_ambiguous(usual):
                     operations.append(self._call(callable, count, unusual=True))
-            except UnsupportedMember as cause:
+            except (UnsupportedMember, Unsupported) as cause:
                 self.obstacles.setdefault(callable.id, f"palm cannot make {cause} for `{callable.name}`")
         return operations
 

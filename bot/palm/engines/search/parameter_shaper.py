@@ -17,7 +17,7 @@ from palm.engines.search.shapes.files import OpenFile, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import Handout, ObjectArgument, ObjectType
-from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text
+from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral
 from palm.engines.search.words import has_word
 
 CAPACITY = Domain(
@@ -145,6 +145,8 @@ class ParameterShaper:
             return OpenFile(type, domain=BYTES)
         if reading.nested:
             return None
+        if target.length and target.kind == "array" and target.element and target.element.canonical == "char":
+            return TextLiteral(target, domain=Domain(Kind.TEXT, target.length - 1, target.length - 1))
         if target.template in SMART_POINTERS and (held := self.objects.record_of(target.arguments[0])):
             if not self.objects.is_object(held):
                 return None

@@ -151,6 +151,17 @@ class String(Text):
 
 
 @dataclass
+class TextLiteral(Text):
+    """A parameter such as `const char (&text)[5]`, which a template deduces from a literal."""
+
+    def build(self, source: str) -> str:
+        return f"*reinterpret_cast<const char (*)[{self.type.length}]>(palm_bytes({source}, 1))"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return text_literal(value)
+
+
+@dataclass
 class CharacterArray(Text):
     """A field such as `char name[16]`."""
 
