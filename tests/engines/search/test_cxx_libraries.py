@@ -65,6 +65,7 @@ int count_if(const std::vector<int>& values, const std::function<bool(int)>& acc
 double ratio(int part, int whole);
 std::string pad(std::string text);
 std::string pad(bool flag);
+bool is_local(const char (&zone)[4]);
 
 template <typename T> T larger(T left, T right) { return left < right ? right : left; }
 
@@ -122,6 +123,7 @@ double ratio(int part, int whole) {
 
 std::string pad(std::string text) { return " " + text; }
 std::string pad(bool flag) { return flag ? " yes" : " no"; }
+bool is_local(const char (&zone)[4]) { return zone[0] == 'L'; }
 
 }
 """
@@ -203,3 +205,7 @@ def test_a_template_is_tested_at_a_plain_type(found):
 def test_the_tests_pass_with_warnings_as_errors(found, toolchain, tmp_path, compiler, level):
     output = run_strictly(found, toolchain, tmp_path, compiler, level)
     assert f"[  PASSED  ] {len(found.proposal.candidates)} tests." in output
+
+
+def test_a_reference_to_a_character_array_gets_a_literal_of_that_size(found):
+    assert re.search(r'EXPECT_TRUE\(depot::is_local\("L.."\)\)', found.text("depot::is_local"))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from palm.domain.api import Api, Callable, Constant, Parameter, Record, Type
 from palm.engines.search import roles
-from palm.engines.search.data_shaper import UnsupportedMember
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.operations import (
@@ -114,7 +113,7 @@ class OperationBuilder:
                 operations.append(usual)
                 if _is_ambiguous(usual):
                     operations.append(self._call(callable, count, unusual=True))
-            except (UnsupportedMember, Unsupported) as cause:
+            except Unsupported as cause:
                 self.obstacles.setdefault(callable.id, f"palm cannot make {cause} for `{callable.name}`")
         return operations
 
