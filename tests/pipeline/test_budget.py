@@ -11,22 +11,34 @@ from palm.pipeline.mishaps import Mishaps
 from palm.workbench import Deadline, Progress
 
 
-def subject_of(lines):
+def subject_of(lines, path="a.c"):
     function = Function(
-        id="f", name="f", signature="", path="a.c", first_line=1, last_line=lines, unit="", cause="added"
+        id="f", name="f", signature="", path=path, first_line=1, last_line=lines, unit="", cause="added"
     )
     return Subject(target="t", functions=(function,), api=Api())
 
 
 def test_time_is_shared_by_cost_and_some_is_left_for_the_patch():
-    assert budget.share_of_first([subject_of(10), subject_of(50)], 1000) == 250
-    assert [budget.time_for_batches(100, seconds) for seconds in (1, 15, 90)] == [80, 70, 60]
-    assert budget.share_of_first([subject_of(1)], budget.time_for_batches(math.inf, 5)) == math.inf
+    assert [budget.time_to_finish(100, seconds) for seconds in (1, 15, 90)] == [20, 30, 40]
+    pace = budget.Pace(finish=200, project_build=0, most_tests=40, done=[])
+    assert pace.seconds_for_first([subject_of(50), subject_of(10)], 1200) == 750
+    assert pace.seconds_for_first([subject_of(10)] * 20, 1100) == 300
+    assert pace.seconds_for_first([subject_of(10)], 0) == 0
+    pace.record(subject_of(50), trying=500, choosing=0)
+    assert pace.seconds_for_first([subject_of(10), subject_of(50)], 1200) == 250
+    assert pace.seconds_for_first([subject_of(10)] * 20, 1200) == budget.USEFUL_SECONDS
+    assert pace.seconds_for_first([subject_of(10)], math.inf) == math.inf
 
 
-def test_a_short_budget_goes_to_the_first_batches_and_none_starts_too_late():
-    assert [budget.share_of_first([subject_of(10)] * 20, left) for left in (600, 50)] == [budget.USEFUL_SECONDS, 50]
-    assert [budget.has_time_for_another(left, last_seconds=40) for left in (math.inf, 30, 10)] == [True, True, False]
+@pytest.mark.parametrize("seconds", [300, 600, 1000])
+def test_batches_stop_in_time_for_a_verification_that_grows_with_them(seconds):
+    batches = [subject_of(10, f"{number}.c") for number in range(20)]
+    pace = budget.Pace(budget.time_to_finish(seconds, 1), project_build=30, most_tests=40, done=[])
+    left, done = seconds, 0
+    while pace.seconds_for_first(batches[done:], left) is not None:
+        pace.record(batches[done], trying=50, choosing=40)
+        left, done = left - 90, done + 1
+    assert 0 <= left - (30 + 40 * done) <= 90 + 40
 
 
 def test_a_stage_can_bring_the_deadline_forward_but_not_put_it_off():

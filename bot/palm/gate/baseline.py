@@ -23,6 +23,8 @@ from palm.workspace import remove_tree
 
 SHARE_OF_TIME = 0.25
 """Of what is left of the time budget, for each step."""
+LEAST_SECONDS = 5
+"""A quick suite is measured even when the time has run out."""
 SLOWDOWN = 5
 GRACE_SECONDS = 2
 MOST_GROUPS = 64
@@ -38,6 +40,7 @@ class ExistingTests:
         self._bench, self._project, self._functions = bench, project, functions
         self._flags = suite_flags(project)
         self._passed: Collection[str] = ()
+        self._seconds = 0.0
 
     def baseline(self, subject: Subject, faults: Faults) -> Baseline:
         bench = self._bench
@@ -48,6 +51,9 @@ class ExistingTests:
         coverage, note = self.without_faults.coverage.within(subject.functions), self.without_faults.note
         if not faults.mutants or not coverage.lines:
             return Baseline(coverage=coverage, note=note.strip())
+        if _allowance(bench) < self._seconds:
+            note += "There was no time to try seeded faults on the project's own tests."
+            return Baseline(coverage=coverage, caught=None, note=note)
 
         bench.progress.stage("Trying seeded faults on the project's own tests")
         mutated = ExistingSuite(bench, self._project).build(self._flags, faults.overlay.files)
@@ -72,7 +78,9 @@ class ExistingTests:
 
         prefix = built.build_folder / ".palm-coverage"
         remove_tree(prefix)
+        started = time.monotonic()
         run = built.run({"GCOV_PREFIX": str(prefix)}, _allowance(bench))
+        self._seconds = time.monotonic() - started
         gcov = Gcov(bench, self._project.compilers, built.root, self._functions)
         measured, counters = prefix.is_dir(), gcov.collect(prefix)
         remove_tree(prefix)
@@ -98,7 +106,7 @@ def _unknown(reason: str) -> Baseline:
 
 
 def _allowance(bench: Workbench) -> float:
-    return min(bench.settings.test_timeout, bench.deadline.remaining() * SHARE_OF_TIME)
+    return min(bench.settings.test_timeout, max(bench.deadline.remaining() * SHARE_OF_TIME, LEAST_SECONDS))
 
 
 def _from_file(path: Path, subject: Subject) -> Baseline:

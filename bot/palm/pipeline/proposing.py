@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from palm.domain.mutant import Faults
 from palm.domain.project import Project
 from palm.domain.work import Part
 from palm.engines import search
-from palm.gate import ExistingTests, Gate
+from palm.gate import ExistingTests, Gate, most_tests
 from palm.mutants import seed_faults
 from palm.pipeline import budget
 from palm.pipeline.dividing import batches_of, narrowed
@@ -28,7 +28,7 @@ from palm.pipeline.mishaps import Mishaps
 from palm.pipeline.parts import Names
 from palm.pipeline.reusing import EarlierParts
 from palm.pipeline.trial import Trial
-from palm.workbench import Deadline, Workbench
+from palm.workbench import Workbench
 
 if TYPE_CHECKING:
     from palm.engines.model import ModelEngine
@@ -73,7 +73,7 @@ class Proposer:
         done = {function for subject in subjects for function in self._recall(subject)}
         left = (narrowed(batch, set(batch.functions) - done) for batch in batches_of(subjects))
         if batches := [batch for batch in left if batch.functions]:
-            self._run(batches, Deadline(budget.time_for_batches(self._bench.deadline.remaining(), configure_seconds)))
+            self._run(batches, done, configure_seconds)
         return self._parts()
 
     def replace(self, is_withdrawn: Callable[[Candidate], bool]) -> list[Part]:
@@ -94,27 +94,30 @@ class Proposer:
             self._bench.progress.stage(f"Reusing the work on {len(functions)} of {subject.target}'s functions")
         return functions
 
-    def _run(self, batches: Sequence[Subject], end: Deadline) -> None:
+    def _run(self, batches: Sequence[Subject], done: Iterable[Function], configure_seconds: float) -> None:
+        deadline, started = self._bench.deadline, time.monotonic()
+        finish = budget.time_to_finish(deadline.remaining(), configure_seconds)
         existing = ExistingTests(self._bench, self._head, [each for batch in batches for each in batch.functions])
-        with self._bench.deadline.within(end.remaining()), self._mishaps.contained("The project's tests did not run"):
+        with deadline.within(deadline.remaining() - finish), self._mishaps.contained("The project's tests did not run"):
             _ = existing.without_faults
-        last_seconds = 0.0
+        project_build = configure_seconds + time.monotonic() - started
+        pace = budget.Pace(finish, project_build, most_tests(self._bench.settings), done)
         for index, batch in enumerate(batches):
-            # Even a budget that configuring has used up gets an answer for one batch.
-            if index and not budget.has_time_for_another(end.remaining(), last_seconds):
+            seconds = pace.seconds_for_first(batches[index:], deadline.remaining())
+            if seconds is None or (index and deadline.remaining() <= finish):
                 self._mishaps.out_of_time(batch.functions)
                 continue
-            started = time.monotonic()
             with self._mishaps.contained(f"`{batch.target}` could not be tested", batch.functions):
-                self._complete(batch, existing, budget.share_of_first(batches[index:], end.remaining()))
-            last_seconds = time.monotonic() - started
+                self._complete(batch, existing, seconds, pace)
 
-    def _complete(self, batch: Subject, existing: ExistingTests, seconds: float) -> None:
+    def _complete(self, batch: Subject, existing: ExistingTests, seconds: float, pace: budget.Pace) -> None:
         accidents, warnings = self._mishaps.accidents, self._bench.progress.warnings
-        warned = len(warnings)
+        warned, started = len(warnings), time.monotonic()
         with self._bench.deadline.within(seconds):
             trial = self._try(batch, existing)
+        judged = time.monotonic()
         trial.settle()
+        pace.record(batch, trying=judged - started, choosing=time.monotonic() - judged)
         self._trials.append(trial)
         is_complete = not (trial.gate.was_hindered or self._mishaps.accidents > accidents)
         if is_complete and not (self._model or self._bench.settings.findings_only):
@@ -137,9 +140,8 @@ class Proposer:
             )
         with self._mishaps.contained(f"{name} is not compared with the base"):
             base = self._on_base(subject)
-        trial = Trial(
-            bench, self._mishaps, subject, Gate(bench, self._head, self._builder, subject, faults, existing), base
-        )
+        gate = Gate(bench, self._head, self._builder, subject, faults, existing)
+        trial = Trial(bench, self._mishaps, subject, gate, base)
         if bench.settings.engine != "model":
             with self._mishaps.contained(f"The search in {name} failed", subject.functions):
                 self._accept(trial, self._search(trial, faults))
