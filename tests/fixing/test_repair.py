@@ -245,6 +245,8 @@ def test_missing_tests_and_a_wrong_command_are_named(run_fix, make_repository):
     with pytest.raises(ProjectError, match="shows no test") as raised:
         run_fix(test_command="./absent")
     assert "not found" in raised.value.log
+    with pytest.raises(ProjectError, match="hides palm's variables"):
+        run_fix(test_command=f"env -i {PYTEST}")
 
 
 def test_stored_report_is_still_read():

@@ -106,10 +106,16 @@ class CommandSuite:
         unfinished = [unexplained(test, stage, _ending(done), log) for test in sorted(python.unfinished)]
         if done.ok or python.failures or unfinished:
             return python.failures + unfinished
+        logged = named_after(self._command, failures_in(log))
+        if not python.passed and any(".py::" in failure.test for failure in logged):
+            raise ProjectError(
+                f"`{self._command}` hides palm's variables from pytest, so palm cannot tell which tests pass.",
+                "Call pytest directly, or pass PYTEST_PLUGINS and PYTHONPATH on to it.",
+            )
         # What is left of pytest's failures came before any test, as in conftest.py.
         return [
             failure.model_copy(update={"phase": "build"}) if failure.phase == "collection" else failure
-            for failure in named_after(self._command, failures_in(log))
+            for failure in logged
         ]
 
     def _advice(self) -> str:

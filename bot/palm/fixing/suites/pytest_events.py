@@ -35,7 +35,7 @@ def install_plugin(workspace: Workspace, folder: Path, only: Collection[str], *,
     """The variables that load it, once `folder` is on PYTHONPATH."""
     workspace.write(folder / "palm_recorder.py", files(__package__).joinpath("pytest_plugin.py").read_bytes())
     workspace.write(folder / "wishes.json", json.dumps({"only": sorted(only), "trace": trace}).encode())
-    return {"PYTEST_PLUGINS": "palm_recorder", "PALM_PYTEST_FOLDER": str(folder)}
+    return {"PYTEST_PLUGINS": "palm_recorder"}
 
 
 def read_run(workspace: Workspace, folder: Path) -> PytestRun:

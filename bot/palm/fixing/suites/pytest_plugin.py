@@ -11,14 +11,11 @@ from typing import Any
 
 
 def pytest_configure(config: Any) -> None:
-    # A test that starts pytest itself passes this plugin on.
-    if "PYTEST_CURRENT_TEST" not in os.environ:
-        config.option.maxfail = 0
-        config.option.continue_on_collection_errors = True
-        if config.option.tbstyle in ("no", "line"):
-            config.option.tbstyle = "short"
-        recorder = _Recorder(Path(os.environ["PALM_PYTEST_FOLDER"]), hasattr(config, "workerinput"))
-        config.pluginmanager.register(recorder)
+    config.option.maxfail = 0
+    config.option.continue_on_collection_errors = True
+    if config.option.tbstyle in ("no", "line"):
+        config.option.tbstyle = "short"
+    config.pluginmanager.register(_Recorder(Path(__file__).parent, hasattr(config, "workerinput")))
 
 
 class _Recorder:
@@ -42,6 +39,8 @@ class _Recorder:
             self._write(test=nodeid, outcome="started")
 
     def pytest_runtest_setup(self) -> None:
+        # A test that starts pytest itself must not pass this plugin on.
+        os.environ.pop("PYTEST_PLUGINS", None)
         if self._wishes["trace"]:
             sys.setprofile(lambda frame, _event, _argument: self._executed.add(frame.f_code))
 
