@@ -39,6 +39,8 @@ def rank(failures: Sequence[FailedTest], sources: Mapping[str, str], evidence: E
                 scores[path] += weight * share
                 reasons[path][reason] = None
 
+    add(((path, 2.5, "it differs from the base") for path in evidence.changed), 1)
+    add(((path, 1 + 3 * share, "the failing tests run it") for path, share in evidence.executed.items()), 1)
     considered = failures[:MOST_FAILURES]
     for failure in considered:
         home, body = source_of_test(failure, sources)
@@ -50,8 +52,6 @@ def rank(failures: Sequence[FailedTest], sources: Mapping[str, str], evidence: E
             ((path, 2 / place, "it reads like the failure") for place, path in enumerate(similar[:10], 1)),
         ):
             add(clues, 1 / len(considered))
-    add(((path, 1 + 3 * share, "the failing tests run it") for path, share in evidence.executed.items()), 1)
-    add(((path, 2.5, "it differs from the base") for path in evidence.changed), 1)
     # What a header declares goes wrong where it is defined.
     implemented = {PurePosixPath(path).stem for path in sources if PurePosixPath(path).suffix in SOURCE_SUFFIXES}
     for path in map(PurePosixPath, scores):
