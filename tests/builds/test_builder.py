@@ -216,6 +216,21 @@ def test_the_base_compiles_only_the_units_that_read_something_else_than_the_head
     assert output_of(bench, base, subject, GCC, PRINT_AREA) == "21"
 
 
+def test_the_base_takes_what_an_earlier_run_compiled_as_its_head(bench, compiled_sources):
+    files, subject = FILES | {"src/scope.c": "int scope;\n"}, make_subject("src/scope.c")
+    Builder(bench, make_project(bench, files)).library(subject, GCC)
+    edited = files | {"include/limit.h": FILES["include/limit.h"].replace("10", "7")}
+    head = Builder(bench, make_project(bench, edited))
+    base = Builder(bench, make_project(bench, files, name="base"), head)
+    head.library(subject, GCC)
+    compiled_sources.clear()
+
+    base.library(subject, GCC)
+
+    assert compiled_sources == ["scope.c"]
+    assert [output_of(bench, side, subject, GCC, PRINT_AREA) for side in (base, head)] == ["30", "21"]
+
+
 def test_variants_that_watch_only_the_scope_share_the_other_units(bench, compiled_sources):
     builder = Builder(bench, make_project(bench, FILES))
     for flag in ("-DONE", "-DTWO"):

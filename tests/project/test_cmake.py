@@ -153,3 +153,22 @@ def test_a_project_of_headers_may_enable_no_language(load):
     rules = "project(p NONE)\nadd_library(p INTERFACE)\ntarget_include_directories(p INTERFACE single)\n"
     project = load({"CMakeLists.txt": CMAKE + rules, "single/p.hpp": ""}).project
     assert (project.target("p").public_headers, project.recipe.enables_cxx) == (("single/p.hpp",), False)
+
+
+def test_a_toolchain_file_that_the_sandbox_hides_is_named_with_the_way_out(load, tmp_path):
+    (tmp_path / "tools.cmake").touch()
+    with pytest.raises(ProjectError, match=r"cannot read the toolchain file .*--readable"):
+        load(TWICE_WITH_CMAKE, configure_args=[f"-DCMAKE_TOOLCHAIN_FILE={tmp_path}/tools.cmake"], readable=[])
+
+
+def test_a_project_whose_usual_compiler_is_another_machines_gets_its_host_preset(load):
+    cross = '#!/bin/sh\nif [ "$1" = -dumpmachine ]; then echo arm-none-eabi; else exec cc "$@"; fi\n'
+    rules = 'if(NOT HOST)\n  set(CMAKE_C_COMPILER "${CMAKE_SOURCE_DIR}/board-cc")\nendif()\nproject(p C)\n'
+    files = {
+        "board-cc": cross,
+        "CMakeLists.txt": CMAKE + rules + "add_library(twice src/twice.c)\n",
+        "CMakePresets.json": '{"version": 3, "configurePresets": [{"name": "host", "cacheVariables": {"HOST": "1"}}]}',
+    }
+    loaded = load(TWICE | files)
+    assert loaded.project.recipe.configure_args == ("--preset=host",)
+    assert "board-cc, which compiles for another machine" in loaded.bench.progress.warnings[-1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -28,7 +29,7 @@ INSTRUMENTED_UNITS = 60
 
 
 class Builder:
-    """Safe to use from several threads. The base's builder takes the objects of unchanged units from the `head`."""
+    """Safe to use from several threads. The base's builder reuses what this or an earlier `head` compiled."""
 
     def __init__(self, bench: Workbench, project: Project, head: Builder | None = None) -> None:
         self.project = project
@@ -36,7 +37,7 @@ class Builder:
         self._bench = bench
         self.head: Builder = head or self
         self._twins = Twins(project, head.project) if head else None
-        self._compiler: ObjectCompiler = head._compiler if head else ObjectCompiler(bench)
+        self._compiler = ObjectCompiler(bench)
         self._linker = Linker(bench)
         self._mirrors: dict[str, Mirror] = {}
         self._mirror_lock = threading.Lock()
@@ -121,9 +122,12 @@ class Builder:
     def _from_head(self, subject: Subject, variant: Variant, unit: Unit) -> Compiled | None:
         if self._twins is None or (twin := self._twins.of(unit)) is None:
             return None
-        found = self._compiler.compiled_already(self.head._unit_job(variant, twin))
-        in_scope = {function.path for function in subject.functions}
-        return Compiled(found[0]) if found and self._twins.read_the_same(found[1], in_scope) else None
+        found = self._compiler.compiled_already(
+            replace(self.head._unit_job(variant, twin), content_at=self._twins.on_base)
+        )
+        # Each side finds its functions in scope by their file's path, which the object holds.
+        in_scope = {str(self.head.project.root / function.path) for function in subject.functions}
+        return Compiled(found[0]) if found and in_scope.isdisjoint(map(os.path.normpath, found[1])) else None
 
     def _build_library(self, subject: Subject, variant: Variant, overlay: Overlay | None) -> Library:
         holders = self._holders(subject)

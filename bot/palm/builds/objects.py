@@ -12,6 +12,7 @@ import os
 import re
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -47,6 +48,8 @@ class Job:
     mirror: Mirror | None = None
     prefix: Path | None = None
     """A header to include first, which is precompiled on first need."""
+    content_at: Callable[[str], str] = str
+    """Where each file's content is taken from, to ask the cache about another commit's."""
 
 
 class Outcome(Value):
@@ -74,28 +77,28 @@ class ObjectCompiler:
         return folder_path(self._workspace, outcome.folder) / job.output if outcome.ok else None, outcome.log
 
     def compiled_already(self, job: Job) -> tuple[Path, tuple[str, ...]] | None:
-        """The output and the files that went into it, if the cache has it."""
-        key = _command_key(job)
-        with self._locks[key]:
-            outcome = self._recall(job, key)
-        if outcome is None or not outcome.ok:
-            return None
-        return folder_path(self._workspace, outcome.folder) / job.output, outcome.inputs
+        """The cache's own copy of the output, and the files that went into it."""
+        found = self._look_up(job, _command_key(job))
+        output = found and self._cache.get(digest(found[0], job.output))
+        return (output, found[1].inputs) if found and output else None
 
     def _outcome(self, job: Job) -> Outcome:
         key = _command_key(job)
         with self._locks[key]:
             return self._recall(job, key) or self._build(job, key)
 
-    def _recall(self, job: Job, command_key: str) -> Outcome | None:
+    def _look_up(self, job: Job, command_key: str) -> tuple[str, Outcome] | None:
         listed = self._cache.get(command_key)
         if listed is None:
             return None
         key = _content_key(job, command_key, _PATHS.validate_json(listed.read_bytes()))
         stored = self._cache.get(key)
-        if stored is None:
+        return (key, Outcome.model_validate_json(stored.read_bytes())) if stored else None
+
+    def _recall(self, job: Job, command_key: str) -> Outcome | None:
+        if (found := self._look_up(job, command_key)) is None:
             return None
-        outcome = Outcome.model_validate_json(stored.read_bytes())
+        key, outcome = found
         if self._in_place.get(outcome.folder) != key:
             files = {name: path for name in outcome.files if (path := self._cache.get(digest(key, name)))}
             if len(files) < len(outcome.files):
@@ -175,10 +178,7 @@ def _content_key(job: Job, command_key: str, inputs: tuple[str, ...]) -> str:
 def _content(job: Job, path: str) -> str:
     if job.mirror and (replacement := job.mirror.replacement(path)) is not None:
         return digest("replaced", replacement)
-    return file_digest(path)
-
-
-def file_digest(path: str) -> str:
+    path = job.content_at(path)
     if not Path(path).is_file():
         return "missing"
     status = Path(path).stat()

@@ -45,6 +45,13 @@ def failure(action: str, completed: Completed) -> ProjectError:
             "its folder and that of the packages with --readable.",
             log,
         )
+    if "vcpkg install failed" in completed.text:
+        return ProjectError(
+            f"The project does not {action}: vcpkg cannot install packages from inside the sandbox.",
+            "Run `vcpkg install` first. Then configure with -DVCPKG_MANIFEST_INSTALL=OFF and "
+            "-DVCPKG_INSTALLED_DIR=FOLDER, and name that folder with --readable.",
+            log,
+        )
     if compiler := _MISSING_CROSS_COMPILER.search(completed.text):
         return cross_compiler(compiler[1])
     if match := next(filter(None, (pattern.search(completed.text) for pattern in _MISSING)), None):

@@ -182,7 +182,6 @@ def test_a_register_needs_hardware(found):
     assert found.reason("pin_level").startswith("needs hardware")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_the_tests_pass_with_warnings_as_errors(found, toolchain, tmp_path, compiler, level):

@@ -199,7 +199,6 @@ def test_a_template_is_tested_at_a_plain_type(found):
     assert "depot::larger<int>(" in found.text("depot::larger")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_the_tests_pass_with_warnings_as_errors(found, toolchain, tmp_path, compiler, level):
