@@ -54,7 +54,7 @@ def output_of(command, folder):
 def read(make_folder):
     folder = make_folder()
     Repository(folder).write(FILES)
-    build = "g++ -g -fsanitize=address,undefined -c src/box.cpp && g++ -g1 -c tests/box_test.cpp"
+    build = "g++ -g -fsanitize=address,undefined -c src/box.cpp && g++ -c tests/box_test.cpp"
     assert output_of(f"{build} && g++ -fsanitize=address,undefined *.o -lgtest_main -lgtest -o box", folder) == b""
 
     def run_and_read(command, report="log"):

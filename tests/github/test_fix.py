@@ -2,6 +2,8 @@
 
 import pytest
 
+from palm.sandbox.launcher_build import build_launcher
+from palm.settings import Settings
 from scripted_model import serve
 from scripted_repairs import BILL, PYTEST, RIGHT, SHOP, calls, edit, view
 
@@ -14,6 +16,12 @@ def model(workflow):
         usual = {"test_command": PYTEST, "fix_reruns": "0", "pass_closed_folders": "true"}
         workflow.inputs = {**usual, "llm_model": "scripted", "llm_base_url": model.url}
         yield model
+
+
+@pytest.fixture(autouse=True)
+def _compile_the_launcher_once(monkeypatch):
+    launcher = build_launcher(Settings().cache_dir)
+    monkeypatch.setattr("palm.sandbox.confined.build_launcher", lambda _: launcher)
 
 
 @pytest.mark.slow

@@ -165,9 +165,11 @@ def _class_of(test: str) -> str:
 
 
 def _build_failures(log: str) -> list[FailedTest]:
-    errors = [error for error in parse_diagnostics(log) if error.severity == "error" and error.path]
+    errors = [error for error in parse_diagnostics(log) if error.severity == "error" and (error.path or error.trail)]
     if errors:
-        frames = tuple(Frame(function="", path=one.path, line=one.line) for one in (errors[0], *errors[0].trail))
+        frames = tuple(
+            Frame(function="", path=one.path, line=one.line) for one in (errors[0], *errors[0].trail) if one.path
+        )
         stage: Stage = "compile"
         summary = errors[0].message
     elif missing := _LINK_ERROR.search(log):
