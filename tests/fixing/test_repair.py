@@ -23,6 +23,7 @@ def events(run, kind):
     return [line for line in lines if line["event"] == kind]
 
 
+@pytest.mark.slow
 def test_command_gives_a_patch_that_applies_and_leaves_the_checkout_alone(make_repository, tmp_path):
     repository = make_repository(SHOP)
     script = [calls(("search", {"text": "DEF TOTAL"}), view()), calls(edit(), RUN_TESTS), "One too high."]
@@ -212,6 +213,7 @@ def test_log_chooses_the_tests_to_repair(run_fix, tmp_path):
     assert report.still_failing == ("tests/test_other.py::test_other",)
 
 
+@pytest.mark.slow
 def test_import_error_is_repaired_in_a_file_as_windows_saves_it(run_fix, make_repository):
     saved = (
         b"\xef\xbb\xbfimport nowhere\r\n" + SHOP["shop/prices.py"].replace(WRONG, RIGHT).replace("\n", "\r\n").encode()

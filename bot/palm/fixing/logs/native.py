@@ -27,7 +27,7 @@ _ASSERT = re.compile(
 )
 _TERMINATED = re.compile(r"terminate called after throwing an instance of '(.+)'(?:\n +what\(\): +(.*))?")
 _UNDEFINED_AT = re.compile(r"(?P<path>\S.*?):(?P<line>\d{1,9})(?::\d+)?: runtime error: ")
-_TEST_BODY = re.compile(r"(\w+?)_(\w+)_Test(?:<.*>)?::TestBody")
+_TEST_BODY = re.compile(r"\b(\w+?)_(\w+)_Test(?:<.*>)?::TestBody")
 _CTEST_RESULT = re.compile(
     r" *\d+/\d+ +Test +#(?P<number>\d+): (?P<name>.*?) \.*(?P<result> +Passed|\*\*\*.*?|Subprocess.*?|Child.*?)"
     r" +[\d.]+ sec"
@@ -99,7 +99,7 @@ def program_failures(output: str, name: str = "", ending: Stage = "crash", how: 
         failures.setdefault(test, unexplained(test, "assertion", "Failed", ""))
     # A leak is reported at the end, and UBSan lets a test pass.
     if not failures and (outside := explained("", output)):
-        body = _TEST_BODY.search(" ".join(frame.function for frame in outside.frames))
+        body = _TEST_BODY.search(outside.log)
         earlier = _STARTED.findall(output.partition(": runtime error: ")[0]) if ": runtime error: " in output else []
         started_as = (test for test in _STARTED.findall(output) if body and body[0].startswith(_class_of(test)))
         test = next(started_as, earlier[-1] if earlier else f"{body[1]}.{body[2]}" if body else name or PROGRAM)
