@@ -5,8 +5,9 @@
 #include "common/Json.h"
 #include "common/Section.h"
 
+#include <clang/AST/DeclFriend.h>
+
 using namespace clang;
-namespace json = llvm::json;
 
 namespace palm {
 namespace {
@@ -20,7 +21,7 @@ bool isVirtual(const FunctionDecl &function) {
 class ApiReader {
 public:
   explicit ApiReader(const ParsedUnit &unit)
-      : unit_(unit), sema_(unit.compiler.getSema()), names_(unit.context, unit.files), ids_(unit.files),
+      : unit_(unit), sema_(unit.compiler.getSema()), names_(unit.context, unit.files), ids_(unit.ids),
         constants_(unit.compiler.getPreprocessor(), unit.context, names_), types_(unit.context, names_),
         flow_(unit.context, constants_, ids_), bodies_(unit.context, names_, ids_, flow_),
         writer_(unit.context, names_, ids_, types_), instantiator_(sema_, names_) {}
@@ -42,10 +43,8 @@ public:
         add(*declaration, /*plain=*/false);
     }
 
-    json::Object section{{"callables", std::move(callables_)},
-                         {"bodies", bodies_.take()},
-                         {"slots", flow_.take()},
-                         {"overrides", std::move(overrides_)}};
+    json::Object section{
+        {"callables", callables_}, {"bodies", bodies_.take()}, {"slots", flow_.take()}, {"overrides", overrides_}};
     describeTags(sema_, names_, constants_, types_, section);
     section["types"] = types_.take();
     return section;
@@ -56,7 +55,7 @@ private:
   void addOverrides(const CXXMethodDecl &method) {
     for (const CXXMethodDecl *base : method.overridden_methods())
       overrides_.push_back(
-          json::Array{jsonText(ids_.of(method)), ids_.isProjects(*base) ? jsonText(ids_.of(*base)) : nullptr});
+          json::Array{ids_.of(method), ids_.isProjects(*base) ? json::Value(ids_.of(*base)) : nullptr});
   }
 
   void add(Decl &declaration, bool plain) {
@@ -101,7 +100,7 @@ private:
     json::Object entry = writer_.describe(function);
     if (plain)
       entry["plain"] = true;
-    callables_.push_back(std::move(entry));
+    callables_.push_back(entry);
   }
 
   void addTag(TagDecl &tag, bool plain) {
@@ -139,7 +138,7 @@ private:
   const ParsedUnit &unit_;
   Sema &sema_;
   Names names_;
-  FunctionIds ids_;
+  FunctionIds &ids_;
   ConstantFinder constants_;
   TypeTable types_;
   ValueFlow flow_;

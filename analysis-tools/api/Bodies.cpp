@@ -2,10 +2,11 @@
 
 #include "common/Json.h"
 
+#include <llvm/Support/JSON.h>
+
 #include <cmath>
 
 using namespace clang;
-namespace json = llvm::json;
 
 namespace palm {
 namespace {
@@ -135,7 +136,7 @@ void Bodies::readLiteral(const Expr &expression, Body &body) {
   } else if (const auto *text = dyn_cast<StringLiteral>(&expression)) {
     if (text->getCharByteWidth() != 1 || text->getByteLength() > maxStringBytes || body.strings.size() >= maxLiterals)
       return;
-    if (json::isUTF8(text->getString()))
+    if (llvm::json::isUTF8(text->getString()))
       body.strings.insert(text->getString().str());
     else
       for (const unsigned char byte : text->getString())
@@ -210,12 +211,12 @@ void Bodies::read(const FunctionDecl &function) {
 json::Array Bodies::take() {
   json::Array result;
   for (const auto &[id, body] : bodies_)
-    result.push_back(json::Object{{"id", jsonText(id)},
-                                  {"callees", jsonTexts(body.callees)},
-                                  {"integers", json::Array(llvm::map_range(body.integers, jsonInteger))},
-                                  {"reals", json::Array(body.reals)},
-                                  {"strings", jsonTexts(body.strings)},
-                                  {"thrown", jsonTexts(body.thrown)},
+    result.push_back(json::Object{{"id", id},
+                                  {"callees", body.callees},
+                                  {"integers", llvm::map_range(body.integers, jsonInteger)},
+                                  {"reals", body.reals},
+                                  {"strings", body.strings},
+                                  {"thrown", body.thrown},
                                   {"touches_hardware", body.touchesHardware}});
   return result;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "api/Constants.h"
-#include "api/FunctionIds.h"
 #include "api/ValueFlow.h"
+#include "common/FunctionIds.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -16,7 +16,7 @@ public:
 
   /// Reads a definition, and those of the project's functions that it leads to.
   void read(const clang::FunctionDecl &function);
-  llvm::json::Array take();
+  json::Array take();
 
 private:
   struct Body {

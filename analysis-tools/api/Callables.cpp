@@ -4,7 +4,6 @@
 #include "common/Json.h"
 
 using namespace clang;
-namespace json = llvm::json;
 
 namespace palm {
 namespace {
@@ -124,7 +123,7 @@ json::Array CallableWriter::parameters(const FunctionDecl &function) {
       type = context_.getPromotedIntegerType(type);
     else if (!declared->hasPrototype() && type->isSpecificBuiltinType(BuiltinType::Float))
       type = context_.DoubleTy;
-    result.push_back(json::Object{{"name", jsonText(parameterName(function, place))},
+    result.push_back(json::Object{{"name", parameterName(function, place)},
                                   {"type", types_.add(type)},
                                   {"has_default", parameter->hasDefaultArg()}});
   }
@@ -138,7 +137,7 @@ void CallableWriter::describeMember(const CXXMethodDecl &method, json::Object &e
                   : conversion        ? "conversion"
                   : method.isStatic() ? "static_method"
                                       : "method";
-  entry["owner"] = jsonText(names_.print(*method.getParent()));
+  entry["owner"] = names_.print(*method.getParent());
   entry["access"] = accessName(method.getAccess());
   entry["const"] = method.isConst();
   entry["virtual"] = method.isVirtual();
@@ -154,29 +153,29 @@ json::Object CallableWriter::describe(const FunctionDecl &function) {
   const bool isInline = function.isImplicit() ||
                         (definition && !names_.headerAt(definition->getLocation()).empty() &&
                          (definition->isInlined() || definition->isTemplated() || !function.isExternallyVisible()));
-  json::Object entry{{"id", jsonText(ids_.of(function))},
-                     {"name", jsonText(nameOf(function))},
+  json::Object entry{{"id", ids_.of(function)},
+                     {"name", nameOf(function)},
                      {"kind", "function"},
                      {"parameters", parameters(function)},
                      {"result", types_.add(function.getReturnType())},
-                     {"template_arguments", jsonText(templateArguments(function))},
+                     {"template_arguments", templateArguments(function)},
                      {"noexcept", isNoexcept(function)},
                      {"variadic", function.isVariadic()},
                      {"overloaded", isOverloaded(function)},
                      {"deprecated", function.getMostRecentDecl()->isDeprecated()},
                      {"c_linkage", !context_.getLangOpts().CPlusPlus || function.isExternC()},
                      {"inline", isInline},
-                     {"symbol", jsonText(symbols_.getName(&function))}};
+                     {"symbol", symbols_.getName(&function)}};
   if (!header.empty())
-    entry["header"] = jsonText(header);
+    entry["header"] = header;
   if (const RawComment *comment =
           function.isImplicit() ? nullptr : context_.getRawCommentForAnyRedecl(patternOf(function).getCanonicalDecl()))
-    entry["comment"] = jsonText(comment->getFormattedText(context_.getSourceManager(), context_.getDiagnostics()));
+    entry["comment"] = comment->getFormattedText(context_.getSourceManager(), context_.getDiagnostics());
   if (const auto *method = dyn_cast<CXXMethodDecl>(&function))
     describeMember(*method, entry);
   else if (!isInline && (!function.isExternallyVisible() ||
                          (header.empty() && (function.isInlined() || function.isTemplateInstantiation()))))
-    entry["wrapper"] = jsonText(function.isVariadic() || !function.isDefined() ? "" : wrapperOf(function));
+    entry["wrapper"] = function.isVariadic() || !function.isDefined() ? "" : wrapperOf(function);
   return entry;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "api/FunctionIds.h"
 #include "api/Types.h"
+#include "common/FunctionIds.h"
 
 #include <clang/AST/Mangle.h>
 
@@ -14,15 +14,15 @@ public:
   CallableWriter(clang::ASTContext &context, const Names &names, FunctionIds &ids, TypeTable &types)
       : context_(context), names_(names), ids_(ids), types_(types), symbols_(context) {}
 
-  llvm::json::Object describe(const clang::FunctionDecl &function);
+  json::Object describe(const clang::FunctionDecl &function);
 
 private:
   llvm::StringRef headerOf(const clang::FunctionDecl &function) const;
   std::string nameOf(const clang::FunctionDecl &function) const;
   std::string templateArguments(const clang::FunctionDecl &function) const;
   std::string wrapperOf(const clang::FunctionDecl &function) const;
-  llvm::json::Array parameters(const clang::FunctionDecl &function);
-  void describeMember(const clang::CXXMethodDecl &method, llvm::json::Object &entry);
+  json::Array parameters(const clang::FunctionDecl &function);
+  void describeMember(const clang::CXXMethodDecl &method, json::Object &entry);
 
   clang::ASTContext &context_;
   const Names &names_;

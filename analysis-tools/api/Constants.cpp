@@ -3,7 +3,6 @@
 #include "common/Json.h"
 
 using namespace clang;
-namespace json = llvm::json;
 
 namespace palm {
 namespace {
@@ -29,10 +28,10 @@ json::Value jsonInteger(const llvm::APSInt &value) {
   return value.isSigned() ? json::Value(value.getSExtValue()) : json::Value(value.getZExtValue());
 }
 
-json::Value toJSON(const Constant &constant) {
-  return json::Object{{"name", jsonText(constant.name)},
+json::Value jsonConstant(const Constant &constant) {
+  return json::Object{{"name", constant.name},
                       {"value", jsonInteger(constant.value)},
-                      {"header", constant.header.empty() ? json::Value(nullptr) : jsonText(constant.header)}};
+                      {"header", constant.header.empty() ? json::Value(nullptr) : constant.header}};
 }
 
 std::optional<llvm::APSInt> constantValue(const Expr &expression, const ASTContext &context) {
@@ -68,7 +67,8 @@ void forEachOutsideAssertions(const Stmt *root, const ASTContext &context,
       continue;
     visit(*statement);
     const size_t firstChild = pending.size();
-    llvm::append_range(pending, statement->children());
+    for (const Stmt *child : statement->children())
+      pending.push_back(child);
     std::reverse(pending.begin() + firstChild, pending.end());
     if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(statement))
       pending.push_back(argument->getExpr());

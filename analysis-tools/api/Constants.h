@@ -1,10 +1,10 @@
 #pragma once
 
 #include "api/Names.h"
+#include "common/Json.h"
 
 #include <clang/AST/Expr.h>
 #include <clang/Lex/Preprocessor.h>
-#include <llvm/Support/JSON.h>
 
 namespace palm {
 
@@ -14,8 +14,8 @@ struct Constant {
   llvm::StringRef header;
 };
 
-llvm::json::Value toJSON(const Constant &constant);
-llvm::json::Value jsonInteger(const llvm::APSInt &value);
+json::Value jsonConstant(const Constant &constant);
+json::Value jsonInteger(const llvm::APSInt &value);
 
 /// The value of an integer expression made of literals, enumerators and constants, if it fits in 64 bits.
 std::optional<llvm::APSInt> constantValue(const clang::Expr &expression, const clang::ASTContext &context);

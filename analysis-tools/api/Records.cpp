@@ -5,7 +5,6 @@
 #include <clang/AST/CXXInheritance.h>
 
 using namespace clang;
-namespace json = llvm::json;
 
 namespace palm {
 namespace {
@@ -22,7 +21,7 @@ bool isStandard(const Decl &declaration) {
   return false;
 }
 
-json::Value headerValue(llvm::StringRef header) { return header.empty() ? json::Value(nullptr) : jsonText(header); }
+json::Value headerValue(llvm::StringRef header) { return header.empty() ? json::Value(nullptr) : header; }
 
 class TagWriter {
 public:
@@ -32,13 +31,13 @@ public:
   json::Object enumeration(const EnumDecl &declaration) const {
     json::Array constants;
     for (const EnumConstantDecl *enumerator : declaration.enumerators())
-      constants.push_back(constants_.describe(*enumerator));
+      constants.push_back(jsonConstant(constants_.describe(*enumerator)));
     const EnumDecl *definition = declaration.getDefinition();
     return json::Object{
-        {"name", jsonText(names_.print(declaration))},
+        {"name", names_.print(declaration)},
         {"header", headerValue(names_.headerAt((definition ? definition : &declaration)->getLocation()))},
         {"scoped", declaration.isScoped()},
-        {"constants", std::move(constants)}};
+        {"constants", constants}};
   }
 
   json::Object record(const RecordDecl &declaration) {
@@ -49,7 +48,7 @@ public:
     const llvm::StringRef header = names_.headerAt(location);
     const bool complete = definition && !definition->isInvalidDecl() &&
                           (!header.empty() || sema_.getSourceManager().isInSystemHeader(location));
-    json::Object entry{{"name", jsonText(names_.print(declaration))},
+    json::Object entry{{"name", names_.print(declaration)},
                        {"header", headerValue(complete ? header : names_.headerOf(declaration))},
                        {"complete", complete},
                        {"is_union", declaration.isUnion()}};
@@ -57,7 +56,7 @@ public:
       return entry;
     json::Array fields;
     addFields(*definition, AS_public, fields);
-    entry["fields"] = std::move(fields);
+    entry["fields"] = fields;
     auto *cxx = dyn_cast<CXXRecordDecl>(definition);
     entry["aggregate"] = !cxx || cxx->isAggregate();
     entry["copyable"] = !cxx || isCopyable(*cxx, 0);
@@ -85,13 +84,13 @@ private:
         addFields(*field->getType()->getAsRecordDecl(), access, fields);
       if (!field->getIdentifier())
         continue;
-      json::Object entry{{"name", jsonText(field->getName())},
+      json::Object entry{{"name", field->getName()},
                          {"type", types_.add(field->getType())},
                          {"access", accessName(access)},
                          {"has_default", field->hasInClassInitializer()}};
       if (const auto width = field->isBitField() ? constantValue(*field->getBitWidth(), sema_.Context) : std::nullopt)
         entry["bit_width"] = width->getExtValue();
-      fields.push_back(std::move(entry));
+      fields.push_back(entry);
     }
   }
 
@@ -134,7 +133,7 @@ private:
           paths.isAmbiguous(sema_.Context.getCanonicalType(typeOf(*base))))
         continue;
       types_.mention(*base);
-      result.push_back(jsonText(names_.print(*base)));
+      result.push_back(names_.print(*base));
     }
     return result;
   }
@@ -165,8 +164,8 @@ void describeTags(Sema &sema, const Names &names, const ConstantFinder &constant
     else if (!isStandard(tag) && !names.isFile(tag))
       records.push_back(writer.record(cast<RecordDecl>(tag)));
   }
-  section["records"] = std::move(records);
-  section["enumerations"] = std::move(enumerations);
+  section["records"] = records;
+  section["enumerations"] = enumerations;
 }
 
 } // namespace palm

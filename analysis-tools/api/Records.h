@@ -11,6 +11,6 @@ const char *accessName(clang::AccessSpecifier access);
 
 /// Describes every class and enumeration that the table has met, and those that their fields lead to.
 void describeTags(clang::Sema &sema, const Names &names, const ConstantFinder &constants, TypeTable &types,
-                  llvm::json::Object &section);
+                  json::Object &section);
 
 } // namespace palm

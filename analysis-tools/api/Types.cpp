@@ -4,7 +4,6 @@
 #include "common/Json.h"
 
 using namespace clang;
-namespace json = llvm::json;
 
 namespace palm {
 
@@ -13,13 +12,13 @@ size_t TypeTable::add(QualType type) {
     return known->second;
   const QualType unqualified = type.getUnqualifiedType();
   json::Object entry{{"kind", "other"},
-                     {"spelling", jsonText(names_.print(unqualified, Spelling::Written))},
-                     {"canonical", jsonText(names_.print(unqualified, Spelling::Canonical))}};
+                     {"spelling", names_.print(unqualified, Spelling::Written)},
+                     {"canonical", names_.print(unqualified, Spelling::Canonical)}};
   if (type.isConstQualified())
     entry["const"] = true;
   if (!names_.isVariableArgumentList(type))
     describe(type, entry);
-  types_.push_back(std::move(entry));
+  types_.push_back(entry);
   return places_[type] = types_.size() - 1;
 }
 
@@ -48,7 +47,7 @@ void TypeTable::describe(QualType type, json::Object &entry) {
     if (const auto *prototype = dyn_cast<FunctionProtoType>(function))
       for (const QualType parameter : prototype->param_types())
         parameters.push_back(add(parameter));
-    entry["arguments"] = std::move(parameters);
+    entry["arguments"] = parameters;
   } else if (const RecordDecl *record = type->getAsRecordDecl()) {
     entry["kind"] = "record";
     mention(*record);
@@ -103,7 +102,7 @@ void TypeTable::describeSpecialisation(QualType type, json::Object &entry) {
     }
   }
   entry["template"] = name;
-  entry["arguments"] = std::move(types);
+  entry["arguments"] = types;
 }
 
 } // namespace palm

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "api/Names.h"
+#include "common/Json.h"
 
 #include <clang/AST/TypeOrdering.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Support/JSON.h>
 
 namespace palm {
 
@@ -14,20 +14,20 @@ public:
   TypeTable(clang::ASTContext &context, const Names &names) : context_(context), names_(names) {}
 
   size_t add(clang::QualType type);
-  llvm::json::Array take() { return std::move(types_); }
+  json::Array take() { return std::move(types_); }
 
   /// Asks for a class or enumeration to be described. `add` does so for those that it meets.
   void mention(const clang::TagDecl &tag) { tags_.insert(tag.getCanonicalDecl()); }
   const llvm::SetVector<const clang::TagDecl *> &mentioned() const { return tags_; }
 
 private:
-  void describe(clang::QualType type, llvm::json::Object &entry);
-  void describeNumber(clang::QualType type, llvm::json::Object &entry);
-  void describeSpecialisation(clang::QualType type, llvm::json::Object &entry);
+  void describe(clang::QualType type, json::Object &entry);
+  void describeNumber(clang::QualType type, json::Object &entry);
+  void describeSpecialisation(clang::QualType type, json::Object &entry);
 
   clang::ASTContext &context_;
   const Names &names_;
-  llvm::json::Array types_;
+  json::Array types_;
   llvm::DenseMap<clang::QualType, size_t> places_;
   llvm::SetVector<const clang::TagDecl *> tags_;
 };

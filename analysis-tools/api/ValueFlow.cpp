@@ -5,7 +5,6 @@
 #include <clang/Basic/Builtins.h>
 
 using namespace clang;
-namespace json = llvm::json;
 
 namespace palm {
 namespace {
@@ -226,8 +225,8 @@ void ValueFlow::read(const FunctionDecl &definition) {
     forEachOutsideAssertions(root, context_, [&](const Stmt &statement) { readStatement(statement); });
 }
 
-json::Object ValueFlow::take() {
-  json::Object result;
+json::Map ValueFlow::take() {
+  json::Map result;
   for (const auto &[name, slot] : slots_) {
     json::Object entry;
     for (const auto &[key, fact] : {std::pair("null_checked", slot.nullChecked), std::pair("indexed", slot.indexed),
@@ -236,12 +235,12 @@ json::Object ValueFlow::take() {
         entry[key] = true;
     for (const auto &[key, constants] : {std::pair("compared", &slot.compared), std::pair("assigned", &slot.assigned)})
       if (!constants->empty())
-        entry[key] = json::Array(llvm::make_second_range(*constants));
+        entry[key] = llvm::map_range(llvm::make_second_range(*constants), jsonConstant);
     for (const auto &[key, links] :
          {std::pair("copied_to", &slot.copiedTo), std::pair("copied_from", &slot.copiedFrom)})
       if (!links->empty())
-        entry[key] = jsonTexts(*links);
-    result[jsonText(name).getAsString()->str()] = std::move(entry);
+        entry[key] = *links;
+    result.emplace_hint(result.end(), name, entry);
   }
   return result;
 }

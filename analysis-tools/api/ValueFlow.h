@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/Constants.h"
-#include "api/FunctionIds.h"
+#include "common/FunctionIds.h"
 
 #include <map>
 #include <set>
@@ -16,7 +16,7 @@ public:
       : context_(context), constants_(constants), ids_(ids) {}
 
   void read(const clang::FunctionDecl &definition);
-  llvm::json::Object take();
+  json::Map take();
 
 private:
   struct Slot {

@@ -1,5 +1,4 @@
 #include "brinfo/Output.h"
-#include "common/Functions.h"
 #include "common/Section.h"
 
 namespace palm::brinfo {
@@ -7,12 +6,12 @@ namespace {
 
 class ChainsSection : public Section {
 public:
-  llvm::json::Value report(const ParsedUnit &unit) override {
-    llvm::json::Object functions;
+  json::Value report(const ParsedUnit &unit) override {
+    json::Map functions;
     for (const clang::FunctionDecl *function : unit.functions) {
-      llvm::json::Array parts;
+      json::Array parts;
       analyse(*function, [&](const Analysis &analysis) { parts.push_back(compactJson(analysis, unit.files)); });
-      functions.try_emplace(functionId(*function, unit.files), std::move(parts));
+      functions.try_emplace(unit.ids.of(*function), parts);
     }
     return functions;
   }

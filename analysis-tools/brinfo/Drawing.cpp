@@ -5,6 +5,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Support/JSON.h>
 
 #include <set>
 
@@ -113,14 +114,13 @@ std::string Drawing::dot(llvm::StringRef title) const {
   return text;
 }
 
-llvm::json::Value Drawing::json() const {
-  llvm::json::Array blocks;
+json::Value Drawing::json() const {
+  json::Array blocks;
   for (const Block &block : blocks_) {
-    llvm::json::Array edges;
+    json::Array edges;
     for (const Arrow &arrow : block.arrows)
-      edges.push_back(
-          llvm::json::Object{{"to", arrow.to}, {"label", jsonText(arrow.label)}, {"infeasible", arrow.infeasible}});
-    blocks.push_back(llvm::json::Object{{"lines", jsonTexts(block.lines)}, {"edges", std::move(edges)}});
+      edges.push_back(json::Object{{"to", arrow.to}, {"label", arrow.label}, {"infeasible", arrow.infeasible}});
+    blocks.push_back(json::Object{{"lines", block.lines}, {"edges", edges}});
   }
   return blocks;
 }

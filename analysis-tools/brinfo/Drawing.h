@@ -1,8 +1,7 @@
 #pragma once
 
 #include "brinfo/Chains.h"
-
-#include <llvm/Support/JSON.h>
+#include "common/Json.h"
 
 namespace palm::brinfo {
 
@@ -13,7 +12,7 @@ public:
 
   /// In Graphviz's language. Infeasible edges are dashed.
   std::string dot(llvm::StringRef title) const;
-  llvm::json::Value json() const;
+  json::Value json() const;
 
 private:
   struct Arrow {

@@ -23,7 +23,7 @@ cl::opt<std::string> outputFlag("o", cl::desc("Where to write (default: llm_reqs
 
 struct Results {
   /// By the name of the output file, and then by signature.
-  std::map<std::string, llvm::json::Object> requirements;
+  std::map<std::string, json::Map> requirements;
   /// Where the function that took each key is written.
   std::map<std::string, std::string> places;
   /// By the name of the output file.
@@ -54,8 +54,8 @@ class Requirements : public Section {
 public:
   Requirements(std::string name, Results &results) : name_(std::move(name)), results_(results) {}
 
-  llvm::json::Value report(const ParsedUnit &unit) override {
-    llvm::json::Object &entries = results_.requirements[name_];
+  json::Value report(const ParsedUnit &unit) override {
+    json::Map &entries = results_.requirements[name_];
     for (const FunctionDecl *function : unit.functions)
       if (isChosen(*function, unit.context.getSourceManager()))
         analyse(*function, [&](const Analysis &analysis) { add(analysis, *function, unit.files, entries); });
@@ -63,14 +63,13 @@ public:
   }
 
 private:
-  void add(const Analysis &analysis, const FunctionDecl &outer, const ProjectFiles &files,
-           llvm::json::Object &entries) {
+  void add(const Analysis &analysis, const FunctionDecl &outer, const ProjectFiles &files, json::Map &entries) {
     const FunctionDecl &function = analysis.function;
     const SourceManager &sources = function.getASTContext().getSourceManager();
     const std::string place = std::to_string(files.line(function.getLocation())) + ":" +
                               std::to_string(sources.getExpansionColumnNumber(function.getLocation()));
     std::string key = isLambda(function) ? signatureOf(outer) + " lambda at " + place : signatureOf(function);
-    llvm::json::Value entry = requirementsJson(analysis, files);
+    json::Object entry = requirementsJson(analysis, files);
     const llvm::StringRef path = files.path(function.getLocation());
     // Templates and static functions can share a signature. A header's function, met again, keeps its key.
     if (const std::string where = path.str() + ":" + place;
@@ -81,10 +80,10 @@ private:
       const std::string name = isLambda(function) ? "lambda" : qualifiedName(function);
       const std::string file = asFileName(path.str() + "_" + name) + "_" + asFileName(place) + ".dot";
       results_.graphs[file] = drawing.dot(key);
-      entry.getAsObject()->try_emplace("cfg", drawing.json());
-      entry.getAsObject()->try_emplace("dot_file", jsonText(file));
+      entry["cfg"] = drawing.json();
+      entry["dot_file"] = file;
     }
-    entries.try_emplace(key, std::move(entry));
+    entries.try_emplace(key, entry);
   }
 
   std::string name_;
@@ -115,7 +114,7 @@ int main(int argc, const char **argv) {
   }
   const std::string folder = (outputFlag.empty() ? invocation->folders.root + "/llm_reqs" : outputFlag) + "/";
   for (auto &[name, entries] : results.requirements)
-    if (!writeJson(folder + name, std::move(entries)))
+    if (!writeJson(folder + name, entries))
       return exitBadInput;
   for (const auto &[name, graph] : results.graphs)
     if (!writeFile(folder + name, graph))

@@ -27,8 +27,7 @@ add_library(palm_clang INTERFACE)
 target_include_directories(palm_clang SYSTEM INTERFACE "${PALM_CLANG_INCLUDE_DIR}")
 target_link_libraries(palm_clang INTERFACE "${PALM_CLANG_LIBRARY}" "${PALM_LLVM_LIBRARY}")
 target_compile_definitions(palm_clang INTERFACE NDEBUG "PALM_CLANG_RESOURCE_DIR=\"${PALM_CLANG_RESOURCE_DIR}\"")
-# Nearly all run time is spent inside Clang's libraries, so more optimisation would only lengthen the first build.
-target_compile_options(palm_clang INTERFACE -O1 -fno-rtti -Wall -Wextra -Wno-nonnull)
+target_compile_options(palm_clang INTERFACE -O2 -fno-rtti -Wall -Wextra -Wno-nonnull)
 if(NOT APPLE)
   # Those libraries may need a newer libstdc++ than the linker sees. The run path finds the one beside them.
   target_link_options(palm_clang INTERFACE LINKER:--allow-shlib-undefined)

@@ -38,6 +38,8 @@ void walk(const DeclContext &scope, const ProjectFiles &files, llvm::function_re
 }
 
 std::string unqualifiedName(const NamedDecl &declaration) {
+  if (declaration.getIdentifier())
+    return declaration.getName().str();
   if (const auto *tag = dyn_cast<TagDecl>(&declaration); tag && tag->getTypedefNameForAnonDecl())
     return tag->getTypedefNameForAnonDecl()->getNameAsString();
   if (isa<CXXConstructorDecl, CXXDestructorDecl>(declaration))
@@ -116,7 +118,8 @@ void forEachStatement(const Stmt *root, llvm::function_ref<void(const Stmt &)> v
       continue;
     visit(*statement);
     const size_t firstChild = pending.size();
-    llvm::append_range(pending, statement->children());
+    for (const Stmt *child : statement->children())
+      pending.push_back(child);
     std::reverse(pending.begin() + firstChild, pending.end());
   }
 }

@@ -19,7 +19,6 @@
 #include <clang/Tooling/Tooling.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/JSON.h>
 
 #include <map>
 #include <optional>

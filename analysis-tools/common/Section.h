@@ -1,9 +1,10 @@
 #pragma once
 
+#include "common/FunctionIds.h"
+#include "common/Json.h"
 #include "common/ProjectFiles.h"
 
 #include <clang/Frontend/CompilerInstance.h>
-#include <llvm/Support/JSON.h>
 
 #include <functional>
 #include <map>
@@ -17,6 +18,7 @@ struct ParsedUnit {
   clang::CompilerInstance &compiler;
   clang::ASTContext &context;
   const ProjectFiles &files;
+  FunctionIds &ids;
   /// From `definedFunctions`.
   std::vector<const clang::FunctionDecl *> functions;
 };
@@ -27,8 +29,9 @@ public:
   virtual ~Section() = default;
   /// Called before parsing, to add preprocessor callbacks.
   virtual void prepare(clang::CompilerInstance & /*compiler*/, const ProjectFiles & /*files*/) {}
-  /// The result outlives the unit, so its strings must own their text: see `jsonText`.
-  virtual llvm::json::Value report(const ParsedUnit &unit) = 0;
+  virtual json::Value report(const ParsedUnit &unit) = 0;
+  /// If no section does, the unit is only preprocessed, and its tree is empty.
+  virtual bool needsSyntaxTree() const { return true; }
   /// Such a section reports last, and the errors that it provokes do not count against the unit.
   virtual bool altersSyntaxTree() const { return false; }
 };

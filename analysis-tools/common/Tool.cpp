@@ -69,9 +69,14 @@ public:
                           [](const auto &section) { return !section.second->altersSyntaxTree(); });
   }
 
+  bool needsSyntaxTree() const {
+    return llvm::any_of(sections_, [](const auto &section) { return section.second->needsSyntaxTree(); });
+  }
+
   void HandleTranslationUnit(ASTContext &context) override {
     const std::vector<std::string> parseErrors = report_.errors;
-    const ParsedUnit unit{compiler_, context, files_, definedFunctions(context, files_)};
+    FunctionIds ids(files_);
+    const ParsedUnit unit{compiler_, context, files_, ids, definedFunctions(context, files_)};
     for (const auto &[name, section] : sections_)
       report_.sections.emplace(name, section->report(unit));
     report_.errors = parseErrors;
@@ -93,16 +98,33 @@ private:
 
 class ScanAction : public ASTFrontendAction {
 public:
-  using MakeRunner = std::function<std::unique_ptr<ASTConsumer>(CompilerInstance &)>;
+  using MakeRunner = std::function<std::unique_ptr<SectionRunner>(CompilerInstance &)>;
   explicit ScanAction(MakeRunner makeRunner) : makeRunner_(std::move(makeRunner)) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, llvm::StringRef /*file*/) override {
     // With one source the process is about to end, so its syntax tree is left to the exit, as the compiler leaves it.
     compiler.getFrontendOpts().DisableFree = sourceArguments.size() == 1;
-    return makeRunner_(compiler);
+    std::unique_ptr<SectionRunner> runner = makeRunner_(compiler);
+    runner_ = runner.get();
+    return runner;
+  }
+
+  void ExecuteAction() override {
+    CompilerInstance &compiler = getCompilerInstance();
+    if (runner_->needsSyntaxTree())
+      return ASTFrontendAction::ExecuteAction();
+    Preprocessor &preprocessor = compiler.getPreprocessor();
+    preprocessor.IgnorePragmas();
+    preprocessor.EnterMainSourceFile();
+    Token token;
+    do
+      preprocessor.Lex(token);
+    while (token.isNot(tok::eof));
+    runner_->HandleTranslationUnit(compiler.getASTContext());
   }
 
 private:
+  SectionRunner *runner_ = nullptr;
   MakeRunner makeRunner_;
 };
 
@@ -139,7 +161,8 @@ std::vector<std::string> clangCommand(std::vector<std::string> command, llvm::St
   std::vector<std::string> accepted{command.front()};
   llvm::append_range(accepted, defaultFlags());
   // Without -Wno-everything, Clang rejects some old C that gcc only warns about.
-  llvm::append_range(accepted, std::vector<std::string>{"-Wno-everything", "-fparse-all-comments", "-ferror-limit=0"});
+  llvm::append_range(accepted,
+                     std::vector<std::string>{"-w", "-Wno-everything", "-fparse-all-comments", "-ferror-limit=0"});
   for (const llvm::opt::Arg *argument : arguments) {
     const llvm::opt::Option &option = argument->getOption();
     if (option.matches(options::OPT_UNKNOWN) || option.hasFlag(options::Unsupported) ||

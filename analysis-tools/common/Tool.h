@@ -15,7 +15,7 @@ constexpr int exitBadInput = 2;
 struct UnitReport {
   /// The real path of the main file.
   std::string source;
-  std::map<std::string, llvm::json::Value> sections;
+  std::map<std::string, json::Value> sections;
   /// As a compiler prints them. Sections still report on what could be parsed.
   std::vector<std::string> errors;
   /// The real path of every file that was read.

@@ -125,7 +125,7 @@ unsigned Catalogue::add(const NamedDecl &declaration) {
     const auto *function = dyn_cast<FunctionDecl>(&declaration);
     pieces_.push_back({kindOf(declaration), qualifiedName(declaration), namespaceOf(declaration),
                        unit_.files.path(declaration.getLocation()).str(), unit_.files.line(declaration.getLocation()),
-                       excerptOf(declaration), function ? functionId(*function, unit_.files) : ""});
+                       excerptOf(declaration), function ? unit_.ids.of(*function) : ""});
     links_.push_back({&declaration});
   }
   return entry->second;

@@ -124,7 +124,7 @@ UnitContext ContextCollector::collect(const ParsedUnit &unit) {
   }
   for (auto &[callee, calls] : sites)
     if (!calls.empty())
-      result.examples[functionId(*callee, unit.files)] = bestExamples(std::move(calls), unit.files);
+      result.examples[unit.ids.of(*callee)] = bestExamples(std::move(calls), unit.files);
   result.pieces = catalogue.takePieces();
   result.includes = std::move(directives_.includes);
   return result;

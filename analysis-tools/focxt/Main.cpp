@@ -11,7 +11,6 @@ using namespace palm;
 using namespace palm::focxt;
 using llvm::StringRef;
 namespace cl = llvm::cl;
-namespace json = llvm::json;
 
 namespace {
 
@@ -58,12 +57,10 @@ bool isTestNamed(const FunctionContext &function, const Piece &piece, const std:
 }
 
 json::Value exampleJson(const Example &example) {
-  return json::Object{{"file", jsonText(example.path)}, {"line", example.line}, {"text", jsonText(example.text)}};
+  return json::Object{{"file", example.path}, {"line", example.line}, {"text", example.text}};
 }
 
-json::Object &objectAt(json::Object &parent, StringRef key) {
-  return *parent.try_emplace(key.str(), json::Object()).first->second.getAsObject();
-}
+using PiecesByName = std::map<std::string, json::Array>;
 
 /// Joins the units, so that a function gets callees' bodies and examples from all of them.
 class ProjectContext {
@@ -92,41 +89,38 @@ public:
     const Piece &own = unit.pieces[function.piece];
     const auto includes = unit.includes.find(own.path);
     json::Object entry{{"version", formatVersion},
-                       {"function_body", jsonText(own.excerpt.text)},
-                       {"in_namespace", jsonText(own.space)},
-                       {"declared_in", jsonText(function.declaredIn)},
-                       {"includes", includes == unit.includes.end() ? json::Array() : jsonTexts(includes->second)},
-                       {"template_parameters", jsonTexts(function.templateParameters)},
-                       {"specializations", jsonTexts(specialisations_.at(own.id))},
+                       {"function_body", own.excerpt.text},
+                       {"in_namespace", own.space},
+                       {"declared_in", function.declaredIn},
+                       {"includes", includes == unit.includes.end() ? json::Value(json::Array()) : includes->second},
+                       {"template_parameters", function.templateParameters},
+                       {"specializations", specialisations_.at(own.id)},
                        {"call_sites", examplesJson(own.id, /*wantTests=*/false, {})}};
     if (mayTestFlag || !tests.empty())
       entry["tests"] = examplesJson(mayTestFlag ? own.id : "", /*wantTests=*/true, std::move(tests));
-    json::Object defines;
-    json::Object groups;
+    PiecesByName defines;
+    std::map<std::string, PiecesByName> groups;
     for (const char *kind : {"class", "struct", "union", "enum", "alias", "global", "function", "factory"})
-      objectAt(groups, kind);
+      groups.try_emplace(kind);
     for (const auto &[rank, ranked] : llvm::enumerate(function.ranking)) {
       const Piece &seen = unit.pieces[ranked.piece];
       const auto definition = definitions_.find(seen.id);
       const Piece &piece = definition == definitions_.end() ? seen : *definition->second;
-      json::Object &group =
-          piece.kind == "macro" ? defines : objectAt(groups, ranked.isFactory ? "factory" : piece.kind);
-      group.try_emplace(piece.name, json::Array())
-          .first->second.getAsArray()
-          ->push_back(json::Object{{"rank", rank},
-                                   {"distance", ranked.distance},
-                                   {"file", jsonText(piece.path)},
-                                   {"line", piece.line},
-                                   {"text", jsonText(piece.excerpt.text)},
-                                   {"brief", jsonText(piece.excerpt.brief)}});
+      PiecesByName &group = piece.kind == "macro" ? defines : groups[ranked.isFactory ? "factory" : piece.kind.str()];
+      group[piece.name].push_back(json::Object{{"rank", rank},
+                                               {"distance", ranked.distance},
+                                               {"file", piece.path},
+                                               {"line", piece.line},
+                                               {"text", piece.excerpt.text},
+                                               {"brief", piece.excerpt.brief}});
     }
-    entry["defines"] = std::move(defines);
-    entry["namespace"] = std::move(groups);
+    entry["defines"] = defines;
+    entry["namespace"] = groups;
     return entry;
   }
 
 private:
-  json::Array examplesJson(const std::string &id, bool wantTests, std::vector<Example> chosen) const {
+  json::Value examplesJson(const std::string &id, bool wantTests, std::vector<Example> chosen) const {
     std::vector<const Example *> found;
     for (const UnitContext &unit : units_)
       if (const auto calls = unit.examples.find(id); calls != unit.examples.end())
@@ -137,7 +131,7 @@ private:
       if (example->isTest == wantTests && chosen.size() < mostExamples &&
           llvm::none_of(chosen, [&](const Example &known) { return StringRef(known.text).contains(example->text); }))
         chosen.push_back(*example);
-    return json::Array(llvm::map_range(chosen, exampleJson));
+    return llvm::map_range(chosen, exampleJson);
   }
 
   const std::vector<UnitContext> &units_;
@@ -175,7 +169,8 @@ int main(int argc, const char **argv) {
     tests.push_back(*test);
   }
 
-  json::Object document;
+  // By file, by `Class::method`, by the one word "focal", and by signature.
+  std::map<std::string, std::map<std::string, std::map<std::string, json::Map>>> document;
   for (const UnitContext &unit : units)
     for (const FunctionContext &function : unit.functions) {
       const Piece &own = unit.pieces[function.piece];
@@ -184,13 +179,13 @@ int main(int argc, const char **argv) {
           !isNamed(function.owner, classFlag) || (!chosenFile.empty() && chosenFile != file))
         continue;
       const StringRef group = StringRef(own.name).drop_front(own.space.empty() ? 0 : own.space.size() + 2);
-      json::Object &focal = objectAt(objectAt(objectAt(document, file), group), "focal");
-      const std::string suffix = focal.get(function.signature) ? " at line " + std::to_string(own.line) : "";
+      json::Map &focal = document[file][group.str()]["focal"];
+      const std::string suffix = focal.count(function.signature) ? " at line " + std::to_string(own.line) : "";
       focal[function.signature + suffix] = project.focal(unit, function, tests);
     }
   if (document.empty() && !failed && !(fileFlag + classFlag + functionFlag).empty())
     return refuse("these sources define no function that matches --file, --class and --function. Check the names.");
-  if (!writeJson(outputFlag.empty() ? root + "/project_cxt.json" : outputFlag, std::move(document)))
+  if (!writeJson(outputFlag.empty() ? root + "/project_cxt.json" : outputFlag, document))
     return exitBadInput;
   return failed ? exitParseError : 0;
 }

@@ -1,17 +1,13 @@
-// The `#include` directives that the project's files carry out, in order.
-
-#include "common/Json.h"
-#include "common/Section.h"
+#include "include-finder/Includes.h"
 
 using namespace clang;
-namespace json = llvm::json;
 
 namespace palm {
 namespace {
 
 class IncludeWatcher : public PPCallbacks {
 public:
-  IncludeWatcher(const ProjectFiles &files, json::Array &directives) : files_(files), directives_(directives) {}
+  IncludeWatcher(const ProjectFiles &files, std::vector<Include> &includes) : files_(files), includes_(includes) {}
 
   void InclusionDirective(SourceLocation hash, const Token &, llvm::StringRef written, bool isAngled, CharSourceRange,
                           OptionalFileEntryRef file, llvm::StringRef, llvm::StringRef, const Module *,
@@ -23,29 +19,32 @@ public:
       return;
     const std::string header = files_.path(*file);
     if (files_.contains(hash) || !header.empty())
-      directives_.push_back(json::Object{{"includer", jsonText(files_.path(hash))},
-                                         {"header", jsonText(header)},
-                                         {"written", jsonText(written)},
-                                         {"angled", isAngled}});
+      includes_.push_back({files_.path(hash).str(), header, written.str(), isAngled});
   }
 
 private:
   const ProjectFiles &files_;
-  json::Array &directives_;
+  std::vector<Include> &includes_;
 };
 
-class IncludesSection : public Section {
+class IncludesSection : public IncludeCollector {
 public:
-  void prepare(CompilerInstance &compiler, const ProjectFiles &files) override {
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<IncludeWatcher>(files, directives_));
+  json::Value report(const ParsedUnit &) override {
+    return llvm::map_range(includes_, [](const Include &include) {
+      return json::Object{{"includer", include.includer},
+                          {"header", include.header},
+                          {"written", include.written},
+                          {"angled", include.angled}};
+    });
   }
-  json::Value report(const ParsedUnit &) override { return std::move(directives_); }
-
-private:
-  json::Array directives_;
 };
 
 const RegisterSection<IncludesSection> includesSection("includes");
 
 } // namespace
+
+void IncludeCollector::prepare(CompilerInstance &compiler, const ProjectFiles &files) {
+  compiler.getPreprocessor().addPPCallbacks(std::make_unique<IncludeWatcher>(files, includes_));
+}
+
 } // namespace palm

@@ -1,10 +1,12 @@
 #include "common/Json.h"
 #include "common/Tool.h"
+#include "include-finder/Includes.h"
 
 #include <llvm/Support/Path.h>
 
+#include <set>
+
 namespace cl = llvm::cl;
-namespace json = llvm::json;
 using namespace palm;
 
 namespace {
@@ -12,41 +14,55 @@ namespace {
 cl::opt<std::string> outputFlag("o", cl::desc("Where to write (default: includes.json in the project)"),
                                 cl::value_desc("file"), cl::cat(toolCategory()));
 
-using Includers = std::map<std::string, std::set<std::string>>;
+/// By the real path of each header.
+struct Includers {
+  std::map<std::string, std::set<std::string>> sources;
+  std::map<std::string, std::set<std::string>> direct;
+};
 
-void addHeaders(const UnitReport &report, const std::string &root, Includers &includers) {
-  const auto section = report.sections.find("includes");
-  if (section == report.sections.end())
-    return;
-  for (const json::Value &directive : *section->second.getAsArray()) {
-    const llvm::StringRef header = *directive.getAsObject()->getString("header");
-    if (!header.empty() && llvm::sys::path::is_relative(header))
-      includers[root + "/" + header.str()].insert(report.source);
+class Finder : public IncludeCollector {
+public:
+  Finder(std::string source, Includers &includers) : source_(std::move(source)), includers_(includers) {}
+
+  json::Value report(const ParsedUnit &unit) override {
+    const auto inProject = [&](const std::string &path) {
+      return path.empty() || llvm::sys::path::is_absolute(path) ? "" : unit.files.root() + "/" + path;
+    };
+    for (const Include &include : includes_) {
+      const std::string header = inProject(include.header);
+      if (header.empty())
+        continue;
+      includers_.sources[header].insert(source_);
+      std::set<std::string> &direct = includers_.direct[header];
+      if (const std::string includer = inProject(include.includer); !includer.empty())
+        direct.insert(includer);
+    }
+    return nullptr;
   }
-}
+
+private:
+  std::string source_;
+  Includers &includers_;
+};
 
 } // namespace
 
 int main(int argc, const char **argv) {
   const auto invocation =
-      parseCommandLine(argc, argv, "Lists the project's headers and the sources that include them.\n");
+      parseCommandLine(argc, argv, "Lists the project's headers and the files that include them.\n");
   if (!invocation)
     return exitBadInput;
-  const std::string &root = invocation->folders.root;
   Includers includers;
   bool failed = false;
   for (const std::string &source : invocation->sources) {
-    const UnitReport report = scanUnit(*invocation->database, source, invocation->folders, registeredSections());
-    failed |= printErrors(report);
-    addHeaders(report, root, includers);
+    const SectionFactory make = [&] { return std::make_unique<Finder>(source, includers); };
+    failed |= printErrors(scanUnit(*invocation->database, source, invocation->folders, {{"includes", make}}));
   }
-  json::Object includedBy;
-  for (const auto &[header, sources] : includers)
-    includedBy[jsonText(header).getAsString()->str()] = jsonTexts(sources);
-  json::Object document{{"version", formatVersion},
-                        {"includes", jsonTexts(llvm::make_first_range(includers))},
-                        {"included_by", std::move(includedBy)}};
-  if (!writeJson(outputFlag.empty() ? root + "/includes.json" : outputFlag, std::move(document)))
+  const json::Object document{{"version", formatVersion},
+                              {"includes", llvm::make_first_range(includers.sources)},
+                              {"included_by", includers.sources},
+                              {"directly_included_by", includers.direct}};
+  if (!writeJson(outputFlag.empty() ? invocation->folders.root + "/includes.json" : outputFlag, document))
     return exitBadInput;
   return failed ? exitParseError : 0;
 }

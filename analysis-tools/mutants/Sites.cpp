@@ -16,7 +16,7 @@ using namespace clang;
 namespace palm::mutants {
 namespace {
 
-llvm::json::Value toJson(Span span) { return llvm::json::Array{span.begin, span.end}; }
+json::Value toJson(Span span) { return json::Array{span.begin, span.end}; }
 
 class MacroWatcher : public PPCallbacks {
 public:
@@ -28,9 +28,7 @@ public:
     const MacroInfo *macro = definition.getMacroInfo();
     if (!macro || !macro->isFunctionLike() || !files_.contains(range.getBegin()))
       return;
-    static const llvm::Regex assertionName("assert|(^|_)(d?log|debug|debuglog|trace|dcheck)(_|$)",
-                                           llvm::Regex::IgnoreCase);
-    const bool assertion = assertionName.match(name.getIdentifierInfo()->getName());
+    const bool assertion = isAssertionName(*name.getIdentifierInfo());
     if (!assertion && isTransparent(*macro))
       return;
     const SourceManager &sources = preprocessor_.getSourceManager();
@@ -41,6 +39,14 @@ public:
   }
 
 private:
+  bool isAssertionName(const IdentifierInfo &name) {
+    static const llvm::Regex pattern("assert|(^|_)(d?log|debug|debuglog|trace|dcheck)(_|$)", llvm::Regex::IgnoreCase);
+    const auto [known, isNew] = assertionNames_.try_emplace(&name);
+    if (isNew)
+      known->second = pattern.match(name.getName());
+    return known->second;
+  }
+
   // Whether each argument is only ever used as one whole expression: never quoted, pasted or split by precedence.
   bool isTransparent(const MacroInfo &macro) {
     if (const auto [known, isNew] = transparent_.try_emplace(&macro, true); !isNew)
@@ -68,6 +74,7 @@ private:
   const ProjectFiles &files_;
   ClosedMacros &closed_;
   std::map<const MacroInfo *, bool> transparent_;
+  std::map<const IdentifierInfo *, bool> assertionNames_;
 };
 
 class MutantsSection : public Section {
@@ -77,14 +84,13 @@ public:
     preprocessor.addPPCallbacks(std::make_unique<MacroWatcher>(preprocessor, files, macros_));
   }
 
-  llvm::json::Value report(const ParsedUnit &unit) override {
-    llvm::json::Array functions;
+  json::Value report(const ParsedUnit &unit) override {
+    json::Array functions;
     for (const FunctionDecl *function : unit.functions) {
       Sites sites(*function, macros_);
       addFunctionSites(*function, sites);
-      functions.push_back(llvm::json::Object{{"id", jsonText(functionId(*function, unit.files))},
-                                             {"path", jsonText(unit.files.path(function->getLocation()))},
-                                             {"sites", sites.take()}});
+      functions.push_back(json::Object{
+          {"id", unit.ids.of(*function)}, {"path", unit.files.path(function->getLocation())}, {"sites", sites.take()}});
     }
     return functions;
   }
@@ -113,7 +119,7 @@ bool Sites::add(const Site &site) {
   const std::optional<Span> span = spanOf(site.range);
   if (!span || isClosed(*span))
     return false;
-  llvm::json::Array parts;
+  json::Array parts;
   unsigned position = span->begin;
   for (const SourceRange range : site.parts) {
     const std::optional<Span> part = spanOf(range);
@@ -125,14 +131,14 @@ bool Sites::add(const Site &site) {
   // A macro that uses an argument twice yields its sites twice.
   if (!seen_.emplace(site.kind, span->begin, span->end).second)
     return true;
-  llvm::json::Object entry{{"kind", site.kind}, {"span", toJson(*span)}};
+  json::Object entry{{"kind", site.kind}, {"span", toJson(*span)}};
   if (!parts.empty())
-    entry["parts"] = std::move(parts);
+    entry["parts"] = parts;
   if (!site.value.empty())
-    entry["value"] = jsonText(site.value);
+    entry["value"] = site.value;
   if (!site.traits.empty())
-    entry["traits"] = jsonTexts(site.traits);
-  found_.push_back(std::move(entry));
+    entry["traits"] = site.traits;
+  found_.push_back(entry);
   return true;
 }
 

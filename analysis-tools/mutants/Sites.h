@@ -1,10 +1,10 @@
 #pragma once
 
+#include "common/Json.h"
 #include "common/ProjectFiles.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
-#include <llvm/Support/JSON.h>
 
 #include <map>
 #include <optional>
@@ -56,7 +56,7 @@ public:
   /// Empty if the node is only a part of some macro's body.
   llvm::StringRef text(const clang::Stmt *node) const;
   const clang::ASTContext &context() const { return context_; }
-  llvm::json::Array take() { return std::move(found_); }
+  json::Array take() { return std::move(found_); }
 
 private:
   std::optional<Span> spanOf(clang::SourceRange range) const;
@@ -66,7 +66,7 @@ private:
   clang::FileID file_;
   std::vector<ClosedMacro> macros_;
   std::set<std::tuple<std::string, unsigned, unsigned>> seen_;
-  llvm::json::Array found_;
+  json::Array found_;
 };
 
 /// The nodes around the one in hand, outermost first.

@@ -1,2 +1,2 @@
-palm_tool(palm-scan CompactJson.cpp Main.cpp)
+palm_tool(palm-scan Main.cpp)
 palm_section(definitions Definitions.cpp)

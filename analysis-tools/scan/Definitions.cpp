@@ -5,7 +5,6 @@
 #include "common/Section.h"
 
 using namespace clang;
-namespace json = llvm::json;
 
 namespace palm {
 namespace {
@@ -64,7 +63,7 @@ public:
       addFunction(*function);
     forEachDeclaration(unit_.context, unit_.files, [&](const Decl &declaration) { addValue(declaration); });
     for (const auto &[name, range] : seen_.macros)
-      add("macro", "#" + name, name, CharSourceRange::getTokenRange(range), {});
+      definitions_.push_back(describe("macro", "#" + name, name, CharSourceRange::getTokenRange(range), {}));
     return std::move(definitions_);
   }
 
@@ -72,8 +71,8 @@ private:
   const std::string &keyOf(const NamedDecl &declaration) {
     auto [known, isNew] = keys_.try_emplace(&declaration);
     if (isNew)
-      known->second = declaration.getAsFunction() ? functionId(*declaration.getAsFunction(), unit_.files)
-                                                  : "." + qualifiedName(declaration);
+      known->second =
+          declaration.getAsFunction() ? unit_.ids.of(*declaration.getAsFunction()) : "." + qualifiedName(declaration);
     return known->second;
   }
 
@@ -126,8 +125,8 @@ private:
     });
   }
 
-  json::Object &add(const char *kind, const std::string &key, const std::string &name, CharSourceRange range,
-                    Keys uses) {
+  json::Object describe(const char *kind, const std::string &key, const std::string &name, CharSourceRange range,
+                        Keys uses) {
     const auto [file, begin] = sources_.getDecomposedLoc(range.getBegin());
     const SourceLocation last = sources_.getFileID(range.getEnd()) == file ? range.getEnd() : range.getBegin();
     const unsigned end =
@@ -136,16 +135,15 @@ private:
     if (const auto macros = seen_.macroUses.find(file); macros != seen_.macroUses.end())
       for (auto at = macros->second.lower_bound({begin, nullptr}); at != macros->second.end() && at->first < end; ++at)
         uses.insert("#" + at->second->getName().str());
-    definitions_.push_back(json::Object{{"kind", kind},
-                                        {"key", jsonText(key)},
-                                        {"name", jsonText(name)},
-                                        {"path", jsonText(unit_.files.path(file))},
-                                        {"begin", begin},
-                                        {"end", end},
-                                        {"first_line", unit_.files.line(range.getBegin())},
-                                        {"last_line", unit_.files.line(last)},
-                                        {"uses", jsonTexts(uses)}});
-    return *definitions_.back().getAsObject();
+    return json::Object{{"kind", kind},
+                        {"key", key},
+                        {"name", name},
+                        {"path", unit_.files.path(file)},
+                        {"begin", begin},
+                        {"end", end},
+                        {"first_line", unit_.files.line(range.getBegin())},
+                        {"last_line", unit_.files.line(last)},
+                        {"uses", uses}};
   }
 
   void addFunction(const FunctionDecl &function) {
@@ -159,12 +157,13 @@ private:
       for (const CXXCtorInitializer *initializer : constructor->inits())
         if (initializer->isWritten() || initializer->isInClassMemberInitializer())
           use(initializer->getMember(), uses);
-    json::Object &entry =
-        add("function", keyOf(function), qualifiedName(function), writtenRange(function), std::move(uses));
-    entry["signature"] = jsonText(signatureOf(function));
+    json::Object entry =
+        describe("function", keyOf(function), qualifiedName(function), writtenRange(function), std::move(uses));
+    entry["signature"] = signatureOf(function);
     entry["inline"] = function.isInlined() || function.isTemplated() || !function.isExternallyVisible();
     if (const auto *method = dyn_cast<CXXMethodDecl>(&function))
-      entry["owner"] = jsonText(qualifiedName(*method->getParent()));
+      entry["owner"] = qualifiedName(*method->getParent());
+    definitions_.push_back(entry);
   }
 
   // The text starts at the name, so that `int a, b;` gaining a neighbour changes neither. The type is given apart.
@@ -189,12 +188,13 @@ private:
     const SourceLocation begin = named->getLocation();
     const SourceLocation end =
         sources_.isBeforeInTranslationUnit(named->getEndLoc(), begin) ? begin : named->getEndLoc();
-    json::Object &entry = add("value", keyOf(*named), qualifiedName(*named),
-                              sources_.getExpansionRange(SourceRange(begin, end)), std::move(uses));
+    json::Object entry = describe("value", keyOf(*named), qualifiedName(*named),
+                                  sources_.getExpansionRange(SourceRange(begin, end)), std::move(uses));
     if (enumerator)
       entry["number"] = llvm::toString(enumerator->getInitVal(), 10);
     else
-      entry["type"] = jsonText((type->isDependentType() ? type : type.getCanonicalType()).getAsString(policy_));
+      entry["type"] = (type->isDependentType() ? type : type.getCanonicalType()).getAsString(policy_);
+    definitions_.push_back(entry);
   }
 
   const ParsedUnit &unit_;
@@ -224,9 +224,8 @@ private:
     for (const SourceRange range : seen_.skipped) {
       const auto [file, begin] = sources.getDecomposedLoc(range.getBegin());
       if (sources.translateFile(*sources.getFileEntryRefForID(file)) == file)
-        ranges.push_back(json::Object{{"path", jsonText(unit.files.path(file))},
-                                      {"begin", begin},
-                                      {"end", sources.getFileOffset(range.getEnd())}});
+        ranges.push_back(json::Object{
+            {"path", unit.files.path(file)}, {"begin", begin}, {"end", sources.getFileOffset(range.getEnd())}});
     }
     return ranges;
   }

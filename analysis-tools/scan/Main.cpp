@@ -1,8 +1,6 @@
+#include "common/Heap.h"
 #include "common/Json.h"
 #include "common/Tool.h"
-#include "scan/CompactJson.h"
-
-#include <llvm/Support/BuryPointer.h>
 
 namespace cl = llvm::cl;
 using namespace palm;
@@ -31,19 +29,20 @@ std::optional<SectionFactories> chosenSections() {
 
 // One line for each section, so that a reader decodes only those that it needs.
 void appendLines(const UnitReport &report, std::string &lines) {
-  appendJsonLine(llvm::json::Object{{"version", formatVersion},
-                                    {"source", jsonText(report.source)},
-                                    {"errors", jsonTexts(report.errors)},
-                                    {"inputs", jsonTexts(report.inputs)},
-                                    {"sections", jsonTexts(llvm::make_first_range(report.sections))}},
-                 lines);
+  const json::Value summary = json::Object{{"version", formatVersion},
+                                           {"source", report.source},
+                                           {"errors", report.errors},
+                                           {"inputs", report.inputs},
+                                           {"sections", llvm::make_first_range(report.sections)}};
+  (lines += summary.text()) += '\n';
   for (const auto &[name, section] : report.sections)
-    appendJsonLine(section, lines);
+    (lines += section.text()) += '\n';
 }
 
 } // namespace
 
 int main(int argc, const char **argv) {
+  useHugePages();
   const auto invocation = parseCommandLine(
       argc, argv, "Parses each source once. Writes JSON lines: a summary, then each section that the summary names.\n");
   const auto sections = chosenSections();
@@ -52,12 +51,9 @@ int main(int argc, const char **argv) {
   std::string lines;
   bool failed = false;
   for (const std::string &source : invocation->sources) {
-    auto report = std::make_unique<UnitReport>(scanUnit(*invocation->database, source, invocation->folders, *sections));
-    failed |= printErrors(*report);
-    appendLines(*report, lines);
-    // The exit frees the last one sooner than its destructor would.
-    if (&source == &invocation->sources.back())
-      llvm::BuryPointer(std::move(report));
+    const UnitReport report = scanUnit(*invocation->database, source, invocation->folders, *sections);
+    failed |= printErrors(report);
+    appendLines(report, lines);
   }
   if (!writeFile(outputFlag, lines))
     return exitBadInput;

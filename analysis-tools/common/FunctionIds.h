@@ -6,7 +6,7 @@
 
 namespace palm {
 
-/// Remembers `functionId`, which every call site asks for.
+/// Remembers `functionId`, which every section asks for.
 class FunctionIds {
 public:
   explicit FunctionIds(const ProjectFiles &files) : files_(files) {}
