@@ -33,6 +33,13 @@ bool isPure(const FunctionDecl &function) {
 #endif
 }
 
+bool leavesObjectAlone(const CXXMethodDecl &method) {
+  if (objectParameterCount(method) == 0)
+    return method.isConst();
+  const QualType object = method.getParamDecl(0)->getType();
+  return !object->isReferenceType() || object.getNonReferenceType().isConstQualified();
+}
+
 std::string parameterName(const FunctionDecl &function, unsigned place) {
   std::string name;
   for (const FunctionDecl *other : function.getMostRecentDecl()->redecls())
@@ -116,8 +123,8 @@ json::Array CallableWriter::parameters(const FunctionDecl &function) {
         (other->getNumParams() == declared->getNumParams() && !names_.headerAt(other->getLocation()).empty()))
       declared = other;
   json::Array result;
-  for (const ParmVarDecl *parameter : declared->parameters()) {
-    const unsigned place = result.size();
+  for (const ParmVarDecl *parameter : declared->parameters().drop_front(objectParameterCount(function))) {
+    const unsigned place = objectParameterCount(function) + result.size();
     QualType type = parameter->getType();
     if (!declared->hasPrototype() && context_.isPromotableIntegerType(type))
       type = context_.getPromotedIntegerType(type);
@@ -139,7 +146,7 @@ void CallableWriter::describeMember(const CXXMethodDecl &method, json::Object &e
                                       : "method";
   entry["owner"] = names_.print(*method.getParent());
   entry["access"] = accessName(method.getAccess());
-  entry["const"] = method.isConst();
+  entry["const"] = leavesObjectAlone(method);
   entry["virtual"] = method.isVirtual();
   entry["pure"] = isPure(method);
   entry["explicit"] = (constructor && constructor->isExplicit()) || (conversion && conversion->isExplicit());

@@ -20,6 +20,19 @@ bool hasDefault(const NamedDecl &parameter) {
   return cast<TemplateTemplateParmDecl>(parameter).hasDefaultArgument();
 }
 
+// What a template parameter is deduced as if it is the type of an explicit `this`. Otherwise null.
+QualType objectTypeFor(const TemplateDecl &generic, const TemplateTypeParmDecl &parameter) {
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(generic.getTemplatedDecl());
+  if (!method || objectParameterCount(*method) == 0)
+    return {};
+  const QualType object = method->getParamDecl(0)->getType();
+  const auto *named = object.getNonReferenceType()->getAs<TemplateTypeParmType>();
+  if (!named || named->getIndex() != parameter.getIndex())
+    return {};
+  const QualType owner = typeOf(*method->getParent());
+  return object->isRValueReferenceType() ? generic.getASTContext().getLValueReferenceType(owner) : owner;
+}
+
 QualType specialise(Sema &sema, TemplateDecl &generic, TemplateArgumentListInfo &arguments) {
 #if LLVM_VERSION_MAJOR >= 22
   return sema.CheckTemplateIdType(ElaboratedTypeKeyword::None, TemplateName(&generic), generic.getLocation(), arguments,
@@ -86,8 +99,9 @@ std::optional<TemplateArgumentListInfo> Instantiator::plainArguments(const Templ
       break;
     const auto *value = dyn_cast<NonTypeTemplateParmDecl>(parameter);
     TemplateArgument argument;
-    if (isa<TemplateTypeParmDecl>(parameter)) {
-      const std::vector<QualType> choices = plainTypes(*parameter);
+    if (const auto *typeParameter = dyn_cast<TemplateTypeParmDecl>(parameter)) {
+      const QualType object = objectTypeFor(generic, *typeParameter);
+      const std::vector<QualType> choices = object.isNull() ? plainTypes(*parameter) : std::vector{object};
       isNew |= attempt < choices.size();
       argument = TemplateArgument(choices[std::min(attempt, choices.size() - 1)]);
     } else if (value && (value->getType()->isDependentType() || value->getType()->isIntegralOrEnumerationType())) {

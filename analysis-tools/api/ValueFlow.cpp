@@ -68,8 +68,11 @@ std::string ValueFlow::slotOf(const ValueDecl &declaration) {
     return context_.getSourceManager().isInSystemHeader(declaration.getLocation()) ? ""
                                                                                    : "." + qualifiedName(declaration);
   const auto *parameter = dyn_cast<ParmVarDecl>(&declaration);
-  if (parameter && llvm::is_contained(function_->parameters(), parameter))
-    return ids_.of(*function_) + "#" + std::to_string(parameter->getFunctionScopeIndex());
+  if (parameter && llvm::is_contained(function_->parameters(), parameter)) {
+    const unsigned place = parameter->getFunctionScopeIndex();
+    const unsigned first = objectParameterCount(*function_);
+    return place < first ? "" : ids_.of(*function_) + "#" + std::to_string(place - first);
+  }
   const auto *variable = dyn_cast<VarDecl>(&declaration);
   return variable && variable->isLocalVarDecl() && !type->isRecordType()
              ? ids_.of(*function_) + "#$" + variable->getNameAsString()
@@ -177,7 +180,8 @@ void ValueFlow::readCall(const CallExpr &call) {
   if (const auto *member = dyn_cast<CXXMemberCallExpr>(&call);
       member && isa<CXXConversionDecl>(callee) && callee->getReturnType()->isBooleanType() && !ids_.isProjects(*callee))
     mark(member->getImplicitObjectArgument(), &Slot::nullChecked);
-  const bool startsWithObject = isa<CXXOperatorCallExpr>(call) && isa<CXXMethodDecl>(callee) && !arguments.empty();
+  const bool startsWithObject = !arguments.empty() && (objectParameterCount(*callee) > 0 ||
+                                                       (isa<CXXOperatorCallExpr>(call) && isa<CXXMethodDecl>(callee)));
   readArguments(*callee, arguments.drop_front(startsWithObject ? 1 : 0));
 }
 

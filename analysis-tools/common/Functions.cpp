@@ -135,6 +135,14 @@ std::vector<const Stmt *> statementsOf(const FunctionDecl &definition) {
   return statements;
 }
 
+unsigned objectParameterCount([[maybe_unused]] const FunctionDecl &function) {
+#if LLVM_VERSION_MAJOR >= 18
+  return function.hasCXXExplicitFunctionObjectParameter() ? 1 : 0;
+#else
+  return 0;
+#endif
+}
+
 const FunctionDecl &patternOf(const FunctionDecl &function) {
   const FunctionDecl *pattern = function.getTemplateInstantiationPattern(/*ForDefinition=*/true);
   return pattern ? *pattern : function;
@@ -172,7 +180,7 @@ std::string signatureOf(const FunctionDecl &function) {
   out << qualifiedName(function) << '(';
   llvm::ListSeparator comma;
   for (const ParmVarDecl *parameter : function.parameters()) {
-    out << comma;
+    out << comma << (parameter->getFunctionScopeIndex() < objectParameterCount(function) ? "this " : "");
     parameter->getOriginalType().print(out, policy, parameter->getName());
   }
   if (function.isVariadic())

@@ -25,6 +25,9 @@ void forEachStatement(const clang::Stmt *root, llvm::function_ref<void(const cla
 /// A function's written member initialisers, then its body.
 std::vector<const clang::Stmt *> statementsOf(const clang::FunctionDecl &definition);
 
+/// 1 if its first parameter is an explicit `this`, and otherwise 0.
+unsigned objectParameterCount(const clang::FunctionDecl &function);
+
 /// The written function behind an instantiation, or the function itself.
 const clang::FunctionDecl &patternOf(const clang::FunctionDecl &function);
 

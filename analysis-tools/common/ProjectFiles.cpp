@@ -2,6 +2,7 @@
 
 #include <clang/Basic/FileManager.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 namespace palm {
 namespace {
@@ -19,11 +20,17 @@ bool removeFolder(llvm::StringRef &path, llvm::StringRef folder) {
 ProjectFiles::ProjectFiles(ProjectFolders folders, const clang::SourceManager &sources)
     : folders_(std::move(folders)), sources_(sources) {}
 
+// Resolving a path takes a system call for each of its parts, so each folder and each file is resolved only once.
 std::string ProjectFiles::realPath(clang::FileEntryRef file) const {
-  llvm::SmallString<256> absolute(file.getName());
-  sources_.getFileManager().makeAbsolutePath(absolute);
-  llvm::SmallString<256> real;
-  return std::string(llvm::sys::fs::real_path(absolute, real) ? absolute : real);
+  const auto [known, isNew] = realPaths_.try_emplace(file.getName());
+  if (isNew) {
+    llvm::SmallString<256> path = sources_.getFileManager().getCanonicalName(file.getDir());
+    llvm::sys::path::append(path, llvm::sys::path::filename(file.getName()));
+    llvm::SmallString<256> target;
+    const bool isLink = llvm::sys::fs::is_symlink_file(path) && !llvm::sys::fs::real_path(path, target);
+    known->second = std::string(isLink ? target : path);
+  }
+  return known->second;
 }
 
 std::string ProjectFiles::path(clang::FileEntryRef file) const {

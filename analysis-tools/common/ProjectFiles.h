@@ -3,6 +3,7 @@
 #include <clang/AST/DeclBase.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringMap.h>
 
 #include <string>
 
@@ -38,6 +39,7 @@ private:
   const clang::SourceManager &sources_;
   mutable llvm::BumpPtrAllocator storage_;
   mutable llvm::DenseMap<clang::FileID, llvm::StringRef> paths_;
+  mutable llvm::StringMap<std::string> realPaths_;
 };
 
 } // namespace palm

@@ -3,7 +3,9 @@ file(WRITE "${PROJECT}/include/outer.h" "#include <stdarg.h>\n#include \"inner.h
 file(WRITE "${PROJECT}/include/inner.h" "#pragma once\n")
 file(WRITE "${PROJECT}/include/unused.h" "")
 file(WRITE "${PROJECT}/a.c" "#include <stdio.h>\n#include <outer.h>\n#if 0\n#include <unused.h>\n#endif\n")
-file(WRITE "${PROJECT}/b.cpp" "#include <string>\n#include \"include/../include/inner.h\"\n")
+file(CREATE_LINK include/inner.h "${PROJECT}/link.h" SYMBOLIC)
+# It only preprocesses, so what a compiler would reject does not matter.
+file(WRITE "${PROJECT}/b.cpp" "#include <string>\n#include \"include/../link.h\"\nint broken = undeclared;\n")
 file(WRITE "${PROJECT}/build/compile_commands.json" "[
   {\"directory\": \"${PROJECT}\", \"file\": \"a.c\", \"command\": \"gcc -Iinclude -fconserve-stack -c a.c\"},
   {\"directory\": \"${PROJECT}\", \"file\": \"b.cpp\", \"command\": \"g++ -Werror -Wlogical-op -c b.cpp\"}]")
@@ -24,6 +26,14 @@ expect("${root}/include/inner.h" GET "${found}" includes 0)
 expect(2 LENGTH "${found}" included_by "${root}/include/inner.h")
 expect(1 LENGTH "${found}" included_by "${root}/include/outer.h")
 expect("${root}/a.c" GET "${found}" included_by "${root}/include/outer.h" 0)
+expect("${root}/b.cpp" GET "${found}" directly_included_by "${root}/include/inner.h" 0)
+expect("${root}/include/outer.h" GET "${found}" directly_included_by "${root}/include/inner.h" 1)
+
+file(APPEND "${PROJECT}/a.c" "#include <missing.h>\n")
+execute_process(COMMAND "${TOOL}" --project "${PROJECT}" -p "${PROJECT}/build" RESULT_VARIABLE status ERROR_VARIABLE said)
+if(NOT status EQUAL 1 OR NOT said MATCHES "missing.h")
+  message(FATAL_ERROR "a missing header gave status ${status}: ${said}")
+endif()
 
 execute_process(COMMAND "${TOOL}" --project "${PROJECT}" -p "${PROJECT}/include" RESULT_VARIABLE status ERROR_VARIABLE said)
 if(NOT status EQUAL 2 OR NOT said MATCHES "compile_commands.json")

@@ -2,6 +2,8 @@
 #include "common/Json.h"
 #include "common/Tool.h"
 
+#include <cstdlib>
+
 namespace cl = llvm::cl;
 using namespace palm;
 
@@ -57,5 +59,9 @@ int main(int argc, const char **argv) {
   }
   if (!writeFile(outputFlag, lines))
     return exitBadInput;
-  return failed ? exitParseError : 0;
+  llvm::outs().flush();
+  if (llvm::outs().has_error())
+    return exitBadInput;
+  // Destroying LLVM's thousands of globals would take longer than some sections do.
+  std::_Exit(failed ? exitParseError : 0);
 }

@@ -11,6 +11,7 @@ from typing import Any
 from palm.domain.errors import MachineError, ProjectError
 from palm.domain.project import Project, Unit
 from palm.sandbox import Command
+from palm.toolchain.install import CURRENT_LLVM
 from palm.workbench import Workbench
 from palm.workspace import digest, digest_file
 
@@ -85,12 +86,29 @@ class Scanner:
         parse = self._parsed(unit, name, everything=name not in BASIC_SECTIONS)
         with parse.lock:
             if parse.errors:
-                raise parse_error(unit.path, parse.errors)
+                raise self.parse_error(unit.path, parse.errors)
             if name not in parse.encoded:
                 raise ProjectError(f"palm's {name} analysis failed on {unit.path}.", "Leave it out with --exclude.")
             if name not in parse.decoded:
                 parse.decoded[name] = json.loads(parse.encoded[name])
             return parse.decoded[name]
+
+    def parse_error(self, path: str, errors: Sequence[str]) -> ProjectError:
+        next_step = "Fix that error, or leave the file out with --exclude."
+        if remedy := self.remedy_if_valid(errors):
+            next_step += f" If your compiler accepts the file, {remedy}."
+        return ProjectError(f"{path} does not parse ({errors[0]}).", next_step, "\n".join(errors))
+
+    def remedy_if_valid(self, errors: Sequence[str]) -> str | None:
+        """What to do if these errors only mean that the code is too new for this Clang."""
+        version = self.bench.toolchain.version
+        if errors[0].endswith("file not found"):
+            return None
+        if version != CURRENT_LLVM:
+            return f"it may be too new for Clang {version}: set `llvm_version: {CURRENT_LLVM}` (--llvm-version)"
+        if "/include/c++/" in errors[0]:
+            return f"its standard library is too new for Clang {version}: set CXX to an older g++"
+        return None
 
     def arguments(self, unit: Unit) -> list[str]:
         """What any of the analysis tools needs to parse the unit."""
@@ -171,12 +189,3 @@ class Scanner:
         if path.is_relative_to(self.project.root) or path.is_relative_to(self.project.build_folder):
             return digest(self.bench.workspace.read(path))
         return digest_file(path)
-
-
-def parse_error(path: str, errors: Sequence[str]) -> ProjectError:
-    next_step = "Fix that error, or leave the file out with --exclude."
-    if "/include/c++/" in errors[0]:
-        next_step = (
-            "If your compiler accepts the file, its standard library is too new for Clang 17: set CXX to an older g++."
-        )
-    return ProjectError(f"{path} does not parse ({errors[0]}).", next_step, "\n".join(errors))

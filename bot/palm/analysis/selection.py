@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from palm.analysis.locator import Locator
-from palm.analysis.scanner import parse_error
 from palm.domain.errors import ProjectError
 from palm.domain.function import Function, Unreached
 
@@ -28,9 +27,11 @@ class Selection:
         errors = locator.scanner.errors(failed[0]) if failed else ()
         # A header that nothing includes may be meant for another platform, which is no fault of the project.
         if any(locator.is_source(unit.path) for unit in failed):
-            self.failures.append(parse_error(path, errors))
+            self.failures.append(locator.scanner.parse_error(path, errors))
         elif locator.paths.is_in_project(path):
             reason = f"{NOT_COMPILED}, and it does not parse alone ({errors[0]})" if errors else NOT_COMPILED
+            if errors and (remedy := locator.scanner.remedy_if_valid(errors)):
+                reason += f". If your compiler accepts it, {remedy}"
             self.unseen.append((path, Unreached(function=path, reason=reason)))
 
     def warnings(self) -> list[str]:

@@ -28,7 +28,7 @@ class Machine:
 
 @contextmanager
 def open_machine(folder: Path, settings: Settings, progress: Progress) -> Iterator[Machine]:
-    if settings.llvm_dir or is_installed(installed_prefix(settings.cache_dir)):
+    if settings.llvm_dir or is_installed(installed_prefix(settings.cache_dir, settings.llvm_version)):
         with open_workbench(folder, settings, progress) as bench:
             yield Machine.of(bench)
         return

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from palm.settings.fields import Flag, Lines, LocalPath, NotInFile, Trusted
 
@@ -25,6 +25,10 @@ def _default_cache_dir() -> Path:
     # Root's home folder is closed to the user that project code runs as.
     is_root = os.name == "posix" and os.geteuid() == 0
     return platformdirs.site_cache_path("palm") if is_root else platformdirs.user_cache_path("palm")
+
+
+def _as_number(value: object) -> object:
+    return int(value) if isinstance(value, str) and value.isdecimal() else value
 
 
 class RunSettings(BaseModel):
@@ -62,8 +66,11 @@ class RunSettings(BaseModel):
         description="The folder for the toolchain and work folders. By default `~/.cache/palm`, "
         "or `/var/cache/palm` for root.",
     )
+    llvm_version: Annotated[Literal[17, 22], BeforeValidator(_as_number)] = Field(
+        17, description="The LLVM that parses and searches the project. 22 accepts C++23 and C23, which 17 may not."
+    )
     llvm_dir: Annotated[LocalPath | None, NotInFile()] = Field(
-        None, description="The prefix of an LLVM 17 to use instead of installing one."
+        None, description="The prefix of an LLVM of that version, to use instead of installing one."
     )
     tools_dir: Annotated[LocalPath | None, NotInFile()] = Field(
         None, description="A folder with palm's analysis tools already built."

@@ -1,4 +1,4 @@
-"""Finds or installs LLVM 17 and the build tools, and builds palm's analysis tools once."""
+"""Finds or installs LLVM and the build tools, and builds palm's analysis tools once."""
 
 from palm.toolchain.googletest import GoogleTest
 from palm.toolchain.tools import Toolchain, load_toolchain

@@ -64,7 +64,7 @@ class AnalysisTools:
         if not built.ok:
             raise MachineError(
                 f"palm's analysis tool {name} does not build.",
-                "It needs g++ 9 or later and Clang 17's development files; run `palm doctor`.",
+                "It needs g++ 9 or later and Clang's development files; run `palm doctor`.",
                 built.text,
             )
 

@@ -8,12 +8,19 @@ from palm.domain.errors import MachineError
 from palm.toolchain.conda import CHANNEL, PACKAGES, install_packages
 from palm.workspace import digest, hold_lock, remove_tree, write_atomically
 
+DEFAULT_LLVM = 17
+CURRENT_LLVM = 22
+_LLVM_RELEASES = {DEFAULT_LLVM: "17.0.6", CURRENT_LLVM: "22.1.0"}
 NEEDED_GIGABYTES = 4
 _FINISHED = ".palm-installed"
 
 
-def installed_prefix(cache_dir: Path) -> Path:
-    return cache_dir / "toolchain" / digest(*PACKAGES)[:12]
+def packages_for(llvm_version: int) -> tuple[str, ...]:
+    return tuple(package.replace(_LLVM_RELEASES[DEFAULT_LLVM], _LLVM_RELEASES[llvm_version]) for package in PACKAGES)
+
+
+def installed_prefix(cache_dir: Path, llvm_version: int = DEFAULT_LLVM) -> Path:
+    return cache_dir / "toolchain" / digest(*packages_for(llvm_version))[:12]
 
 
 def is_installed(prefix: Path) -> bool:
@@ -33,13 +40,13 @@ def install_toolchain(prefix: Path, say: Callable[[str], None], packages: Sequen
                 f"The toolchain needs {NEEDED_GIGABYTES} GB free in {prefix.parent}.",
                 "Free some space, or choose another --cache-dir.",
             )
-        say(f"Installing LLVM 17 and GoogleTest from {CHANNEL} (once)")
+        say(f"Installing LLVM and GoogleTest from {CHANNEL} (once)")
         try:
             install_packages(prefix, downloads, packages)
         except Exception as error:  # rattler's errors share no base class
             raise MachineError(
                 f"The toolchain could not be installed from {CHANNEL}.",
-                "Check the network and run `palm setup` again, or point --llvm-dir at an LLVM 17.",
+                "Check the network and run `palm setup` again, or point --llvm-dir at an LLVM of your own.",
                 str(error),
             ) from error
         write_atomically(prefix / _FINISHED, b"")

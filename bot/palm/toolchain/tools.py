@@ -13,16 +13,16 @@ from palm.sandbox.launcher_build import require_supported_platform, system_compi
 from palm.settings import Settings
 from palm.toolchain.analysis_tools import AnalysisTools
 from palm.toolchain.googletest import GoogleTest, isolate_googletest
-from palm.toolchain.install import install_toolchain, installed_prefix, is_installed
+from palm.toolchain.install import DEFAULT_LLVM, install_toolchain, installed_prefix, is_installed, packages_for
 from palm.workspace import is_open_to_others
 
-LLVM_MAJOR = "17"
 _DEBIAN_PACKAGES = {"ninja": "ninja-build"}
 
 
 class Toolchain:
     def __init__(self, llvm: Path, settings: Settings, say: Callable[[str], None]) -> None:
         self.llvm = llvm
+        self.version = settings.llvm_version
         self._settings = settings
         self._say = say
         self._built: dict[str, Path] = {}
@@ -34,7 +34,7 @@ class Toolchain:
     def find(self, name: str) -> Path | None:
         """The toolchain's own, else the system's. An LLVM tool of another version never stands in."""
         is_llvm = name.startswith(("clang", "llvm-"))
-        versioned = f"{name}-{LLVM_MAJOR}"
+        versioned = f"{name}-{self.version}"
         own = [self.llvm / "bin" / file for file in ((versioned, name) if self._is_shared_prefix else (name,))]
         system = shutil.which(versioned if is_llvm else name)
         return next((path for path in own if path.exists()), Path(system) if system else None)
@@ -50,10 +50,8 @@ class Toolchain:
 
     def analysis_tool(self, name: str) -> Path:
         if name not in self._built:
-            prebuilt = self._settings.tools_dir
-            if prebuilt is not None and not (prebuilt / name).exists():
-                raise MachineError(f"{prebuilt} has no {name}.", "Build it there, or leave out --tools-dir.")
-            self._built[name] = prebuilt / name if prebuilt else self.analysis_tools.build(name)
+            folder = self._settings.tools_dir
+            self._built[name] = self._prebuilt(folder / name) if folder else self.analysis_tools.build(name)
         return self._built[name]
 
     @functools.cached_property
@@ -95,15 +93,27 @@ class Toolchain:
     @property
     def _is_shared_prefix(self) -> bool:
         """Such as /usr, where a plain `clang` may be any version."""
-        return (self.llvm / "bin" / f"clang++-{LLVM_MAJOR}").exists() and not (self.llvm / "conda-meta").exists()
+        return (self.llvm / "bin" / f"clang++-{self.version}").exists() and not (self.llvm / "conda-meta").exists()
+
+    def _prebuilt(self, program: Path) -> Path:
+        next_step = "Build it there, or leave out --tools-dir."
+        if not program.exists():
+            raise MachineError(f"{program.parent} has no {program.name}.", next_step)
+        version = run_trusted([program, "--version"]).text
+        if f"LLVM version {self.version}." not in version:
+            raise MachineError(f"{program} is not built for LLVM {self.version}.", next_step, version)
+        return program
 
     def check(self) -> None:
-        next_step = "Point --llvm-dir at a prefix such as /usr/lib/llvm-17, or leave it out so that palm installs one."
-        if not any((self.llvm / "bin" / name).exists() for name in ("clang", f"clang-{LLVM_MAJOR}")):
+        next_step = (
+            f"Point --llvm-dir at a prefix such as /usr/lib/llvm-{self.version}, or leave it out so that palm installs "
+            f"one. palm's image has only LLVM {DEFAULT_LLVM}; use the runner action for another."
+        )
+        if not any((self.llvm / "bin" / name).exists() for name in ("clang", f"clang-{self.version}")):
             raise MachineError(f"{self.llvm} has no bin/clang.", next_step)
         version = run_trusted([self.tool("clang"), "-dumpversion"]).text.strip()
-        if version.partition(".")[0] != LLVM_MAJOR:
-            raise MachineError(f"The Clang in {self.llvm} is not version {LLVM_MAJOR}.", next_step, version)
+        if version.partition(".")[0] != str(self.version):
+            raise MachineError(f"The Clang in {self.llvm} is not version {self.version}.", next_step, version)
         if os.geteuid() == 0 and not is_open_to_others(self.llvm):
             raise MachineError(
                 f"palm runs as root, so project code runs as another user, who cannot enter {self.llvm}.",
@@ -123,9 +133,9 @@ def load_toolchain(
 ) -> Toolchain:
     """One that is not required is neither installed nor checked."""
     require_supported_platform()
-    llvm = settings.llvm_dir or installed_prefix(settings.cache_dir)
+    llvm = settings.llvm_dir or installed_prefix(settings.cache_dir, settings.llvm_version)
     if required and settings.llvm_dir is None and not is_installed(llvm):
-        install_toolchain(llvm, say)
+        install_toolchain(llvm, say, packages_for(settings.llvm_version))
     toolchain = Toolchain(llvm, settings, say)
     if required:
         toolchain.check()

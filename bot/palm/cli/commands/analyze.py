@@ -12,7 +12,7 @@ from palm.sandbox.launcher_build import require_supported_platform
 
 _SETTINGS = (
     *("files", "include", "configure_args", "build_command", "compile_commands"),
-    *("llvm_dir", "tools_dir", "cache_dir", "jobs", "readable", "model_modes", "model_prompts"),
+    *("llvm_version", "llvm_dir", "tools_dir", "cache_dir", "jobs", "readable", "model_modes", "model_prompts"),
 )
 
 

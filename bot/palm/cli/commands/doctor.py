@@ -27,7 +27,7 @@ def register(app: typer.Typer) -> None:
     app.command()(doctor)
 
 
-@with_setting_flags(["cache_dir", "llvm_dir", "tools_dir", "base"])
+@with_setting_flags(["cache_dir", "llvm_version", "llvm_dir", "tools_dir", "base"])
 def doctor(
     path: Annotated[Path, typer.Argument(help="The project's folder.")] = Path(), *, flags: dict[str, Any]
 ) -> None:
@@ -89,22 +89,30 @@ def _toolchain(settings: Settings) -> str:
     from palm.toolchain import load_toolchain
     from palm.toolchain.install import NEEDED_GIGABYTES, installed_prefix, is_installed
 
-    if settings.llvm_dir is None and not is_installed(installed_prefix(settings.cache_dir)):
+    if settings.llvm_dir is None and not is_installed(installed_prefix(settings.cache_dir, settings.llvm_version)):
         raise MachineError(
-            "LLVM 17 is not installed yet.",
+            f"LLVM {settings.llvm_version} is not installed yet.",
             f"`palm setup` or the first run installs it in {settings.cache_dir}, and needs {NEEDED_GIGABYTES} GB.",
         )
     toolchain = load_toolchain(settings)
     for name in ("clang++", "clang-format", "llvm-nm", "llvm-symbolizer", "cmake", "ninja"):
         toolchain.tool(name)
     if settings.tools_dir is None and not (toolchain.llvm / "include" / "clang" / "Tooling").is_dir():
-        raise MachineError(f"{toolchain.llvm} lacks Clang's headers.", "Install libclang-17-dev and llvm-17-dev.")
+        raise MachineError(
+            f"{toolchain.llvm} lacks Clang's headers.",
+            f"Install libclang-{toolchain.version}-dev and llvm-{toolchain.version}-dev.",
+        )
     if not _parses(b"#include <gmock/gmock.h>", system_compiler(), "-E", *toolchain.googletest.include_flags):
         raise MachineError("GoogleTest is not installed.", "Install libgtest-dev and libgmock-dev.")
     if not _parses(b"#include <functional>", toolchain.tool("clang++"), *toolchain.clang_flags(system_compiler())):
-        raise MachineError("Clang 17 cannot parse this g++'s standard library.", "Use an older g++, or palm's image.")
+        raise MachineError(
+            f"Clang {toolchain.version} cannot parse this g++'s standard library.",
+            "Choose the newest --llvm-version, an older g++, or palm's image.",
+        )
     absent = [name for name in ("meson", "bear") if toolchain.find(name) is None]
-    return " ".join([f"LLVM 17 in {toolchain.llvm}.", *(f"Some projects also need {name}." for name in absent)])
+    return " ".join(
+        [f"LLVM {toolchain.version} in {toolchain.llvm}.", *(f"Some projects also need {name}." for name in absent)]
+    )
 
 
 def _parses(source: bytes, *compiler: str | Path) -> bool:

@@ -14,9 +14,9 @@ def register(app: typer.Typer) -> None:
     app.command()(setup)
 
 
-@with_setting_flags(["cache_dir", "llvm_dir", "tools_dir", "jobs"])
+@with_setting_flags(["cache_dir", "llvm_version", "llvm_dir", "tools_dir", "jobs"])
 def setup(*, flags: dict[str, Any]) -> None:
-    """Install LLVM 17 and GoogleTest, and build palm's own tools."""
+    """Install LLVM and GoogleTest, and build palm's own tools."""
     from palm.engines.search.driver import build_runtime
     from palm.toolchain import load_toolchain
     from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
@@ -26,6 +26,6 @@ def setup(*, flags: dict[str, Any]) -> None:
     toolchain = load_toolchain(settings, say)
     tool = toolchain.analysis_tool(NEEDED_BY_EVERY_RUN)
     build_runtime(toolchain, settings.cache_dir, system_compiler(), say)
-    typer.echo(f"LLVM 17: {toolchain.llvm}")
+    typer.echo(f"LLVM {toolchain.version}: {toolchain.llvm}")
     typer.echo(f"GoogleTest: {toolchain.googletest.prefix or 'from the system'}")
     typer.echo(f"Analysis tools: {tool.parent}")
