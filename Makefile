@@ -6,7 +6,7 @@ BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/.installed
 PYTEST := "$(BIN)/pytest" --numprocesses=auto --dist=loadfile
 
-.PHONY: demo setup test test-slow test-image lint lint-python lint-cxx docs
+.PHONY: demo setup test test-slow test-current-llvm test-image lint lint-python lint-cxx docs
 
 demo: setup
 	PALM="$(BIN)/palm" examples/demo/run build/demo
@@ -19,6 +19,9 @@ test: setup
 
 test-slow: setup
 	$(PYTEST) -m slow
+
+test-current-llvm: $(INSTALLED)
+	"$(BIN)/pytest" -m current_llvm tests/current_llvm
 
 test-image: $(INSTALLED)
 	PALM_TEST_IMAGE=$${PALM_TEST_IMAGE:-1} "$(BIN)/pytest" tests/image

@@ -13,6 +13,13 @@ jobs:
         with:
           persist-credentials: false
       - run: .ci/run
+  current-llvm:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: make test-current-llvm
   image:
     runs-on: ubuntu-latest
     steps:

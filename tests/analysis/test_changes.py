@@ -171,6 +171,18 @@ def test_a_file_that_does_not_parse_ends_the_run_only_if_it_is_alone(make_reposi
         pass
 
 
+def test_a_newer_llvm_is_suggested_for_new_syntax_and_not_for_a_missing_file(make_repository):
+    files = {
+        "box.cpp": "struct Box { int side; int area(this const Box &self) { return self.side; } };\n",
+        "lid.hpp": "struct Lid { int side; int area(this const Lid &self) { return self.side; } };\n",
+        "lost.c": '#include "lost.h"\nint lost(void) { return 1; }\n',
+        "old.c": "int old(void) { return 1; }\n",
+    }
+    with analysed(make_repository(files), all=True) as run:
+        suggested = {text.split()[0]: "llvm_version: 22" in text for text in run.warnings}
+    assert suggested == {"box.cpp": True, "lid.hpp": True, "lost.c": False}
+
+
 def test_a_header_that_nothing_includes_is_seen_through_a_probe(make_repository):
     base = {"include/mid.hpp": "template <class T> T mid(T a, T b) { return (a + b) / 2; }\n"}
     with analysed(make_repository(base, edited(base, ("include/mid.hpp", "(a + b)", "a + (b - a)")))) as run:

@@ -51,6 +51,15 @@ def test_a_wrong_llvm_folder_is_explained(tmp_path):
         load_toolchain(Settings(llvm_dir=tmp_path))
 
 
+def test_a_folder_made_for_another_llvm_is_refused(toolchain, tmp_path):
+    with pytest.raises(MachineError, match="not version 22"):
+        load_toolchain(Settings(llvm_version="22", llvm_dir=toolchain.llvm))
+    (tmp_path / "brinfo").write_text("#!/bin/sh\necho LLVM version 22.1.0\n")
+    (tmp_path / "brinfo").chmod(0o755)
+    with pytest.raises(MachineError, match="not built for LLVM 17"):
+        load_toolchain(Settings(tools_dir=tmp_path)).analysis_tool("brinfo")
+
+
 def test_a_tool_is_built_once_for_each_content(toolchain, tmp_path):
     sources, said = tmp_path / "sources", []
     (sources / "search-runtime").mkdir(parents=True)

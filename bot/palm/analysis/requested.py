@@ -25,7 +25,7 @@ def requested_functions(locator: Locator) -> Selection:
     selection = Selection()
     for path in files:
         view = _view_of(locator, path, parsed)
-        if view is None and (settings.files or locator.is_source(path)):
+        if view is None and (settings.files or locator.is_source(path) or _fails_alone(locator, path)):
             selection.add_unseen_file(locator, path)
         for definition in view.functions_in(path) if view else ():
             if view and has_requested_name(definition.name, settings):
@@ -58,6 +58,12 @@ def _requested_files(locator: Locator, settings: Settings) -> list[str]:
     if not names or any("operator" in name for name in names):
         return files
     return [path for path in files if locator.mentions(path, names)]
+
+
+def _fails_alone(locator: Locator, header: str) -> bool:
+    """A source that fails is reported itself, and stands for the headers that it includes."""
+    failed = [unit for unit in locator.candidates(header) if locator.scanner.errors(unit)]
+    return bool(failed) and not any(locator.is_source(unit.path) for unit in failed)
 
 
 def _view_of(locator: Locator, path: str, parsed: Sequence[UnitView]) -> UnitView | None:
