@@ -27,7 +27,7 @@ def write_candidates(
         script = printer.script
         if not script.assertions:
             continue
-        needs = [*script.needs, *stub_needs]
+        needs = [*script.needs, *lab.catalog.variables, *stub_needs]
         body, helpers = "\n".join(script.lines), declarations.helpers(needs)
         code = "\n".join([body, *helpers])
         mocks = [Include(spelling=framework.mock_header, system=True)] if "MOCK_METHOD" in code else []

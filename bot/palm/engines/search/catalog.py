@@ -35,6 +35,7 @@ class Catalog:
         self.channels = builder.shaper.callbacks.channels
         self.obstacles = builder.obstacles
         self.graph = CallGraph(subject.api)
+        self.variables = linkage.variables
         self.threaded = linkage.imports_any(*_THREADING)
         self._prints = any(
             symbol.strip("_").removesuffix("_chk") in _PRINTING or symbol in _PRINTING for symbol in linkage.imported

@@ -3,18 +3,22 @@
 import re
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from palm.builds import NO_FORCED_INLINING, Builder, Library, Variant
 from palm.domain.errors import ProjectError
 from palm.domain.function import Subject
 from palm.domain.mutant import EXTERNAL_SWITCH, NOTED_CONDITIONS, Overlay
+from palm.engines.search import foreign_variables
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.driver import Driver
 from palm.engines.search.operation_builder import Linkage
+from palm.engines.search.script import standard_includes
 from palm.engines.search.thunks import write_thunks
 from palm.sandbox import Command
+from palm.testcode.compose import include_block
 from palm.workbench import Workbench
 from palm.workspace import digest
 
@@ -76,7 +80,19 @@ class HarnessBuilder:
         listing = (
             run_tool(self._bench, ["llvm-nm", "--undefined-only", "--just-symbol-name", *objects]) if objects else ""
         )
-        return Linkage(self._library.defined, self._library.undefined, frozenset(listing.split()))
+        return Linkage(self._library.defined, self._library.undefined, frozenset(listing.split()), self._stand_ins)
+
+    @cached_property
+    def _stand_ins(self) -> tuple[str, ...]:
+        declarations = Declarations(self._subject.api)
+
+        def compiles(needs: list[str]) -> bool:
+            includes = [*standard_includes(needs[-1]), *declarations.includes(needs)]
+            source = self._store(f"{include_block(includes)}\n{needs[-1]}\n".encode())
+            return self._builder.compile(self._subject, self._variant, source).object is not None
+
+        found = foreign_variables.definitions(self._builder.project, self._subject, self._library.undefined)
+        return tuple(need for needs in filter(compiles, found) for need in needs)
 
     def build(self, catalog: Catalog, driver: Driver, operations: Set[int]) -> Harness:
         """A thunk that does not compile is dropped, and the rest go on."""
@@ -84,7 +100,7 @@ class HarnessBuilder:
         errors: dict[int, str] = {}
         declarations = Declarations(self._subject.api)
         for _ in range(_MOST_ATTEMPTS):
-            thunks = write_thunks(catalog, declarations, driver.api_header, usable)
+            thunks = write_thunks(catalog, declarations, driver.api_header, usable, self._stand_ins)
             source = self._store(thunks.text.encode())
             compiled = self._builder.compile(
                 self._subject, self._variant, source, flags=["-Wno-everything"], overlay=self._overlay

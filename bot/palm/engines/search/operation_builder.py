@@ -40,6 +40,8 @@ class Linkage:
     defined: Set[str]
     undefined: Set[str]
     imported: Set[str] = field(default_factory=frozenset)
+    variables: tuple[str, ...] = ()
+    """The needs that define the variables among the undefined symbols."""
 
     def imports_any(self, *fragments: str) -> bool:
         return any(fragment in symbol for symbol in self.imported for fragment in fragments)

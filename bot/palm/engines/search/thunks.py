@@ -1,6 +1,6 @@
 """The C++ file through which the runtime calls a library."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from palm.engines.search.catalog import Catalog
@@ -21,13 +21,15 @@ class ThunkFile:
     operations_by_line: dict[int, frozenset[int]]
 
 
-def write_thunks(catalog: Catalog, declarations: Declarations, api_header: str, usable: Set[int]) -> ThunkFile:
+def write_thunks(
+    catalog: Catalog, declarations: Declarations, api_header: str, usable: Set[int], variables: Sequence[str]
+) -> ThunkFile:
     """`declarations` are those of the commit that is being built, where headers may have other names."""
     operations = {index: catalog.operations[index] for index in sorted(usable)}
     needs = {
         index: declarations.translate(operation.needs, catalog.declarations) for index, operation in operations.items()
     }
-    all_needs = [need for own in needs.values() for need in own]
+    all_needs = [*(need for own in needs.values() for need in own), *variables]
 
     def users(need: str) -> frozenset[int]:
         return frozenset(index for index, own in needs.items() if need in own)

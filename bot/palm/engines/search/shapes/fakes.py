@@ -34,7 +34,8 @@ class FakeFunction:
 
     def signature(self, names: list[str], name: str) -> str:
         qualifiers = (" const" if self.callable.const else "") + (" noexcept" if self.callable.noexcept else "")
-        return f"{declaration(self.callable.result)} {name}({self.channel.parameter_list(names)}){qualifiers}"
+        parameters = self.channel.parameter_list(names) + (", ..." if self.callable.variadic else "")
+        return f"{declaration(self.callable.result)} {name}({parameters}){qualifiers}"
 
     def returning(self, value: str) -> str:
         if self.callable.result.kind == "void":
