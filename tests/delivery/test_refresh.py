@@ -1,6 +1,7 @@
 """Tests that palm wrote earlier, and that a change breaks."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -93,3 +94,18 @@ def test_a_new_result_is_restated_a_test_of_a_gone_function_removed_and_a_crash_
         "TEST(SampleTest, Returns6) {\n  EXPECT_EQ(twice(2), 6);  // mine\n  EXPECT_EQ(twice(3), 9);\n}"
     )
     assert (found["SampleTest.CallsGone"].after, found["SampleTest.Crashes"].is_refreshed) == ("", False)
+
+
+@pytest.mark.slow
+def test_doctests_failures_are_read_too(load):
+    if not Path("/usr/include/doctest/doctest.h").exists():
+        pytest.skip("doctest is not installed")
+    loaded = load(TWICE_WITH_MAKE | {"tests/old.cpp": "#include <doctest/doctest.h>\n"})
+    body = 'CHECK(twice(2) == 4);\nCHECK_FALSE(twice(1) > 2);\nCHECK(std::to_string(twice(5)) == "10");'
+    loaded.merge(loaded.deliver(candidate("src/twice.c", body, "twice.h", "<string>", name="Returns4")))
+    loaded.repository.commit({"src/twice.c": "int twice(int value) { return 3 * value; }\n"})
+    loaded.reload()
+
+    (test,) = find_broken_tests(loaded.bench, loaded.change, loaded.project, [])
+
+    assert test.after == test.before.replace("4", "6").replace("CHECK_FALSE", "CHECK").replace("10", "15")

@@ -37,6 +37,9 @@ long stamp(int step);
 int sensor_read(void);
 int is_hot(void);
 int pin_level(void);
+extern const int board_revision;
+void board_log(const char *format, ...);
+int announce(int code);
 """
 SOURCE = """
 #include "shop.h"
@@ -99,6 +102,7 @@ void each_word(const char *text, void (*on_word)(const char *, size_t, void *), 
 int first_byte(FILE *file) { return fgetc(file); }
 long stamp(int step) { return step < 0 ? -1 : (long)time(NULL); }
 int is_hot(void) { return sensor_read() > 80; }
+int announce(int code) { board_log("code %d", code); return code > board_revision; }
 int pin_level(void) { return *(volatile int *)0x40020010; }
 """
 
@@ -176,6 +180,12 @@ def test_the_clock_is_never_asserted_on(found):
 def test_a_function_that_nothing_defines_is_scripted(found):
     assert "sensor_read_fake.result = 80;" in found.text("is_hot")
     assert "sensor_read_fake.result = 81;" in found.text("is_hot")
+
+
+def test_a_variable_and_a_variadic_function_that_nothing_defines_get_stand_ins(found):
+    assert "announce(" in found.text("announce")
+    helpers = "\n".join(found.proposal.candidates[0].helpers)
+    assert ("extern const int board_revision{};" in helpers, "format, ...) {" in helpers) == (True, True)
 
 
 def test_a_register_needs_hardware(found):

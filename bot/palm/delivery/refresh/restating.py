@@ -50,7 +50,7 @@ def _edit(test: str, line: int, actual: str, families: list[Family]) -> tuple[st
         start = test.rfind(assertion.macro, 0, first)
         if not test.count("\n", 0, start) <= line <= test.count("\n", 0, last):
             continue
-        if len(assertion.operands) == 1 and assertion.macro in _OPPOSITES:
+        if assertion.macro in _OPPOSITES and (assertion.macro != "CHECK" or len(assertion.operands) == 1):
             flipped = test[:start] + _OPPOSITES[assertion.macro] + test[start + len(assertion.macro) :]
             was_false = assertion.macro.endswith("FALSE")
             return flipped, str(not was_false), str(was_false)
@@ -70,7 +70,8 @@ def _is_value(nodes: Nodes) -> bool:
 def _literal(old: str, actual: str, families: list[Family]) -> str | None:
     """What a framework printed, in the form of the value that it replaces."""
     if old.startswith('"'):
-        return actual if _TEXT.fullmatch(actual) else None
+        # doctest prints a text without its quotes.
+        return next(filter(_TEXT.fullmatch, (actual, f'"{actual}"' if actual != "NULL" else "")), None)
     if character := _CHARACTER.fullmatch(actual):
         if old.startswith("'"):
             return character[1]
