@@ -72,6 +72,12 @@ int is_open(void) {
   return *(volatile int *)0x40020010 & MASK;
 }
 """
+ALARM_HEADER = """struct Bell {
+  virtual ~Bell() = default;
+  virtual void ring(int times) = 0;
+};
+void alert(Bell& bell);
+"""
 OVEN_BUILD = """cmake_minimum_required(VERSION 3.24)
 project(oven C CXX)
 option(OVEN_BUILD_TESTS "" OFF)
@@ -79,7 +85,7 @@ include(FetchContent)
 FetchContent_Declare(extra URL {url})
 FetchContent_MakeAvailable(extra)
 find_package(limit CONFIG REQUIRED)
-add_library(oven oven.c sensor.c)
+add_library(oven oven.c sensor.c alarm.cpp)
 target_include_directories(oven PUBLIC .)
 target_link_libraries(oven PRIVATE extra limit::limit)
 if(OVEN_BUILD_TESTS)
@@ -128,11 +134,14 @@ def oven(make_repository, make_folder):
             "CMakeLists.txt": OVEN_BUILD.format(url=extra.url),
             "oven.h": "int read_sensor(void);\nint is_hot(void);\nint clamp(int degrees);\nint is_open(void);\n",
             "oven.c": OVEN.replace("LIMIT", "80").replace("MASK", "1").replace(" - margin()", ""),
+            "alarm.hpp": ALARM_HEADER,
+            "alarm.cpp": '#include "alarm.hpp"\n',
             "sensor.c": "int read_sensor(void) { return 20; }\nint sensor_count(void) { return 1; }\n",
         }
         repository = make_repository(files, {"sensor.c": files["sensor.c"].replace("1", "2")})
         repository.git("checkout", "-q", "-b", "feature", "HEAD~1")
-        repository.commit({"oven.c": OVEN.replace("LIMIT", "90").replace("MASK", "4")})
+        alarm = files["alarm.cpp"] + "void alert(Bell& bell) { bell.ring(3); }\n"
+        repository.commit({"oven.c": OVEN.replace("LIMIT", "90").replace("MASK", "4"), "alarm.cpp": alarm})
         run = generate(
             repository,
             make_folder("out"),
@@ -162,6 +171,10 @@ def test_tests_that_are_off_by_default_and_talk_to_a_server_give_the_before_figu
 def test_the_tests_are_in_catch2_3_and_the_comment_says_what_ci_needs(oven):
     assert ("catch2/catch_test_macros.hpp" in oven.patch, "gtest" in oven.patch) == (True, False)
     assert "configure with `-DOVEN_BUILD_TESTS=ON`" in oven.comment
+
+
+def test_an_interface_gets_a_plain_fake_where_there_is_no_gmock(oven):
+    assert (oven.rows["alert"]["status"], "struct FakeBell : Bell {" in oven.patch) == ("tested", True)
 
 
 def test_a_listed_function_is_faked_although_the_project_defines_it(oven):
