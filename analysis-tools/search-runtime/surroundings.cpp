@@ -160,6 +160,10 @@ PALM_FAIL_ON(dup2, Refused)
 PALM_FAIL_ON(signal, Refused)
 PALM_FAIL_ON(sigaction, Refused)
 
+// The library's statics are reset for every run, so these lists would only grow, and look like a leak.
+int __wrap___cxa_atexit() { return 0; }
+int __wrap___cxa_thread_atexit() { return 0; }
+
 int __wrap_sleep(unsigned seconds) { return pause(seconds * Billion); }
 int __wrap_usleep(unsigned microseconds) { return pause(microseconds * std::int64_t{1000}); }
 int __wrap_nanosleep(const timespec *wait) {

@@ -66,6 +66,7 @@ double ratio(int part, int whole);
 std::string pad(std::string text);
 std::string pad(bool flag);
 bool is_local(const char (&zone)[4]);
+std::string greeting(bool formal);
 
 template <typename T> T larger(T left, T right) { return left < right ? right : left; }
 
@@ -124,6 +125,11 @@ double ratio(int part, int whole) {
 std::string pad(std::string text) { return " " + text; }
 std::string pad(bool flag) { return flag ? " yes" : " no"; }
 bool is_local(const char (&zone)[4]) { return zone[0] == 'L'; }
+
+std::string greeting(bool formal) {
+  static const std::vector<std::string> words{"hi", "good morning"};
+  return words[formal];
+}
 
 }
 """
@@ -208,3 +214,8 @@ def test_the_tests_pass_with_warnings_as_errors(found, toolchain, tmp_path, comp
 
 def test_a_reference_to_a_character_array_gets_a_literal_of_that_size(found):
     assert re.search(r'EXPECT_TRUE\(depot::is_local\("L.."\)\)', found.text("depot::is_local"))
+
+
+def test_what_a_local_static_holds_is_no_leak(found):
+    assert '"hi"' in found.text("depot::greeting")
+    assert found.findings("depot::greeting") == []

@@ -84,11 +84,25 @@ class OperationBuilder:
         operations += [held for operation in operations.copy() for held in self._held_by(operation, wanted)]
         for record in self._api.records:
             operations += [*self._fakes(record, wanted), *self._literals(record), *self._field_reads(record)]
+        operations = [operation for operation in operations if self._has_thunk(operation)]
         operations += self._builtin_releases({operation.product for operation in operations})
         for operation in operations:
             if operation.product:
                 self.objects.number(operation.product)
         return operations
+
+    def _has_thunk(self, operation: Operation) -> bool:
+        """Some types can be a field, but no argument."""
+        try:
+            operation.thunk()
+        except Unsupported as cause:
+            if operation.callable:
+                self._note_obstacle(operation.callable, cause)
+            return False
+        return True
+
+    def _note_obstacle(self, callable: Callable, cause: Unsupported) -> None:
+        self.obstacles.setdefault(callable.id, f"palm cannot make {cause} for `{callable.name}`")
 
     def _for_callable(self, callable: Callable) -> list[Operation]:
         owner = self.objects.records.get(callable.owner)
@@ -111,12 +125,11 @@ class OperationBuilder:
         for count in sorted({required, min(required + 1, len(callable.parameters)), len(callable.parameters)}):
             try:
                 usual = self._call(callable, count, unusual=False)
-                usual.thunk()  # Raises for a type that can be a field, but no argument.
                 operations.append(usual)
                 if _is_ambiguous(usual):
                     operations.append(self._call(callable, count, unusual=True))
             except Unsupported as cause:
-                self.obstacles.setdefault(callable.id, f"palm cannot make {cause} for `{callable.name}`")
+                self._note_obstacle(callable, cause)
         return operations
 
     def _call(self, callable: Callable, count: int, *, unusual: bool) -> Operation:
