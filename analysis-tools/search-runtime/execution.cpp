@@ -1,5 +1,6 @@
 #include "execution.h"
 
+#include "large_blocks.h"
 #include "surroundings.h"
 
 #include <sanitizer/asan_interface.h>
@@ -205,8 +206,10 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
   Execution execution{catalog, module, {}, {}, {}, std::vector<Execution::Channel>(catalog.channelCount), {}};
   current = &execution;
   execution.outcome.observations.reserve(options.observe ? 128 : 32);
-  if (!options.keepGlobals)
+  if (!options.keepGlobals) {
     module.restoreGlobals();
+    large_blocks::reset();
+  }
   heap::reset();
   trace::begin(options.trace);
   surroundings::begin(options.epoch);

@@ -59,7 +59,9 @@ __attribute__((no_builtin)) void erase(std::size_t position) {
   blocks.pop_back();
 }
 
-void onAllocate(const volatile void *pointer, std::size_t size) {
+} // namespace
+
+void noteAllocation(const volatile void *pointer, std::size_t size) {
   if (!tracking)
     return;
   const Lock lock;
@@ -70,7 +72,7 @@ void onAllocate(const volatile void *pointer, std::size_t size) {
     insert({start, size, serial++, Allocator::Unknown});
 }
 
-void onFree(const volatile void *pointer) {
+void noteRelease(const volatile void *pointer) {
   if (!tracking)
     return;
   const Lock lock;
@@ -78,11 +80,9 @@ void onFree(const volatile void *pointer) {
     erase(block - blocks.data());
 }
 
-} // namespace
-
 void install() {
   blocks.reserve(MostBlocks);
-  __sanitizer_install_malloc_and_free_hooks(onAllocate, onFree);
+  __sanitizer_install_malloc_and_free_hooks(noteAllocation, noteRelease);
 }
 
 void reset() {

@@ -24,6 +24,10 @@ struct Region {
 void install();
 void reset();
 
+// The sanitizer calls these for its own blocks.
+void noteAllocation(const volatile void *pointer, std::size_t size);
+void noteRelease(const volatile void *pointer);
+
 // Only the library's and the thunks' allocations count, so the runtime switches tracking off for its own.
 bool setTracking(bool tracking);
 bool isTracking();

@@ -1,6 +1,7 @@
 // Stand-ins, through the linker's --wrap, for the calls in which AddressSanitizer would report and end the process.
 #include "faults.h"
 #include "heap.h"
+#include "large_blocks.h"
 #include "own_memory.h"
 #include "surroundings.h"
 #include "trace.h"
@@ -31,7 +32,7 @@ constexpr unsigned char FreedShadow = 0xfd;
   __asan_get_shadow_mapping(&scale, &offset);
   const std::uintptr_t shadow = (reinterpret_cast<std::uintptr_t>(address) >> scale) + offset;
   const bool freed = *reinterpret_cast<const unsigned char *>(shadow) == FreedShadow;
-  fail(freed ? Fault::UseAfterFree : otherwise);
+  fail(freed || large_blocks::wasReleased(address) ? Fault::UseAfterFree : otherwise);
 }
 
 void checkRange(const void *start, std::size_t size, Fault fault) {
@@ -63,10 +64,18 @@ void checkSize(std::size_t size) {
 // The filling differs between epochs, so a value read from uninitialised memory shows up as unstable.
 void *allocate(std::size_t size, Allocator allocator) {
   checkSize(size);
-  void *block = std::malloc(size);
-  std::memset(block, surroundings::epoch() == 0 ? 0xbe : 0x41, std::min(size, FilledBytes));
+  void *large = heap::isTracking() ? large_blocks::allocate(size) : nullptr;
+  if (large != nullptr)
+    heap::noteAllocation(large, size);
+  void *block = large != nullptr ? large : std::malloc(size);
+  std::memset(block, surroundings::epoch() == 0 ? 0xbe : 0x41, large != nullptr ? size : std::min(size, FilledBytes));
   heap::label(block, allocator);
   return block;
+}
+
+bool isFromEarlier(const void *pointer) {
+  return large_blocks::holds(pointer) ? __asan_address_is_poisoned(pointer) == 0
+                                      : __sanitizer_get_ownership(pointer) != 0;
 }
 
 void checkRelease(const void *pointer, Allocator allocator) {
@@ -74,8 +83,16 @@ void checkRelease(const void *pointer, Allocator allocator) {
     return;
   const heap::Block *block = heap::blockAt(pointer);
   if (block != nullptr ? block->allocator != Allocator::Unknown && block->allocator != allocator
-                       : __sanitizer_get_ownership(pointer) == 0)
+                       : !isFromEarlier(pointer))
     fail(Fault::BadFree);
+}
+
+std::size_t sizeOf(const void *pointer) {
+  if (const heap::Block *block = heap::blockAt(pointer))
+    return block->size;
+  if (large_blocks::holds(pointer))
+    fail(Fault::Refused);
+  return __sanitizer_get_allocated_size(pointer);
 }
 
 // A block from before the sequence belongs to a global, which will be restored and must not dangle.
@@ -83,8 +100,13 @@ void release(void *pointer, Allocator allocator) {
   if (own_memory::release(pointer))
     return;
   checkRelease(pointer, allocator);
-  if (heap::blockAt(pointer) != nullptr)
+  const heap::Block *block = heap::blockAt(pointer);
+  if (block != nullptr && large_blocks::holds(pointer)) {
+    large_blocks::release(pointer, block->size);
+    heap::noteRelease(pointer);
+  } else if (block != nullptr) {
     std::free(pointer);
+  }
 }
 
 void *copy(void *to, const void *from, std::size_t size) {
@@ -155,7 +177,7 @@ void *__wrap_realloc(void *pointer, std::size_t size) {
   checkRelease(pointer, Allocator::Malloc);
   void *block = size == 0 && pointer != nullptr ? nullptr : allocate(size, Allocator::Malloc);
   if (pointer != nullptr && block != nullptr)
-    std::memcpy(block, pointer, std::min(size, __sanitizer_get_allocated_size(pointer)));
+    std::memcpy(block, pointer, std::min(size, sizeOf(pointer)));
   release(pointer, Allocator::Malloc);
   return block;
 }
@@ -227,7 +249,7 @@ void *operator new(std::size_t size) {
 void operator delete(void *block) noexcept {
   if (palm::heap::isTracking())
     palm::release(block, palm::heap::Allocator::New);
-  else if (!palm::own_memory::release(block))
+  else if (!palm::own_memory::release(block) && !palm::large_blocks::holds(block))
     std::free(block);
 }
 

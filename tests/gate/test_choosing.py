@@ -90,5 +90,10 @@ def test_of_two_tests_that_cannot_share_a_file_one_gives_way_to_the_next_best(be
         candidate(name, f"EXPECT_EQ(probe(), {result});", helpers=[f"static int probe() {{ return clamp({value}); }}"])
         for name, value, result in (("Above", 11, 10), ("Below", -1, 0))
     ]
-    kept = keep(bench, gate, [*clashing, OFFERED[1]]).tests
-    assert [test.candidate.name for test in kept] == ["Above", "OddlyJustBelow"]
+    kept = keep(bench, gate, [*clashing, OFFERED[2]]).tests
+    assert [test.candidate.name for test in kept] == ["Above", "JustBelow"]
+
+
+def test_a_very_odd_test_is_kept_only_for_a_changed_line(bench, gate):
+    above = candidate("OddlyAbove", "EXPECT_EQ(clamp(11), 10);", oddness=2)
+    assert [test.candidate.name for test in keep(bench, gate, [above, OFFERED[1]]).tests] == ["OddlyAbove"]

@@ -21,6 +21,8 @@ badge *badge_create(void);
 void badge_clear_name(badge *item);
 void badge_destroy(badge *item);
 int discount(const char *code, int items);
+int last_of_table(unsigned char fill);
+int first_of_table(unsigned char fill);
 """
 SOURCE = """
 #include "staff.h"
@@ -60,12 +62,28 @@ int discount(const char *code, int items) {
         return -2; /* code is too long */
     return 10;
 }
+
+static unsigned char *table_of(unsigned char fill) { return memset(realloc(malloc(50000), 300000), fill, 300000); }
+int last_of_table(unsigned char fill) {
+    unsigned char *table = table_of(fill);
+    int last = table[299999];
+    free(table);
+    return last;
+}
+int first_of_table(unsigned char fill) {
+    unsigned char *table = table_of(fill);
+    int first = table[0];
+    free(table);
+    return first;
+}
 """
 EDITS = [
     ("years >= 25", "years > 25"),
     ("    free(copy);\n", "    if (length != 2)\n        free(copy);\n"),
     ("free(item->name); item->name = NULL; }", "free(item->name); }"),
     ("return 10;", "return 5 + 5;"),
+    ("table[299999]", "table[fill == 7 ? 300000 : 299999]"),
+    ("return first;", "return fill == 7 ? table[0] : first;"),
     ("value * 2", "value + value"),
     ("return total / people;", "return people ? total / people : 0;"),
     ("strcpy(malloc(strlen(name) + 1), name)", 'strcat(strcpy(malloc(strlen(name) + 1), name), ".")'),
@@ -108,6 +126,14 @@ def test_a_new_overflow_is_a_crash_and_never_a_test(found):
     (finding,) = found.findings("with_dot")
     assert (finding.kind, finding.memory_error, finding.base_crashes_too) == ("crash", True, False)
     assert found.bodies("with_dot") == []
+
+
+@pytest.mark.parametrize(("name", "words"), [("last_of_table", "outside"), ("first_of_table", "freeing")])
+def test_large_blocks_are_guarded_like_small_ones(found, name, words):
+    (finding,) = found.findings(name)
+    assert (finding.kind, finding.reproducer) == ("crash", f"{name}(7);")
+    assert words in finding.after
+    assert found.bodies(name)
 
 
 def test_an_index_out_of_range_is_the_callers_fault(found):

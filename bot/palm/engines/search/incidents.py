@@ -28,6 +28,7 @@ MEMORY_ERRORS = {Fault.BAD_READ, Fault.BAD_WRITE, Fault.USE_AFTER_FREE, Fault.BA
 LEAK = "leak"
 """The key of an incident in which only the head leaves memory behind."""
 _PATIENCE = 100
+_REPEATS = 8
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,12 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
         return _is_beyond_doubt(lab, incident)
     if incident.fault in (Fault.HANG, Fault.ABORT) and side == HEAD:
         return not _looks_deliberate(lab, incident)
-    return True
+    return _always_survives(lab, calls, BASE if side == HEAD else HEAD)
+
+
+def _always_survives(lab: Laboratory, calls: Calls, side: int) -> bool:
+    """A stray access goes unnoticed where it happens to land in another block, and each run moves the blocks."""
+    return all(lab.runtime.run(calls, side, observe=False).fault == Fault.NONE for _ in range(_REPEATS))
 
 
 def _looks_deliberate(lab: Laboratory, incident: Incident) -> bool:
