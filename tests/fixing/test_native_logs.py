@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from damage import share_read
 from palm.fixing.logs import read_log
 from repositories import Repository
 
@@ -51,12 +52,16 @@ def output_of(command, folder):
 
 
 @pytest.fixture(scope="module")
-def read(make_folder):
+def folder(make_folder):
     folder = make_folder()
     Repository(folder).write(FILES)
     build = "g++ -g -fsanitize=address,undefined -c src/box.cpp && g++ -c tests/box_test.cpp"
     assert output_of(f"{build} && g++ -fsanitize=address,undefined *.o -lgtest_main -lgtest -o box", folder) == b""
+    return folder
 
+
+@pytest.fixture
+def read(folder):
     def run_and_read(command, report="log"):
         (folder / "log").write_bytes(output_of(command, folder))
         return read_log(folder / report, FILES)
@@ -105,6 +110,15 @@ def test_sanitizers_and_early_endings(read, test, expected):
 )
 def test_ctest_gives_the_failures_within_its_tests(read, options, report):
     assert facts(read(f"ctest {options}", report)) == PLAIN | OVERFLOW | {"script": ("unknown", None, None)}
+
+
+@pytest.mark.parametrize("command", ["ctest -V", "ctest --output-junit all.xml >/dev/null; cat all.xml"])
+def test_a_damaged_log_is_read_or_refused(folder, tmp_path, command):
+    def read_text(text):
+        (tmp_path / "log").write_text(text)
+        return read_log(tmp_path / "log", FILES)
+
+    assert share_read(read_text, output_of(command, folder).decode()) > 0.2
 
 
 def test_quiet_ctest_gives_its_own_tests(read):

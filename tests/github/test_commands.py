@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from damage import share_read
 from palm.domain.errors import InputError
 from palm.github.commands import Command, find_commands
 from palm.github.markers import ReplyMarker, ResultMarker, marker_of, with_marker
@@ -45,6 +46,13 @@ def test_quoted_or_mentioned_command_is_none(body):
 )
 def test_command_is_read_as_people_type_it(body, command):
     assert find_commands(body) == [command]
+
+
+def test_a_damaged_comment_has_commands_or_none():
+    def arguments(body):
+        return [(command.commit, command.files, command.functions) for command in find_commands(body)]
+
+    assert 0 < share_read(arguments, "> why?\n\n/palm generate src/*.c `my file.c` Box::area\n```\ncode\n```\n") < 1
 
 
 def test_arguments_are_sorted_into_commit_files_and_functions():

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from damage import share_read
 from palm.repair.edits import EditRefused, repaired
 from palm.repair.splitting import split_file, split_reply
 from palm.testcode.compose import compose
@@ -140,6 +141,10 @@ def test_an_edit_replaces_the_lines_that_it_quotes_whatever_their_indentation():
     assert repair(f"```\n{edit('EXPECT_EQ(f(), 1);', 'EXPECT_EQ(f(), 2);')}```").body.endswith(
         "step();\nEXPECT_EQ(f(), 2);"
     )
+
+
+def test_a_damaged_edit_is_applied_or_refused():
+    assert 0 < share_read(repair, f"Mended:\n```\n{edit('EXPECT_EQ(f(), 1);', 'EXPECT_EQ(f(), 2);')}```", EditRefused) < 1
 
 
 def test_a_whole_test_is_taken_in_place_of_edits_under_the_old_name():
