@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from loaded_projects import CMAKE, TWICE, TWICE_WITH_CMAKE, TWICE_WITH_MAKE, candidate
@@ -21,6 +23,13 @@ WORKFLOW = ".github/workflows/ci.yml"
 )
 def test_a_test_file_is_placed_and_named_to_disturb_nothing(load, more, path):
     assert load(TWICE_WITH_MAKE | more).deliver(DOUBLES).files == {DOUBLES.id: path}
+
+
+@pytest.mark.parametrize(("version", "path"), [("1", "tests/kept.cpp"), ("2", "tests/twice_test.cpp")])
+def test_a_stored_file_of_version_1_is_added_to_and_a_newer_one_left_alone(load, version, path):
+    stored = (Path(__file__).parents[1] / "stored" / "test-file-v1.txt").read_text()
+    files = TWICE_WITH_MAKE | {"tests/kept.cpp": stored.replace("format 1", f"format {version}")}
+    assert load(files).deliver(DOUBLES).files == {DOUBLES.id: path}
 
 
 def test_no_tests_make_no_patch(load):

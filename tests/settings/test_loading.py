@@ -1,5 +1,6 @@
 import random
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,20 @@ def test_an_empty_input_is_not_given_and_a_list_has_one_item_a_line(monkeypatch)
 def test_the_file_reads_the_same_however_it_was_saved(encoding, newline):
     settings = load_settings(file=FILE.replace("\n", newline).encode(encoding))
     assert settings == Settings(seed=4, base="1.10", configure_args=("-DNAME=größe", "-DON=no"))
+
+
+def test_stored_settings_of_version_1_open_whole():
+    stored = (Path(__file__).parents[1] / "stored" / "settings-v1.yml").read_bytes()
+    assert load_settings(file=stored, trusted_file=stored) == Settings(
+        base="develop",
+        configure_args=("-DWITH_UTILS=ON",),
+        exclude=("third_party/**",),
+        test_command='ctest --test-dir "$PALM_BUILD_DIR"',
+        max_tests=12,
+        time_budget=600,
+        delivery="both",
+        dismissed=("behaviour_change:insert_at",),
+    )
 
 
 def test_budgets_come_only_from_the_base_branch():
