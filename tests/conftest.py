@@ -1,6 +1,7 @@
 """Fixtures that all tests share."""
 
 import os
+import signal
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -22,6 +23,8 @@ def pytest_configure(config):
     for name in list(os.environ):
         if name.startswith(("PALM_", "INPUT_")) and name not in MACHINE_SETTINGS:
             del os.environ[name]
+    # A shell's background job ignores Ctrl-C, and so would every palm that a test starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Tests call cmake and ninja by name, and the machine may have only the toolchain's.
     settings = Settings()
     os.environ["PATH"] += f"{os.pathsep}{settings.llvm_dir or installed_prefix(settings.cache_dir)}/bin"

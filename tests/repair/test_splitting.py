@@ -144,7 +144,9 @@ def test_an_edit_replaces_the_lines_that_it_quotes_whatever_their_indentation():
 
 
 def test_a_damaged_edit_is_applied_or_refused():
-    assert 0 < share_read(repair, f"Mended:\n```\n{edit('EXPECT_EQ(f(), 1);', 'EXPECT_EQ(f(), 2);')}```", EditRefused) < 1
+    assert (
+        0 < share_read(repair, f"Mended:\n```\n{edit('EXPECT_EQ(f(), 1);', 'EXPECT_EQ(f(), 2);')}```", EditRefused) < 1
+    )
 
 
 def test_a_whole_test_is_taken_in_place_of_edits_under_the_old_name():

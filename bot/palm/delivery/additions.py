@@ -17,6 +17,7 @@ class Additions:
     """Helpers, then tests."""
     titles: dict[str, str] = field(default_factory=dict)
     """Of the candidates that are new to the file, by id."""
+    names: dict[str, str] = field(default_factory=dict)
 
 
 def fit(existing: str, candidates: Sequence[Candidate], framework: Framework) -> Additions:
@@ -31,6 +32,7 @@ def fit(existing: str, candidates: Sequence[Candidate], framework: Framework) ->
         helpers += file.add(candidate)
         tests.append(test_text(candidate, framework))
         additions.titles[proposed.id] = framework.title(candidate.suite, candidate.name)
+        additions.names[proposed.id] = candidate.name
     additions.blocks = [*helpers, *tests]
     return additions
 
@@ -73,7 +75,9 @@ class _File:
             suite = f"{suite.removesuffix('Test')}{'Fixture' if candidate.fixture else 'Plain'}Test"
             alias = (f"using {suite} = {candidate.suite};",) if candidate.fixture else ()
             candidate = candidate.model_copy(update={"suite": suite, "helpers": (*candidate.helpers, *alias)})
-        names = itertools.chain([candidate.name], (f"{candidate.name}{number}" for number in itertools.count(2)))
+        names = itertools.chain(
+            candidate.preferred_names, [candidate.name], (f"{candidate.name}{number}" for number in itertools.count(2))
+        )
         name = next(name for name in names if self._framework.title(suite, name) not in self._titles)
         return candidate.model_copy(update={"name": name})
 

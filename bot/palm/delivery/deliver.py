@@ -45,6 +45,7 @@ def deliver(bench: Workbench, project: Project, subjects: Sequence[Subject], tes
         test_command=commands.test,
         framework=project.framework,
         places=tuple(writer.places),
+        names=writer.names,
         notes=notes,
         runs_in_ci=runs_in_ci,
     )
@@ -97,6 +98,7 @@ class _Writer:
         self.edits = Edits(bench.workspace, project.root)
         self.folders = TestFolders(project)
         self.places: list[Place] = []
+        self.names: dict[str, str] = {}
 
     def write_program(self, source: str, subject: Subject, candidates: Sequence[Candidate]) -> Program | None:
         spellings = {include.spelling for candidate in candidates for include in candidate.includes}
@@ -108,6 +110,7 @@ class _Writer:
         self._write_tests(file, source, includes, "\n\n".join(additions.blocks) + "\n")
 
         text = self.edits.read(file)
+        self.names |= additions.names
         ids = {title: test for test, title in additions.titles.items()}
         path = file.relative_to(self._project.root).as_posix()
         self.places += (

@@ -19,6 +19,8 @@ class Candidate(Value):
     function: str
     suite: str
     name: str
+    preferred_names: tuple[str, ...] = ()
+    """It is delivered under the first of these that is free. Most of its namesakes are not kept."""
     body: str
     """The statements between the braces, not indented."""
     engine: Literal["search", "model"]
@@ -36,6 +38,11 @@ class Candidate(Value):
     @property
     def id(self) -> str:
         return f"{self.suite}.{self.name}"
+
+    @property
+    def possible_ids(self) -> tuple[str, ...]:
+        """Those under which it may have been shown."""
+        return (self.id, *(f"{self.suite}.{name}" for name in self.preferred_names))
 
 
 class Proposal(Value):

@@ -1,5 +1,7 @@
 """The patch that palm hands over, and how it fared on a clean copy."""
 
+from pydantic import Field
+
 from palm.domain.project import FrameworkName
 from palm.domain.value import Value
 
@@ -22,6 +24,8 @@ class Delivery(Value):
     test_command: str = ""
     framework: FrameworkName = "googletest"
     places: tuple[Place, ...] = ()
+    names: dict[str, str] = Field(default_factory=dict)
+    """By test id, the name that it has in its file."""
     notes: tuple[str, ...] = ()
     """Sentences on what the tests need, and on what makes the project's CI run them."""
     runs_in_ci: bool | None = None

@@ -17,8 +17,8 @@ class Dismissals(Value):
     def has_function(self, name: str) -> bool:
         return name in self.names
 
-    def has_test(self, name: str) -> bool:
-        return name in self.names
+    def has_test(self, *names: str) -> bool:
+        return any(name in self.names for name in names)
 
     def has_finding(self, finding: Finding) -> bool:
         return finding_name(finding) in self.names or self.has_function(finding.function)

@@ -13,7 +13,8 @@ LINE_WORTH, BRANCH_WORTH, FAULT_WORTH = 3, 1, 2
 CHANGED_FACTOR = 20
 MOST_RANGES = 3
 TOO_ODD = 2
-"""From this oddness on, a test has to run a line that was asked for, and that no other test runs."""
+"""At this oddness a test counts only for the lines that were asked for and the faults in changed lines. Above it, only
+for those lines."""
 
 
 class Ledger:
@@ -35,7 +36,13 @@ class Ledger:
     def gains(self, verdict: Verdict) -> frozenset[Hashable]:
         found = (*verdict.coverage.lines, *verdict.coverage.branches, *map(self._fault, verdict.caught))
         gains = frozenset(self.worth.keys() & found)
-        return gains if verdict.candidate.oddness < TOO_ODD else gains & self._asked_for
+        if verdict.candidate.oddness < TOO_ODD:
+            return gains
+        faults = (self._fault(number) for number in verdict.caught if self._is_in_changed_line(number))
+        return gains & self._asked_for.union(faults if verdict.candidate.oddness == TOO_ODD else ())
+
+    def _is_in_changed_line(self, number: int) -> bool:
+        return number in self._mutants and self._place(number) in self._changed
 
     def keep(self, verdict: Verdict) -> KeptTest:
         lines = (verdict.coverage.lines & self._all.lines) - self._lines

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from palm.delivery.report import assemble
 from palm.delivery.report.disclosure import without_reproducers
 from palm.domain.change import Change
+from palm.domain.delivery import Delivery
 from palm.domain.dismissal import Dismissals
 from palm.domain.function import Function, Unreached
 from palm.domain.project import Project
@@ -43,9 +44,7 @@ def full_report(
     found = {
         "functions": rows,
         "broken_tests": kept.broken_tests,
-        "tests": assemble.delivered_tests(
-            selection, functions, FRAMEWORKS[head.framework], delivery.files if delivery else {}
-        ),
+        "tests": assemble.delivered_tests(selection, functions, FRAMEWORKS[head.framework], delivery or Delivery()),
         "findings": [finding for finding in findings if not dismissed.has_finding(finding)],
         "survivors": assemble.survivors(selection, functions),
         "inputs_compared": sum(part.inputs_compared for part in parts),

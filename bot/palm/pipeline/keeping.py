@@ -104,7 +104,8 @@ class Keeper:
         return delivery, set()
 
     def _is_withdrawn(self, test: Candidate) -> bool:
-        return test.id in self._dropped or test.function in self._lost_functions or self._dismissed.has_test(test.id)
+        is_dismissed = self._dismissed.has_test(*test.possible_ids)
+        return is_dismissed or test.id in self._dropped or test.function in self._lost_functions
 
     def _clashing(self, parts: Sequence[Part], tests: Sequence[Candidate]) -> set[str]:
         """The gate has seen the tests of one part together, but not those that meet only in a file."""

@@ -192,7 +192,7 @@ class Proposer:
     def _accept(self, trial: Trial, proposal: Proposal) -> None:
         trial.proposals.append(proposal)
         named = map(self._names.claim, proposal.candidates)
-        trial.candidates += (candidate for candidate in named if not self._dismissed.has_test(candidate.id))
+        trial.candidates += (test for test in named if not self._dismissed.has_test(*test.possible_ids))
 
     def _without_dismissed(self, subject: Subject) -> Subject:
         dismissed = [function for function in subject.functions if self._dismissed.has_function(function.name)]

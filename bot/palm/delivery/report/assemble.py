@@ -1,10 +1,11 @@
 """Turn the gate's selection into the parts of a report."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
 from palm.domain.coverage import FunctionFigures
+from palm.domain.delivery import Delivery
 from palm.domain.function import Function, Unreached
 from palm.domain.report import DeliveredTest, FunctionReport, Gap, SourceLine, Survivor
 from palm.domain.verdict import Selection
@@ -59,16 +60,18 @@ def as_searched(rows: Sequence[FunctionReport]) -> tuple[FunctionReport, ...]:
 
 
 def delivered_tests(
-    selection: Selection, functions: Sequence[Function], framework: Framework, files: Mapping[str, str]
+    selection: Selection, functions: Sequence[Function], framework: Framework, delivery: Delivery
 ) -> tuple[DeliveredTest, ...]:
-    """`files` gives the path of each test's file by the test's id."""
-    names = {function.id: function.name for function in functions}
+    names, files = {function.id: function.name for function in functions}, delivery.files
+    renamed = (
+        kept.candidate.model_copy(update={"name": delivery.names[kept.candidate.id]}) for kept in selection.tests
+    )
     return tuple(
         DeliveredTest(
-            name=kept.candidate.id,
+            name=candidate.id,
             function=names[kept.candidate.function],
             file=files[kept.candidate.id],
-            text=test_text(kept.candidate, framework),
+            text=test_text(candidate, framework),
             engine=kept.candidate.engine,
             adds=kept.adds,
             new_lines=kept.lines,
@@ -76,7 +79,7 @@ def delivered_tests(
             new_faults=kept.faults,
             pins_new_behaviour=kept.pins_new_behaviour,
         )
-        for kept in selection.tests
+        for kept, candidate in zip(selection.tests, renamed, strict=True)
     )
 
 

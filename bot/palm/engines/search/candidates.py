@@ -1,5 +1,6 @@
 """Turn specimens into candidates."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from palm.domain.candidate import Candidate, Include
@@ -21,7 +22,8 @@ def write_candidates(
     # Every test program links the code that calls these, whether or not its tests get there.
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
     purposes = find_purposes(specimens, faults)
-    for specimen, purpose, name in zip(specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True):
+    namesakes: Counter[tuple[str, str]] = Counter()
+    for specimen, purpose, names in zip(specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
         printer.write_test()
         script = printer.script
@@ -31,10 +33,13 @@ def write_candidates(
         body, helpers = "\n".join(script.lines), declarations.helpers(needs)
         code = "\n".join([body, *helpers])
         mocks = [Include(spelling=framework.mock_header, system=True)] if "MOCK_METHOD" in code else []
+        suite = suite_name(specimen.function)
+        number = namesakes[suite, names[0].lower()] = namesakes[suite, names[0].lower()] + 1
         candidate = Candidate(
             function=specimen.function.id,
-            suite=suite_name(specimen.function),
-            name=name,
+            suite=suite,
+            name=f"{names[0]}Variant{number}" if number > 1 else names[0],
+            preferred_names=names,
             body=body,
             engine="search",
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),

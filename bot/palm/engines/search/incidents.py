@@ -108,7 +108,8 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
     if incident.kind == "behaviour_change":
         assert incident.base is not None
         if incident.key == LEAK:
-            return not lab.plainness.oddness(calls) and lab.runtime.run(calls, epoch=1).leaked
+            is_plain = not lab.plainness.oddness(calls) and not lab.plainness.misfits(calls)
+            return is_plain and lab.runtime.run(calls, epoch=1).leaked
         sides = ((incident.head, HEAD), (incident.base, BASE))
         return all(incident.key in lab.steady(calls, outcome, side) for outcome, side in sides)
 

@@ -15,6 +15,7 @@ _UNFINISHED = 3.0
 _MISFIT = 150.0
 _CALL = 60.0
 _DETOUR = 6.0
+_CAST = 1.0
 _FILE = 30.0
 _DERIVED = 25.0
 """An object that is taken out of another one is harder to picture than one that is made for the purpose."""
@@ -91,6 +92,10 @@ def is_repeatable(domain: Domain, value: Datum) -> bool:
     return domain.kind in (Kind.INTEGER, Kind.REAL, Kind.TEXT, Kind.BYTES) and bool(value)
 
 
+def is_legible(text: bytes) -> bool:
+    return text.decode(errors="replace").replace("\ufffd", "\0").translate({9: 32, 10: 32, 13: 32}).isprintable()
+
+
 class Plainness:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -112,6 +117,9 @@ class Plainness:
         operation = self._catalog.operations[index]
         files = sum(isinstance(without_null(member.shape), OpenFile | Path) for member in operation.members.items)
         cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(operation.domain.parts) + _FILE * files
+        if operation.callable and operation.callable.overloaded:
+            types = (member.shape.type for member in operation.members.items)
+            cost += _CAST * sum(type.kind in ("integer", "real") and type.canonical != "int" for type in types)
         return cost + _DETOUR * min(self._catalog.distance(operation) or 0, 3) + len(operation.name) / 100
 
     def _measure_call(self, call: Call) -> tuple[float, list[Datum]]:
@@ -123,16 +131,11 @@ class Plainness:
         return cost + sum(own_cost(domain, value) for _, domain, value in nodes), repeatable
 
     def oddness(self, calls: Calls) -> int:
-        """Counts what a reviewer would stop at."""
-        count = 3 * self.misfits(calls) + sum(self._catalog.operations[call.operation].oddness for call in calls)
-        for _, domain, value in self.nodes(calls):
-            if domain.kind == Kind.TEXT and value:
-                count += (
-                    not value.decode(errors="replace")
-                    .replace("\ufffd", "\0")
-                    .translate({9: 32, 10: 32, 13: 32})
-                    .isprintable()
-                )
+        """Counts what a reviewer would stop at, apart from misfits."""
+        count = sum(self._catalog.operations[call.operation].oddness for call in calls)
+        count += sum(
+            not is_legible(value) for _, domain, value in self.nodes(calls) if domain.kind == Kind.TEXT and value
+        )
         return count + self.has_extreme_numbers(calls) + max(0, len(calls) - _ORDINARY_LENGTH + 1) // 2
 
     def is_long(self, calls: Calls) -> bool:

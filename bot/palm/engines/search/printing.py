@@ -21,6 +21,8 @@ from palm.testcode.frameworks import Framework
 _VERBS = roles.CREATES | vocabulary(
     "get make add to from with find const detach insert parse load remove take pop lookup duplicate clone"
 )
+_COPIES = vocabulary("clone copy duplicate")
+_PLACES = vocabulary("first last next previous")
 _PREPOSITIONS = vocabulary("to from in with via by at for")
 
 
@@ -29,7 +31,12 @@ def product_noun(operation: Operation) -> str:
     words = words_of(operation.name)
     words = list(takewhile(lambda word: word not in _PREPOSITIONS, words)) or words[1:]
     type_words = words_of(unqualified(operation.product.name)) if operation.product else []
-    own = [word for word in words if word not in type_words and word not in _VERBS]
+    if not _COPIES.isdisjoint(words):
+        return "copy"
+    start = next((index for index, word in enumerate(words[:-1]) if word in _VERBS), 0)
+    own = [word for word in words[start:] if word not in type_words and word not in _VERBS]
+    if len(own) == 1 and own[0] in _PLACES:
+        return "_".join([*own, *type_words[-1:]])
     if len(own) > 2 or (len(own) == 1 and own[0].endswith("e") and not isinstance(operation, FieldRead)):
         return ""
     return "_".join([*own, "value"] if own in (["null"], ["true"], ["false"], ["bool"]) else own)
@@ -200,6 +207,9 @@ class Printer:
         if product and product.name in (TEXT_TYPE, MEMORY_TYPE):
             return "text" if product.name == TEXT_TYPE else "memory"
         names = [user.members.items[position].name for user, position in reversed(self._uses(slot))]
+        # A parameter's name does not suit an object that others are made from.
+        if any(user.product and user.members.items[position].name == "this" for user, position in self._uses(slot)):
+            names = []
         is_factory = operation.callable is not None and operation.callable.kind == "static_method"
         if isinstance(operation, FunctionCall | FieldRead) and not is_factory:
             names.append(product_noun(operation))

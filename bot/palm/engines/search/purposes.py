@@ -8,9 +8,13 @@ from dataclasses import dataclass
 from palm.domain.mutant import Condition, Faults, Mutant
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.spoken_conditions import as_code, as_words
+from palm.engines.search.words import words_of
 
 _LONGEST_CODE = 80
 _ORDERING = re.compile(r" [<>]=? ")
+_BARE_TEST = re.compile(r"[(! ]*\w+( [!=]= (NULL|nullptr|0))?[) ]*")
+_FAILED_CALL = re.compile(r"![( ]*(?:\w+::)*([A-Za-z]\w*) ?\([^=<>]*")
+_STEPS = {"to": "conversion fails", "convert": "conversion fails", "parse": "parsing fails", "read": "reading fails"}
 _PLAIN_REMARK = re.compile(r"(?:[A-Za-z]+[ -]){1,6}[A-Za-z]+\.?")
 
 
@@ -19,6 +23,8 @@ class Purpose:
     """`words` continue "when", and are empty if they would name something that a caller cannot see."""
 
     words: str = ""
+    remark: str = ""
+    """The author's own comment on the case."""
     comment: str = ""
 
 
@@ -66,10 +72,16 @@ def _quoting(lead: str, code: str) -> str:
 
 
 def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
-    comment = _quoting("Covers the case", as_code(condition.text, holds))
+    says_little = condition.reads_internals and _BARE_TEST.fullmatch(condition.text)
+    comment = "" if says_little else _quoting("Covers the case", as_code(condition.text, holds))
     words = as_words(condition.text, holds)
     words = "" if condition.reads_internals and not words.endswith(" empty") else words
     # A helper's flag is set by its caller, and not by the test.
     words = "" if is_helper and words.endswith(" set") else words
     has_remark = holds and _PLAIN_REMARK.fullmatch(condition.remark)
-    return Purpose(words or (condition.remark.replace("-", " ") if has_remark else ""), comment)
+    return Purpose(words, condition.remark.replace("-", " ") if has_remark else _failed_step(condition, holds), comment)
+
+
+def _failed_step(condition: Condition, holds: bool) -> str:
+    call = _FAILED_CALL.fullmatch(as_code(condition.text, holds))
+    return _STEPS.get(words_of(call[1])[0], "") if call else ""

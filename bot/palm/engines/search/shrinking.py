@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from palm.engines.search.catalog import Catalog
+from palm.engines.search.operations import Operation
 from palm.engines.search.plainness import Plainness, is_repeatable, own_cost
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Position, replaced, walk, with_argument
 from palm.engines.search.simpler_values import plainest, simpler_values
@@ -41,6 +42,11 @@ class Shrinker:
             if attempt.best == before:
                 break
         return attempt.best
+
+    def bare_makers_like(self, index: int) -> list[int]:
+        """Other operations with the same product that take no arguments, plainest first."""
+        operations = self._catalog.operations
+        return [other for other in self._substitutes_for(index) if not operations[other].domain.parts]
 
     def _operation_cost(self, index: int) -> tuple[int, int, int]:
         operation = self._catalog.operations[index]
@@ -152,11 +158,11 @@ class Shrinker:
             yield (Call(maker, plainest(operations[maker].domain)), *with_argument(shifted, index, position, 0))
 
     def _substitutes_for(self, index: int) -> list[int]:
-        """The same function with other arguments, others with the same parameters, and others with the same product."""
+        """The same function and its overloads, others with the same parameters, and others with the same product."""
         if index not in self._substitutes:
             operations = self._catalog.operations
             own = operations[index]
-            same_function = [i for i in self._usable if own.callable and operations[i].callable is own.callable]
+            same_function = [i for i in self._usable if own.callable and _name_of(operations[i]) == own.callable.name]
             same_product = [i for i in self._usable if own.product and operations[i].product == own.product]
             alike = [i for i in same_product if operations[i].domain.parts[:1] == own.domain.parts[:1]]
             makers = [i for i in same_product if not operations[i].takes_objects]
@@ -193,6 +199,10 @@ class Shrinker:
             return value if old == new else None
         text = value.partition(b"\0")[0]
         return text if _fits(new, text) else None
+
+
+def _name_of(operation: Operation) -> str:
+    return operation.callable.name if operation.callable else ""
 
 
 def _with_simpler(

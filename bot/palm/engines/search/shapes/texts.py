@@ -39,6 +39,10 @@ def describe_text(text: bytes) -> str:
         return f"starts with {marks[0]}"
     if around := _PAIRS.get(text[:1] + text[-1:]):
         inner = describe_text(text[1:-1])
+        if around != "quote" and text[1:2] == text[:1]:
+            return f"has nested {around}s"
+        if text[1:-1].isspace():
+            return f"has only space in {around}s"
         return f"is in {around}s" if inner.startswith("is ") else inner.replace("ends in", "has")
     telling = [mark for mark in marks if not mark.startswith("closing")] or marks
     return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])

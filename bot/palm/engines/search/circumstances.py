@@ -1,0 +1,161 @@
+"""What is special about a test's inputs, in words that continue "when"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from palm.engines.search import roles
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.distilling import Specimen
+from palm.engines.search.operations import FakeConstruction, FunctionCall, Operation, Setup
+from palm.engines.search.outcome import call_key
+from palm.engines.search.plainness import own_cost
+from palm.engines.search.printing import product_noun
+from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
+from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.files import OpenFile, Path
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.objects import ObjectArgument
+from palm.engines.search.shapes.records import Struct
+from palm.engines.search.shapes.texts import Text
+from palm.engines.search.simpler_values import plainest
+from palm.engines.search.spoken_outcomes import FINDS, short_name
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
+
+_PLAIN_ENOUGH = 1.0
+_HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
+_TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
+_COMPARES = vocabulary("equal equals compare same")
+_KEYS = vocabulary("key name string id")
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """Each list has the most telling first."""
+
+    nulls: list[str]
+    unusual: list[str]
+    """What shrinking could not make plain, and so has to be as it is."""
+    steps: list[str]
+    """The earlier calls that changed something. They continue "after"."""
+    overload: list[str]
+    exact: list[str]
+
+
+def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
+    call = specimen.calls[-1]
+    operation = catalog.operations[call.operation]
+    given = zip(operation.members.items, operation.domain.parts, call.arguments, strict=False)
+    nulls = [
+        f"{member.name} is null"
+        for member, domain, value in given
+        if domain.kind == Kind.OPTIONAL and value is None and not domain.absence_is_plain
+    ]
+    own, earlier = _values(catalog, specimen, exact=False)
+    unusual = [*own, *_relations(catalog, specimen), *_objects(catalog, specimen), *earlier]
+    exact = [words for part in _values(catalog, specimen, exact=True) for words in part]
+    return Circumstances(nulls, unusual, _steps(catalog, specimen), _overload(operation), exact)
+
+
+def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[str], list[str]]:
+    """Those of the last call, and those of the calls before it."""
+
+    def ranked(calls: tuple[Call, ...]) -> list[str]:
+        found = (one for call in calls for one in _inputs(catalog.operations[call.operation], call, exact=exact))
+        return [
+            words for surprise, words in sorted(found, key=lambda one: -one[0]) if exact or surprise > _PLAIN_ENOUGH
+        ]
+
+    # What sets an object up says little about the case once it takes several marks to describe it.
+    earlier = [words for words in ranked(specimen.calls[:-1]) if exact or " and " not in words]
+    return ranked(specimen.calls[-1:]), earlier
+
+
+def _relations(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    """Whether a key was put in before, and whether the objects that are compared were given the same texts."""
+    operation = catalog.operations[specimen.calls[-1].operation]
+    earlier = [text for call in specimen.calls[:-1] for text in _texts(catalog, call)]
+    if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
+        for name, key in _texts(catalog, specimen.calls[-1]):
+            state = "is missing"
+            if any(key in text for _, text in earlier):
+                state = "is present"
+            elif any(key.lower() in text.lower() for _, text in earlier):
+                state = "differs in case"
+            if key and has_word(name, _KEYS) and (state != "is missing" or not _found(specimen)):
+                yield f"{'name' if name == 'name' else 'key'} {state}"
+    elif has_word(operation.name, _COMPARES):
+        for name in dict(earlier):
+            if len(texts := [text for other, text in earlier if other == name]) == 2:
+                yield f"{name}s {'match' if texts[0] == texts[1] else 'differ'}"
+
+
+def _found(specimen: Specimen) -> bool:
+    seen = specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0))
+    return seen is not None and specimen.shows_a_change
+
+
+def _texts(catalog: Catalog, call: Call) -> list[tuple[str, bytes]]:
+    given = zip(catalog.operations[call.operation].members.items, call.arguments, strict=False)
+    return [
+        (one.name, value) for one, value in given if isinstance(without_null(one.shape), Text) and value is not None
+    ]
+
+
+def _objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    calls = specimen.calls
+    operation = catalog.operations[calls[-1].operation]
+    changed = {slot for index in range(len(calls) - 1) for _, d, slot in catalog.objects_in(calls, index) if d.high}
+    for position, _, slot in catalog.objects_in(calls, len(calls) - 1) if operation.members.items else ():
+        member, maker = operation.members.items[position[0]], catalog.operations[calls[slot].operation]
+        shape = without_null(member.shape)
+        type_name = words_of(unqualified(maker.product.name))[-1] if maker.product else ""
+        kind = product_noun(maker) if isinstance(maker, FunctionCall) and has_word(maker.name, roles.CREATES) else ""
+        if isinstance(shape, ObjectArgument) and maker.product and maker.product.name != shape.wanted.name:
+            kind = type_name
+        elif slot not in specimen.telling_makers:
+            kind = ""
+        if not maker.members.items and slot not in changed and (kind or type_name) in _HOLDS_OTHERS:
+            own = kind if kind and kind != member.name else ""
+            yield f"{kind or type_name} is empty" if member.name == "this" else f"{member.name} is empty {own}"
+        elif kind and member.name not in words_of(kind):
+            yield f"called on {kind}" if member.name == "this" else f"{member.name} is {kind}"
+        elif kind and maker.members.items and member.name in _HOLDS_OTHERS and "reference" not in kind:
+            yield f"{member.name} is not empty"
+
+
+def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
+    calls = specimen.calls
+    used = {slot for index in range(len(calls)) for _, _, slot in catalog.objects_in(calls, index)}
+    earlier = (
+        catalog.operations[calls[slot].operation] for slot in reversed(range(len(calls) - 1)) if slot not in used
+    )
+    return [short_name(operation) for operation in earlier if isinstance(operation, FunctionCall)]
+
+
+def _overload(operation: Operation) -> list[str]:
+    callable = operation.callable
+    given = callable.parameters[: len(operation.members.items)] if callable and callable.overloaded else ()
+    names = {member.name for member in operation.members.items}
+    return [
+        f"{one.name} is {'text' if one.type.element else unqualified(one.type.spelling).removesuffix('_t')}"
+        for one in given
+        if one.name in names and (not one.type.element or one.type.element.canonical == "char")
+    ][-1:]
+
+
+def _inputs(operation: Operation, call: Call, *, exact: bool) -> Iterator[tuple[float, str]]:
+    named: list[tuple[str, Shape | None]] = [(member.name, member.shape) for member in operation.members.items]
+    if isinstance(operation, FakeConstruction):
+        named = [(method.name, method.result) for method in operation.fake.methods]
+    for (name, shape), domain, value in zip(named, operation.domain.parts, call.arguments, strict=True):
+        if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and not value):
+            continue
+        if described := (exact and shape.spell_out(value)) or shape.describe(value):
+            label = "file" if isinstance(without_null(shape), OpenFile | Path) else name if len(name) > 1 else "input"
+            label = "" if isinstance(operation, Setup) and isinstance(shape, Struct) else label
+            surprise = abs(_cost(domain, value) - _cost(domain, plainest(domain)))
+            yield surprise + 2 * (domain.kind == Kind.NAMED and value != plainest(domain)), f"{label} {described}"
+
+
+def _cost(domain: Domain, value: Datum) -> float:
+    return sum(own_cost(part, one) for _, part, one in walk(domain, value))

@@ -1,0 +1,156 @@
+"""Put what a test's last call did into a few words."""
+
+import re
+
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.distilling import Specimen
+from palm.engines.search.operations import Construction, Operation
+from palm.engines.search.outcome import call_key, probe_path, same
+from palm.engines.search.printing import product_noun
+from palm.engines.search.results import UNNAMED
+from palm.engines.search.sequence import Calls, Datum, Kind, real_of
+from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.indirect import Indirect, without_null
+from palm.engines.search.shapes.records import Struct
+from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.shapes.texts import Text
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
+
+FINDS = vocabulary("get find lookup first last next previous detach")
+_LONGEST_VALUE = 32
+_PRINTS = vocabulary("print dump serialize format render str stringify")
+_DEFAULTS = vocabulary("default fallback")
+_ACTIONS = vocabulary(
+    """add append apply assign attach clear clone close compress convert copy create decode decompress delete duplicate
+    emit encode erase flush generate insert link load merge move open parse pop prepend print push put remove rename
+    replace reset resize reverse save set sort split store swap trim unlink update write"""
+)
+_OPERATORS = dict(
+    pair.split(":", 1)
+    for pair in """+:plus -:minus *:times /:divide %:modulo ==:equals !=:differs <:less >:greater <=:lessOrEqual
+    >=:greaterOrEqual +=:add -=:subtract *=:multiply /=:divideBy []:subscript ():call <<:insert >>:extract =:assign
+    ++:increment --:decrement !:not ->:arrow &:and |:or ^:xor ~:complement <=>:compare""".split()  # noqa: SIM905
+)
+
+
+def spoken_name(name: str) -> str:
+    symbol = name.removeprefix("operator").strip()
+    return (
+        f"{_OPERATORS.get(symbol, symbol)} operator"
+        if name.startswith("operator") and not name.isidentifier()
+        else name
+    )
+
+
+def short_name(operation: Operation) -> str:
+    """Leaves out the library's prefix, which the suite's name or the file has already."""
+    if isinstance(operation, Construction):
+        return "constructor"
+    prefix, _, rest = operation.name.strip("_").partition("_")
+    has_prefix = operation.callable and operation.callable.c_linkage and rest and prefix not in _ACTIONS | FINDS
+    return " ".join(words_of(rest if has_prefix else spoken_name(operation.name)))
+
+
+def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
+    last, seen = len(specimen.calls) - 1, specimen.outcome.seen
+    operation = catalog.operations[specimen.calls[last].operation]
+    subject = "" if specimen.is_direct else short_name(operation)
+    if thrown := seen.get(call_key(last, "x")):
+        return f"{subject} throws {unqualified(thrown[0].decode())}"
+    for position, member in enumerate(operation.members.items):
+        key = call_key(last, position + 1)
+        if key in specimen.keys and seen[key] != specimen.calls[last].arguments[position]:
+            value = _as_value(member.shape, seen[key], "to")
+            return f"{subject} {'sets' if value else 'writes'} {member.name} {value}"
+    result = seen.get(call_key(last, 0))
+    has_result = call_key(last, 0) in specimen.keys
+    is_object = operation.result.shape is None and result is not None
+    probes = [key for key in specimen.keys if key.startswith("p")]
+    worked = not has_result or is_object or _means_success(operation.result.shape, result)
+    if worked and probes and specimen.shows_a_change and (action := _as_action(operation)):
+        return action
+    if has_result and not is_object:
+        return f"{subject} returns {_result(catalog, specimen, result)}"
+    if has_result and operation.takes_objects and has_word(operation.name, FINDS):
+        has_key = any(isinstance(without_null(member.shape), Text) for member in operation.members.items)
+        return f"{subject} returns {'match' if has_key else product_noun(operation) or 'item'}"
+    if probes:
+        return f"{subject} {_state(catalog, specimen, probes[0])}"
+    records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
+    if records:
+        return f"{subject} calls {records[0]}"
+    if call_key(last, "o") in specimen.keys:
+        return f"{subject} prints"
+    return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
+
+
+def _means_success(shape: Shape | None, result: Datum) -> bool:
+    return bool(result) if isinstance(shape, Truth) else isinstance(shape, Integer) and result == 0
+
+
+def _as_action(operation: Operation) -> str:
+    """`list_insert_item` gives "inserts item". A verb alone would not make a sentence."""
+    words = words_of(operation.name)
+    start = next((index for index, word in enumerate(words[:-1]) if word in _ACTIONS), None)
+    if start is None or words[start + 1] in ("with", "by"):
+        return ""
+    verb = re.sub(r"(?<=s)$|(?<=[cs]h)$", "e", re.sub(r"y$", "ie", words[start]))
+    return " ".join([f"{verb}s", *words[start + 1 :]])
+
+
+def _result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
+    operation = catalog.operations[specimen.calls[-1].operation]
+    given = zip(operation.members.items, operation.domain.parts, specimen.calls[-1].arguments, strict=False)
+    for member, domain, value in given:
+        if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
+            return "default"
+    if _was_given(specimen.calls[:-1], result):
+        return "stored text"
+    if _was_given(specimen.calls[-1:], result):
+        return "given text"
+    return _as_value(operation.result.shape, result) or "expected value"
+
+
+def _was_given(calls: Calls, seen: Datum) -> bool:
+    """Such a text is only an example, and no part of the outcome."""
+    return isinstance(seen, bytes) and bool(seen) and any(seen in call.arguments for call in calls)
+
+
+def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
+    operation = catalog.operations[specimen.calls[-1].operation]
+    slot, observers = probe_path(probe)
+    observer, seen = catalog.operations[observers[-1]], specimen.outcome.seen[probe]
+    if not specimen.shows_a_change:
+        objects = catalog.objects_in(specimen.calls, len(specimen.calls) - 1)
+        name = next((operation.members.items[place[0]].name for place, _, one in objects if one == slot), "this")
+        return f"leaves {'it' if name == 'this' else name} unchanged"
+    noun = " ".join(word for word in short_name(observer).split() if word != "get")
+    is_printed_form = has_word(observer.name, _PRINTS)
+    value = _as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
+    if _was_given(specimen.calls, seen) and not is_printed_form:
+        return f"{'keeps' if operation.product else 'updates'} {noun}"
+    if operation.product and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
+        return "starts with defaults"
+    if operation.product:
+        return f"gives {noun} {value}" if value and not is_printed_form else "succeeds"
+    if is_printed_form:
+        return "updates text"
+    if isinstance(observer.result.shape, Truth) and (noun.startswith("is ") or noun in ("empty", "full", "valid")):
+        return f"makes it {'' if seen else 'not'} {noun.removeprefix('is ')}"
+    return f"sets {noun} to {value}" if value else f"updates {noun}"
+
+
+def _as_value(shape: Shape | None, seen: Datum, lead: str = "") -> str:
+    """Words for an observed value, if it has short ones."""
+    if seen is None:
+        return f"{lead} {'null' if shape is None or shape.type.kind == 'pointer' else 'nothing'}"
+    plain = without_null(shape) if shape else None
+    plain = plain.target if isinstance(plain, Indirect) else plain
+    if plain is None or not plain.readable or isinstance(plain, Struct):
+        return ""
+    described = plain.describe(seen)
+    if isinstance(plain, Text) and not described.startswith("is "):
+        return "" if lead else "text"
+    words = described.removeprefix("is ").removeprefix("has ")
+    is_short = 0 < len(words) <= _LONGEST_VALUE and not re.search(r"point \d{3}|\d{6}|huge|very", words)
+    return f"{lead} {words}" if is_short else ""
