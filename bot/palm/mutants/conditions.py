@@ -8,6 +8,7 @@ from palm.mutants.seeds import Seed
 from palm.mutants.sites import on_one_line
 
 CONDITION_KINDS = ("comparison", "not", "condition")
+_FAILED_ASSERTION = re.compile(r"\s*\)\s*\{?\s*(?i:\w*assert\w*)\s*\(\s*(?:false|0|!\s*\")")
 _VARIABLE = re.compile(
     r"(?<![\w.'\"\\:])(?<!->)(?!(?:nullptr|true|false)\b|k?[A-Z])[A-Za-z_]\w*\b(?! ?[(:]| ?\*?\) ?\w)"
 )
@@ -29,7 +30,8 @@ def conditions_in(seeds: Mapping[int, Seed]) -> Iterator[Condition]:
         seed = seeds[number]
         source, (begin, end) = seed.place.source, seed.place.site.span
         text = on_one_line(source[begin:end].decode(errors="replace"))
-        guard = _GUARD.match(source[end : end + 400].decode(errors="replace"))
+        following = source[end : end + 400].decode(errors="replace")
+        guard = _GUARD.match(following)
         yield Condition(
             number=number,
             function=seed.function.id,
@@ -37,4 +39,5 @@ def conditions_in(seeds: Mapping[int, Seed]) -> Iterator[Condition]:
             text=text,
             remark=next(filter(None, guard.groups()), "").strip() if guard else "",
             reads_internals=not set(_VARIABLE.findall(text)) <= set(re.findall(r"\w+", seed.function.signature)),
+            is_forbidden=bool(_FAILED_ASSERTION.match(following)),
         )

@@ -17,6 +17,8 @@ _MOST_STATE_CHECKS = 2
 _MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
+_LONGEST_MESSAGE = 40
+_MESSAGES = vocabulary("error message what")
 _CODES = frozenset({"type", "kind", "flags", "tag", "magic"})
 LOOKS_UP = roles.READS | vocabulary("find lookup contains query first last next previous")
 
@@ -70,9 +72,20 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
     depth = 2.0 * (len(observers) - 1) + sum(2 * isinstance(op, FieldRead) + min(op.oddness, 3) for op in observers)
     if _is_identity(lab, calls, key):
         return depth + (5 if value == UNNAMED else 4 if value is None else 2.5)
+    if isinstance(value, bytes) and len(value) > _LONGEST_MESSAGE and has_word(observers[-1].name, _MESSAGES):
+        return depth + 12
+    if isinstance(value, bytes) and value and _is_taken_from_the_input(calls, value):
+        return depth / 2 + 0.75
     if isinstance(value, bytes | tuple):
         return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
     return depth + (4 if not value else 3 if value == 1 else 2)
+
+
+def _is_taken_from_the_input(calls: Calls, value: bytes) -> bool:
+    """A piece of what the last call parsed shows that it was understood."""
+    return value.isalnum() and any(
+        isinstance(one, bytes) and value in one and value != one for one in calls[-1].arguments
+    )
 
 
 def follows_links(lab: Laboratory, key: str) -> bool:

@@ -1,5 +1,7 @@
 """What is special about a test's inputs, in words that continue "when"."""
 
+import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,7 +10,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FakeConstruction, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import call_key
-from palm.engines.search.plainness import own_cost
+from palm.engines.search.plainness import PLAIN_WORDS, own_cost
 from palm.engines.search.printing import product_noun
 from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
 from palm.engines.search.shapes.base import Shape
@@ -22,6 +24,7 @@ from palm.engines.search.spoken_outcomes import FINDS, short_name
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _PLAIN_ENOUGH = 1.0
+_LISTS_MARKS = re.compile(r" has (?!comma and space).* and ")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
 _TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
 _COMPARES = vocabulary("equal equals compare same")
@@ -33,6 +36,7 @@ class Circumstances:
     """Each list has the most telling first."""
 
     nulls: list[str]
+    relations: list[str]
     unusual: list[str]
     """What shrinking could not make plain, and so has to be as it is."""
     steps: list[str]
@@ -51,9 +55,17 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         if domain.kind == Kind.OPTIONAL and value is None and not domain.absence_is_plain
     ]
     own, earlier = _values(catalog, specimen, exact=False)
-    unusual = [*own, *_relations(catalog, specimen), *_objects(catalog, specimen), *earlier]
-    exact = [words for part in _values(catalog, specimen, exact=True) for words in part]
-    return Circumstances(nulls, unusual, _steps(catalog, specimen), _overload(operation), exact)
+    objects = list(_objects(catalog, specimen))
+    empty = [words for words in objects if " is empty" in words]
+    unusual = list(dict.fromkeys([*empty, *own, *objects, *earlier]))
+    exact = [words for part in _values(catalog, specimen, exact=True) for words in part if not _is_filler(words)]
+    return Circumstances(
+        nulls, list(_relations(catalog, specimen)), unusual, _steps(catalog, specimen), _overload(operation), exact
+    )
+
+
+def _is_filler(words: str) -> bool:
+    return words.rpartition(" ")[2].encode() in PLAIN_WORDS
 
 
 def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[str], list[str]]:
@@ -62,18 +74,23 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
     def ranked(calls: tuple[Call, ...]) -> list[str]:
         found = (one for call in calls for one in _inputs(catalog.operations[call.operation], call, exact=exact))
         return [
-            words for surprise, words in sorted(found, key=lambda one: -one[0]) if exact or surprise > _PLAIN_ENOUGH
+            words
+            for surprise, words in sorted(found, key=lambda one: -one[0])
+            if exact or (surprise > _PLAIN_ENOUGH and not _LISTS_MARKS.search(words))
         ]
 
-    # What sets an object up says little about the case once it takes several marks to describe it.
-    earlier = [words for words in ranked(specimen.calls[:-1]) if exact or " and " not in words]
-    return ranked(specimen.calls[-1:]), earlier
+    return ranked(specimen.calls[-1:]), ranked(specimen.calls[:-1])
 
 
 def _relations(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     """Whether a key was put in before, and whether the objects that are compared were given the same texts."""
     operation = catalog.operations[specimen.calls[-1].operation]
     earlier = [text for call in specimen.calls[:-1] for text in _texts(catalog, call)]
+    repeats = (call for call in specimen.calls[:-1] if catalog.operations[call.operation].name == operation.name)
+    first_texts = (text for call in repeats for text in _texts(catalog, call)[:1])
+    yield from (
+        f"{name} is in use" for name, text in first_texts if (name, text) in _texts(catalog, specimen.calls[-1])
+    )
     if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
         for name, key in _texts(catalog, specimen.calls[-1]):
             state = "is missing"
@@ -84,14 +101,17 @@ def _relations(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
             if key and has_word(name, _KEYS) and (state != "is missing" or not _found(specimen)):
                 yield f"{'name' if name == 'name' else 'key'} {state}"
     elif has_word(operation.name, _COMPARES):
-        for name in dict(earlier):
-            if len(texts := [text for other, text in earlier if other == name]) == 2:
-                yield f"{name}s {'match' if texts[0] == texts[1] else 'differ'}"
+        for first, second in itertools.combinations(specimen.calls[:-1], 2):
+            if first.operation == second.operation:
+                pairs = zip(_texts(catalog, first), _texts(catalog, second), strict=False)
+                yield from (
+                    f"{one[0] if has_word(one[0], _KEYS) else 'text'}s differ" for one, other in pairs if one != other
+                )
 
 
 def _found(specimen: Specimen) -> bool:
     seen = specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0))
-    return seen is not None and specimen.shows_a_change
+    return seen is not None and specimen.appraisal.shows_a_change
 
 
 def _texts(catalog: Catalog, call: Call) -> list[tuple[str, bytes]]:
@@ -112,7 +132,7 @@ def _objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         kind = product_noun(maker) if isinstance(maker, FunctionCall) and has_word(maker.name, roles.CREATES) else ""
         if isinstance(shape, ObjectArgument) and maker.product and maker.product.name != shape.wanted.name:
             kind = type_name
-        elif slot not in specimen.telling_makers:
+        elif slot not in specimen.appraisal.telling_makers:
             kind = ""
         if not maker.members.items and slot not in changed and (kind or type_name) in _HOLDS_OTHERS:
             own = kind if kind and kind != member.name else ""
@@ -129,7 +149,8 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
     earlier = (
         catalog.operations[calls[slot].operation] for slot in reversed(range(len(calls) - 1)) if slot not in used
     )
-    return [short_name(operation) for operation in earlier if isinstance(operation, FunctionCall)]
+    steps = list(dict.fromkeys(short_name(one) for one in earlier if isinstance(one, FunctionCall)))
+    return [" and ".join(reversed(steps))] if len(steps) == 2 else steps
 
 
 def _overload(operation: Operation) -> list[str]:
@@ -137,9 +158,9 @@ def _overload(operation: Operation) -> list[str]:
     given = callable.parameters[: len(operation.members.items)] if callable and callable.overloaded else ()
     names = {member.name for member in operation.members.items}
     return [
-        f"{one.name} is {'text' if one.type.element else unqualified(one.type.spelling).removesuffix('_t')}"
+        f"{one.name} is {unqualified(one.type.spelling).removesuffix('_t')}"
         for one in given
-        if one.name in names and (not one.type.element or one.type.element.canonical == "char")
+        if one.name in names and not one.type.element
     ][-1:]
 
 

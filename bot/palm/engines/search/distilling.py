@@ -6,20 +6,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from palm.domain.function import Function
-from palm.domain.mutant import Mutant
-from palm.engines.search.assertions import LOOKS_UP, choose_assertions, follows_links
+from palm.domain.mutant import Faults
+from palm.engines.search.appraisal import Appraisal, appraise
+from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.operations import Operation
-from palm.engines.search.outcome import Outcome, call_key, same
-from palm.engines.search.plainness import is_legible
-from palm.engines.search.runtime import BASE, Entry, EntryKind
-from palm.engines.search.sequence import Call, Calls, Kind
-from palm.engines.search.words import has_word, unqualified
+from palm.engines.search.outcome import Outcome
+from palm.engines.search.runtime import Entry, EntryKind
+from palm.engines.search.sequence import Calls
+from palm.engines.search.words import unqualified
 from palm.workbench import Deadline
 
 _MOST_MUTANTS_HELD = 6
 """While shrinking. Each costs a run at every step, and the others are mostly caught all the same."""
-_OTHER_KINDS_TRIED = 4
 
 
 @dataclass(frozen=True)
@@ -35,18 +33,14 @@ class Specimen:
     oddness: int
     is_direct: bool
     """Whether its last call is of `function` itself."""
-    shows_a_change: bool
-    """Whether some state that it asserts on was otherwise, or not there, before its last call."""
-    telling_makers: frozenset[int]
-    """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
-    misuse: int
-    """The part of its oddness that is odd in any company."""
+    appraisal: Appraisal
 
 
 class Distiller:
-    def __init__(self, laboratory: Laboratory, mutants: Sequence[Mutant]) -> None:
+    def __init__(self, laboratory: Laboratory, faults: Faults) -> None:
         self._lab = laboratory
-        self._mutants = {mutant.number: mutant for mutant in mutants}
+        self._mutants = {mutant.number: mutant for mutant in faults.mutants}
+        self._forbidden = {condition.number for condition in faults.conditions if condition.is_forbidden}
         self._edges: set[int] = set()
         self._caught: set[int] = set()
 
@@ -125,7 +119,7 @@ class Distiller:
         if function.cause == "requested" and called:
             entered = (lab.places[edge].function for edge in outcome.edges[-1])
             function = next((one for one in entered if one.id == called.id), function)
-        oddness, misuse = _oddness(lab, calls, outcome, keys)
+        appraisal = appraise(lab, calls, outcome, keys, self._forbidden)
         return Specimen(
             calls,
             outcome,
@@ -133,60 +127,10 @@ class Distiller:
             function,
             taken,
             caught,
-            oddness,
+            appraisal.oddness + appraisal.misuse,
             bool(called and unqualified(called.name) == unqualified(function.name)),
-            _shows_a_change(lab, calls, outcome, keys),
-            _telling_makers(lab, calls, outcome),
-            misuse,
+            appraisal,
         )
-
-
-def _oddness(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> tuple[int, int]:
-    """All that a reviewer would stop at, and the part of it that is misuse."""
-    misuse = 3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls)) + 2 * _passes_an_alias(lab, calls, outcome)
-    afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
-    expected = [outcome.seen[key] for key in keys]
-    # A test that writes new behaviour down has to be read closely, so it can afford less.
-    before = lab.runtime.run(calls, BASE).seen if lab.has_base else {}
-    oddness = (
-        lab.plainness.oddness(calls)
-        + any(follows_links(lab, key) for key in keys)
-        + any(isinstance(value, bytes) and not is_legible(value) for value in expected)
-        + any(key in before and not same(before[key], outcome.seen[key]) for key in keys)
-        + 2 * any(not _only_looks(operation) for operation in afterwards)
-    )
-    return oddness + misuse, misuse
-
-
-def _shows_a_change(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
-    probes = [key for key in keys if key.startswith("p")]
-    before = lab.runtime.run(calls[:-1]).seen if probes and len(calls) > 1 else {}
-    return any(key not in before or not same(before[key], outcome.seen[key]) for key in probes)
-
-
-def _telling_makers(lab: Laboratory, calls: Calls, outcome: Outcome) -> frozenset[int]:
-    def matters(slot: int) -> bool:
-        others = lab.shrinker.bare_makers_like(calls[slot].operation)[:_OTHER_KINDS_TRIED]
-        runs = [lab.runtime.run((*calls[:slot], Call(one, ()), *calls[slot + 1 :]), observe=False) for one in others]
-        return 2 * sum(run.edges[len(calls) - 1 :] == outcome.edges[-1:] for run in runs) < len(runs)
-
-    return frozenset(slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1) if matters(slot))
-
-
-def _passes_an_alias(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
-    """Whether the last call gets one object under two names."""
-    slots = {slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1)}
-    return any(
-        outcome.seen.get(call_key(slot, 0)) in slots - {slot}
-        for slot in slots
-        if lab.catalog.operations[calls[slot].operation].result.shape is None
-    )
-
-
-def _only_looks(operation: Operation) -> bool:
-    """A person checks a call's effect with a getter or by printing, and not with one more action."""
-    changes = any(part.core.kind == Kind.OBJECT and part.core.high for part in operation.domain.parts)
-    return not changes or has_word(operation.name, LOOKS_UP)
 
 
 def _may_leave_a_callback_installed(outcome: Outcome) -> bool:
@@ -198,7 +142,7 @@ def _with_relative_oddness(specimens: list[Specimen]) -> list[Specimen]:
     """What every test of a function has to do, such as including an internal header, is not odd there."""
     least: dict[str, int] = {}
     for specimen in specimens:
-        own = specimen.oddness - specimen.misuse
+        own = specimen.appraisal.oddness
         least[specimen.function.id] = min(own, least.get(specimen.function.id, own))
     return [replace(specimen, oddness=specimen.oddness - least[specimen.function.id]) for specimen in specimens]
 

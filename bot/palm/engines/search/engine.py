@@ -75,9 +75,7 @@ def propose(
         found = explore(bench, lanes, len(faults.mutants), steps, share, _THREADED_STEP_COST if catalog.threaded else 1)
 
         bench.progress.stage("Shrinking what the search found")
-        specimens = Distiller(lab, faults.mutants).distil(
-            found.entries, Deadline(deadline.remaining() * _DISTILLING_SHARE)
-        )
+        specimens = Distiller(lab, faults).distil(found.entries, Deadline(deadline.remaining() * _DISTILLING_SHARE))
         findings = Investigator(lab, found.entries).investigate([specimen.calls for specimen in specimens], deadline)
         tested = {lab.places[edge].function.id for specimen in specimens for edge in specimen.edges}
         untested = [

@@ -8,7 +8,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.circumstances import Circumstances, circumstances_of
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.purposes import Purpose
-from palm.engines.search.spoken_outcomes import speak_outcome, spoken_name
+from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, spoken_name
 from palm.engines.search.words import camel_case, words_of
 
 _LONGEST_NAME = 80
@@ -36,7 +36,11 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
     def names(specimen: Specimen, own: Circumstances, outcome: str, purpose: Purpose) -> tuple[str, ...]:
         telling = [words for words in own.unusual if len(ends[specimen.calls[-1].operation, words]) == 1]
         cause = purpose.words if specimen.is_direct or _is_about_an_argument(catalog, specimen, purpose) else ""
-        cases = [*own.nulls, cause, *telling[:1], purpose.remark, *telling[1:]]
+        # Where a call goes ahead, a null is only an option that the test leaves out.
+        nulls = own.nulls if specimen.is_direct or is_refusal(outcome) else []
+        cases = [*nulls, cause, *own.relations[:1], *telling[:1], purpose.remark, *telling[1:]]
+        if not any(cases) and not own.steps and is_refusal(outcome):
+            cases = [*own.unusual, *own.exact]
         spoken = dict.fromkeys(map(camel_case, _sentences(outcome, [case for case in cases if case], own)))
         return tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
 

@@ -15,6 +15,7 @@ _UNFINISHED = 3.0
 _MISFIT = 150.0
 _CALL = 60.0
 _DETOUR = 6.0
+_WORD_STARTS = "_ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _CAST = 1.0
 _FILE = 30.0
 _DERIVED = 25.0
@@ -121,6 +122,20 @@ class Plainness:
             types = (member.shape.type for member in operation.members.items)
             cost += _CAST * sum(type.kind in ("integer", "real") and type.canonical != "int" for type in types)
         return cost + _DETOUR * min(self._catalog.distance(operation) or 0, 3) + len(operation.name) / 100
+
+    def is_variant(self, index: int) -> bool:
+        """Such as `create_string_reference` beside `create_string`, where it is no nearer to the functions in scope."""
+        catalog = self._catalog
+        own = catalog.operations[index]
+        return catalog.distance(own) != 0 and any(
+            own.name != other.name
+            and own.name.startswith(other.name)
+            and own.name[len(other.name)] in _WORD_STARTS
+            and own.product == other.product
+            and (own.domain.parts[:1] == other.domain.parts[:1] if other.domain.parts else own.takes_objects)
+            and (catalog.distance(own) is None or catalog.distance(other) is not None)
+            for other in catalog.operations
+        )
 
     def _measure_call(self, call: Call) -> tuple[float, list[Datum]]:
         """Its cost, and those of its values that should not appear twice."""

@@ -42,6 +42,7 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         decisive = [one for one in decisions if -one not in decisions and count[one] <= count[-one]]
         met = [known[abs(one)] for one in decisions]
         limit = _pinned_limit(met, [mutants[number] for number in sorted(specimen.caught)])
+        limit = limit if specimen.is_direct else None
         if not decisive or (limit and min(count[one] for one in decisive) > 1):
             return Purpose(comment=_quoting("Pins the boundary of", as_code(limit.text, holds=True)) if limit else "")
         # Of those that are equally rare, the first is the cause and the others follow from it.

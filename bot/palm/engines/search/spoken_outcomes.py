@@ -18,6 +18,7 @@ from palm.engines.search.words import has_word, unqualified, vocabulary, words_o
 
 FINDS = vocabulary("get find lookup first last next previous detach")
 _LONGEST_VALUE = 32
+_REFUSES = re.compile(r"returns +(?:false|null|minus)|throws|error|unchanged", re.IGNORECASE)
 _PRINTS = vocabulary("print dump serialize format render str stringify")
 _DEFAULTS = vocabulary("default fallback")
 _ACTIONS = vocabulary(
@@ -67,7 +68,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     is_object = operation.result.shape is None and result is not None
     probes = [key for key in specimen.keys if key.startswith("p")]
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
-    if worked and probes and specimen.shows_a_change and (action := _as_action(operation)):
+    if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
         return action
     if has_result and not is_object:
         return f"{subject} returns {_result(catalog, specimen, result)}"
@@ -82,6 +83,10 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if call_key(last, "o") in specimen.keys:
         return f"{subject} prints"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
+
+
+def is_refusal(outcome: str) -> bool:
+    return bool(_REFUSES.search(outcome))
 
 
 def _means_success(shape: Shape | None, result: Datum) -> bool:
@@ -104,30 +109,33 @@ def _result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     for member, domain, value in given:
         if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
             return "default"
-    if _was_given(specimen.calls[:-1], result):
-        return "stored text"
-    if _was_given(specimen.calls[-1:], result):
-        return "given text"
+    if name := _given_as(catalog, specimen.calls, result):
+        return f"the {name}"
     return _as_value(operation.result.shape, result) or "expected value"
 
 
-def _was_given(calls: Calls, seen: Datum) -> bool:
-    """Such a text is only an example, and no part of the outcome."""
-    return isinstance(seen, bytes) and bool(seen) and any(seen in call.arguments for call in calls)
+def _given_as(catalog: Catalog, calls: Calls, seen: Datum) -> str:
+    """The parameter that a text came in by. Such a text is only an example, and no part of the outcome."""
+    given = (
+        pair
+        for call in calls
+        for pair in zip(catalog.operations[call.operation].members.items, call.arguments, strict=False)
+    )
+    return next((member.name for member, value in given if isinstance(seen, bytes) and seen and value == seen), "")
 
 
 def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     operation = catalog.operations[specimen.calls[-1].operation]
     slot, observers = probe_path(probe)
     observer, seen = catalog.operations[observers[-1]], specimen.outcome.seen[probe]
-    if not specimen.shows_a_change:
+    if not specimen.appraisal.shows_a_change:
         objects = catalog.objects_in(specimen.calls, len(specimen.calls) - 1)
         name = next((operation.members.items[place[0]].name for place, _, one in objects if one == slot), "this")
         return f"leaves {'it' if name == 'this' else name} unchanged"
     noun = " ".join(word for word in short_name(observer).split() if word != "get")
     is_printed_form = has_word(observer.name, _PRINTS)
     value = _as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
-    if _was_given(specimen.calls, seen) and not is_printed_form:
+    if _given_as(catalog, specimen.calls, seen) and not is_printed_form:
         return f"{'keeps' if operation.product else 'updates'} {noun}"
     if operation.product and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
         return "starts with defaults"

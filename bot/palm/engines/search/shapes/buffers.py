@@ -8,7 +8,7 @@ from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape, Written, kept, unique_name
 from palm.engines.search.shapes.containers import Elements, count_words
-from palm.engines.search.shapes.texts import describe_text, spell_out_text
+from palm.engines.search.shapes.spoken_texts import describe_text, spell_out_text
 
 _LONGEST_BYTE_LIST = 16
 

@@ -6,7 +6,7 @@ from palm.engines.search.literals import string_literal, text_literal
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape, Written, item
-from palm.engines.search.shapes.texts import describe_text
+from palm.engines.search.shapes.spoken_texts import describe_text
 
 TEMPORARY_FILE = """\
 // A file with the given content that exists for as long as this object does.

@@ -1,6 +1,5 @@
 """C strings, standard strings and fixed character arrays."""
 
-import re
 from dataclasses import dataclass
 
 from palm.engines.search.declarations import declaration
@@ -8,55 +7,11 @@ from palm.engines.search.literals import string_literal, text_literal
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written
-from palm.engines.search.shapes.scalars import spoken_character
+from palm.engines.search.shapes.spoken_texts import describe_text, spell_out_text
 
-_MOST_SPELLED_TOKENS = 5
-_PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
 LONGEST_INPUT = 600
 TEXT = Domain(Kind.TEXT, 0, LONGEST_INPUT)
 BYTES = Domain(Kind.BYTES, 0, LONGEST_INPUT)
-
-
-def describe_text(text: bytes) -> str:
-    if not text:
-        return "is empty"
-    if len(text) <= 10 and text.isalnum() and (len(text) < 5 or len(set(text)) > 1 or text.isdigit()):
-        return f"is {text.decode()}"
-    marks = list(dict.fromkeys(spoken_character(byte) for byte in text if not bytes([byte]).isalnum()))
-    if not marks:
-        return f"has {len(text)} characters"
-    if len(text) == 1:
-        return f"is {marks[0]}"
-    for pair, name in _PAIRS.items():
-        if text == pair:
-            return f"is empty {name}s"
-        surplus = text.count(pair[:1]) % 2 if pair[0] == pair[1] else text.count(pair[:1]) - text.count(pair[1:])
-        if surplus and text[-1:] not in b",:=\\":
-            return f"has {'unclosed' if surplus > 0 else 'stray'} {name}"
-    if not text[-1:].isalnum() and text[-1:] not in b"]})>\"'":
-        return f"ends in {spoken_character(text[-1])}"
-    if len(marks) == 1 and not text[:1].isalnum():
-        return f"starts with {marks[0]}"
-    if around := _PAIRS.get(text[:1] + text[-1:]):
-        inner = describe_text(text[1:-1])
-        if around != "quote" and text[1:2] == text[:1]:
-            return f"has nested {around}s"
-        if text[1:-1].isspace():
-            return f"has only space in {around}s"
-        return f"is in {around}s" if inner.startswith("is ") else inner.replace("ends in", "has")
-    telling = [mark for mark in marks if not mark.startswith("closing")] or marks
-    return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
-
-
-def spell_out_text(text: bytes) -> str:
-    tokens = re.findall(rb"[A-Za-z0-9]+|.", text, re.DOTALL)
-    words = [
-        token.decode()
-        if token.isalnum()
-        else spoken_character(token[0]).removesuffix(" than").removesuffix(" mark").split()[-1]
-        for token in tokens
-    ]
-    return f"is {' '.join(words)}" if 0 < len(words) <= _MOST_SPELLED_TOKENS else f"has {len(text)} characters"
 
 
 @dataclass

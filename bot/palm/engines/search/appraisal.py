@@ -1,0 +1,113 @@
+"""Find out by experiment how a test will strike its reader, and what in it matters."""
+
+import re
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from palm.engines.search.assertions import LOOKS_UP, follows_links
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.operations import Operation
+from palm.engines.search.outcome import Outcome, call_key, probe_path, same
+from palm.engines.search.plainness import is_legible
+from palm.engines.search.runtime import BASE
+from palm.engines.search.sequence import Call, Calls, Datum, Kind, walk, with_argument
+from palm.engines.search.words import has_word
+
+_OTHER_KINDS_TRIED = 4
+_LONGEST_SHOWN = 48
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    oddness: int
+    """What a reviewer would stop at, unless every test of the function has it."""
+    misuse: int
+    """What is odd in any company."""
+    shows_a_change: bool
+    """Whether some state that it asserts on was otherwise, or not there, before its last call."""
+    telling_makers: frozenset[int]
+    """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
+    on_base: str
+    """What the base gives in place of the first value that differs, if that is short."""
+
+
+def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], forbidden: Set[int]) -> Appraisal:
+    """`forbidden` are the conditions that a caller must not make true."""
+    base = lab.runtime.run(calls, BASE).seen if lab.has_base else {}
+    differing = [key for key in keys if key in base and not same(base[key], outcome.seen[key])]
+    afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
+    oddness = (
+        lab.plainness.oddness(calls)
+        + any(follows_links(lab, key) for key in keys)
+        + any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys)
+        + bool(differing)  # It has to be read closely, so it can afford less.
+        + lab.plainness.is_variant(calls[-1].operation)
+        + 2 * any(lab.plainness.is_variant(call.operation) for call in calls[:-1])
+        + 2 * any(not _only_looks(operation) for operation in afterwards)
+        + 2 * _has_a_stray_character(lab, calls, outcome)
+    )
+    is_forbidden = any(not forbidden.isdisjoint(decisions) for decisions in outcome.decisions)
+    misuse = 3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls) + is_forbidden)
+    return Appraisal(
+        oddness,
+        misuse + 2 * _passes_an_alias(lab, calls, outcome),
+        _shows_a_change(lab, calls, outcome, keys),
+        _telling_makers(lab, calls, outcome),
+        _shown(lab, calls, differing[0], base[differing[0]]) if differing else "",
+    )
+
+
+def _only_looks(operation: Operation) -> bool:
+    """A person checks a call's effect with a getter or by printing, and not with one more action."""
+    changes = any(part.core.kind == Kind.OBJECT and part.core.high for part in operation.domain.parts)
+    return not changes or has_word(operation.name, LOOKS_UP)
+
+
+def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """Whether a text with some structure has a letter or space at one end that changes nothing but a seeded fault."""
+    last = len(calls) - 1
+    shorter = (
+        with_argument(calls, last, position, cut)
+        for position, domain, value in walk(lab.catalog.operations[calls[last].operation].domain, calls[last].arguments)
+        if domain.kind in (Kind.TEXT, Kind.BYTES) and value and len(value) > domain.low
+        for cut in (re.sub(rb"^[a-z ](?=[<\[{])", b"", value), re.sub(rb"(?<=[>\]}])[a-z ]$", b"", value))
+        if cut != value
+    )
+    results = (lab.runtime.run(one).seen.get(call_key(last, 0), False) for one in shorter)
+    return any(same(result, outcome.seen.get(call_key(last, 0))) for result in results)
+
+
+def _passes_an_alias(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """Whether the last call gets one object under two names."""
+    slots = {slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1)}
+    return any(
+        outcome.seen.get(call_key(slot, 0)) in slots - {slot}
+        for slot in slots
+        if lab.catalog.operations[calls[slot].operation].result.shape is None
+    )
+
+
+def _shows_a_change(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+    probes = [key for key in keys if key.startswith("p")]
+    before = lab.runtime.run(calls[:-1]).seen if probes and len(calls) > 1 else {}
+    return any(key not in before or not same(before[key], outcome.seen[key]) for key in probes)
+
+
+def _telling_makers(lab: Laboratory, calls: Calls, outcome: Outcome) -> frozenset[int]:
+    def matters(slot: int) -> bool:
+        others = lab.shrinker.bare_makers_like(calls[slot].operation)[:_OTHER_KINDS_TRIED]
+        runs = [lab.runtime.run((*calls[:slot], Call(one, ()), *calls[slot + 1 :]), observe=False) for one in others]
+        return 2 * sum(run.edges[len(calls) - 1 :] == outcome.edges[-1:] for run in runs) < len(runs)
+
+    return frozenset(slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1) if matters(slot))
+
+
+def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum) -> str:
+    if key.startswith("p"):
+        result = lab.catalog.operations[probe_path(key)[1][-1]].result
+    elif key == call_key(len(calls) - 1, 0):
+        result = lab.catalog.operations[calls[-1].operation].result
+    else:
+        return ""
+    text = result.show(value) if result.shape or value is None else ""
+    return text if len(text) <= _LONGEST_SHOWN and text.isprintable() else ""

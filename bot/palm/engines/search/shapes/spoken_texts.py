@@ -1,0 +1,97 @@
+"""Put a text into a few words, by what stands out in it."""
+
+import re
+
+from palm.engines.search.shapes.scalars import spoken_character
+
+_MOST_SPELLED_TOKENS = 5
+_PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
+_MARKUP = re.compile(
+    rb"""(?P<declaration><\?.*?\?>)|(?P<comment><!--.*?-->)|(?P<cdata><!\[CDATA\[.*?\]\]>)|(?P<directive><![^<>]*>)
+    |(?P<end></\w+\s*>)|(?P<tag><\w+(?:\s+\w+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)|(?P<text>[^<]+)|(?P<broken><)""",
+    re.DOTALL | re.VERBOSE,
+)
+_OPENINGS = {b"<?": "declaration", b"<!--": "comment", b"<![CDATA[": "cdata", b"</": "end tag", b"<": "tag"}
+
+
+def describe_text(text: bytes) -> str:
+    if not text:
+        return "is empty"
+    if text.isalpha() and text.isupper():
+        return "is upper case"
+    if markup := _describe_markup(text):
+        return markup
+    if len(text) <= 10 and text.isalnum() and (len(text) < 5 or len(set(text)) > 1 or text.isdigit()):
+        return f"is {text.decode()}"
+    marks = list(dict.fromkeys(spoken_character(byte) for byte in text if not bytes([byte]).isalnum()))
+    if not marks:
+        return f"has {len(text)} characters"
+    if len(text) == 1:
+        return f"is {marks[0]}"
+    for pair, name in _PAIRS.items():
+        if text == pair:
+            return f"is empty {name}s"
+        surplus = text.count(pair[:1]) % 2 if pair[0] == pair[1] else text.count(pair[:1]) - text.count(pair[1:])
+        if surplus and text[-1:] not in b",:=\\":
+            return f"has {'unclosed' if surplus > 0 else 'stray'} {name}"
+    if not text[-1:].isalnum() and text[-1:] not in b"]})>\"'":
+        return f"ends in {spoken_character(text[-1])}"
+    if len(marks) == 1 and not text[:1].isalnum():
+        return f"starts with {marks[0]}"
+    if around := _PAIRS.get(text[:1] + text[-1:]):
+        inner = describe_text(text[1:-1])
+        if around != "quote" and text[1:2] == text[:1]:
+            return f"has nested {around}s"
+        if text[1:-1].isspace():
+            return f"has only space in {around}s"
+        return f"is in {around}s" if inner.startswith("is ") else inner.replace("ends in", "has")
+    telling = [mark for mark in marks if not mark.startswith("closing")] or marks
+    return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
+
+
+def spell_out_text(text: bytes) -> str:
+    tokens = re.findall(rb"[A-Za-z0-9]+|.", text, re.DOTALL)
+    words = [
+        token.decode()
+        if token.isalnum()
+        else spoken_character(token[0]).removesuffix(" than").removesuffix(" mark").split()[-1]
+        for token in tokens
+    ]
+    return f"is {' '.join(words)}" if 0 < len(words) <= _MOST_SPELLED_TOKENS else f"has {len(text)} characters"
+
+
+def _describe_markup(text: bytes) -> str:
+    """For a text with tags in angle brackets: what is wrong with it, or else what it holds."""
+    if not re.search(rb"<[\w/?!]", text):
+        return ""
+    open_names: list[bytes] = []
+    kinds: list[str] = []
+    for token in _MARKUP.finditer(text):
+        kind, name = str(token.lastgroup), b"".join(re.findall(rb"\w+", token[0])[:1])
+        if kind == "broken":
+            rest = text[token.start() :]
+            what = next(words for opening, words in _OPENINGS.items() if rest.startswith(opening))
+            return f"has {'malformed' if what.endswith('tag') and b'>' in rest else 'unfinished'} {what}"
+        if kind == "end":
+            if not open_names or open_names.pop() != name:
+                return f"has {'mismatched' if 'element' in ' '.join(kinds) else 'stray'} end tag"
+            continue
+        if kind == "tag":
+            is_closed = token[0].endswith(b"/>")
+            kind = "attribute" if b"=" in token[0] else "self closing element" if is_closed else "element"
+        if token[0].strip():
+            kinds.append(f"nested {kind}" if open_names and kind != "text" else kind)
+        if token.lastgroup == "tag" and not token[0].endswith(b"/>"):
+            open_names.append(name)
+    return "has unclosed element" if open_names else _describe_contents(kinds)
+
+
+def _describe_contents(kinds: list[str]) -> str:
+    if len(kinds) == 1:
+        return "has empty element" if kinds == ["element"] else f"has {kinds[0]}"
+    before, last = kinds[-2:]
+    if last.startswith("nested"):
+        return f"has {last}"
+    if before == last:
+        return f"has several {last}s"
+    return "has element with text" if (before, last) == ("element", "text") else f"has {last} after {before}"
