@@ -1,7 +1,7 @@
 """Find out by experiment how a test will strike its reader, and what in it matters."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from palm.engines.search.assertions import LOOKS_UP, follows_links
@@ -31,8 +31,7 @@ class Appraisal:
     """What the base gives in place of the first value that differs, if that is short."""
 
 
-def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], forbidden: Set[int]) -> Appraisal:
-    """`forbidden` are the conditions that a caller must not make true."""
+def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> Appraisal:
     base = lab.runtime.run(calls, BASE).seen if lab.has_base else {}
     differing = [key for key in keys if key in base and not same(base[key], outcome.seen[key])]
     afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
@@ -46,8 +45,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + 2 * any(not _only_looks(operation) for operation in afterwards)
         + 2 * _has_a_stray_character(lab, calls, outcome)
     )
-    is_forbidden = any(not forbidden.isdisjoint(decisions) for decisions in outcome.decisions)
-    misuse = 3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls) + is_forbidden)
+    misuse = 3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls))
     return Appraisal(
         oddness,
         misuse + 2 * _passes_an_alias(lab, calls, outcome),

@@ -72,13 +72,17 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
     depth = 2.0 * (len(observers) - 1) + sum(2 * isinstance(op, FieldRead) + min(op.oddness, 3) for op in observers)
     if _is_identity(lab, calls, key):
         return depth + (5 if value == UNNAMED else 4 if value is None else 2.5)
-    if isinstance(value, bytes) and len(value) > _LONGEST_MESSAGE and has_word(observers[-1].name, _MESSAGES):
+    if isinstance(value, bytes) and len(value) > _LONGEST_MESSAGE and _reads_a_message(lab, key):
         return depth + 12
     if isinstance(value, bytes) and value and _is_taken_from_the_input(calls, value):
         return depth / 2 + 0.75
     if isinstance(value, bytes | tuple):
         return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
     return depth + (4 if not value else 3 if value == 1 else 2)
+
+
+def _reads_a_message(lab: Laboratory, key: str) -> bool:
+    return has_word(lab.catalog.operations[probe_path(key)[1][-1]].name, _MESSAGES)
 
 
 def _is_taken_from_the_input(calls: Calls, value: bytes) -> bool:
@@ -148,12 +152,12 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         key
         for key in probes
         if (probe_path(key)[0] == last and is_new and (usable[key] or not _has_result(usable, last)))
-        or (probe_path(key)[0] in touched and key in before and not same(before[key], usable[key]))
+        or (probe_path(key)[0] in touched and _has_changed(before, key, usable[key]))
     ]
     # A call that refuses should be seen to leave things as they were.
     if not telling and touched and not has_word(lab.catalog.operations[calls[last].operation].name, LOOKS_UP):
         first = min(touched)
-        unchanged = [key for key in probes if probe_path(key)[0] == first]
+        unchanged = [key for key in probes if probe_path(key)[0] == first and not _reads_a_message(lab, key)]
         best = sorted(unchanged, key=lambda key: (ranks[key], key))[:1]
         return [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]
     telling.sort(key=lambda key: (ranks[key], key))
@@ -165,6 +169,12 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         for key in telling[: _MOST_FIELD_CHECKS if only_fields else _MOST_STATE_CHECKS]
         if ranks[key] <= ranks[telling[0]] + 2
     ]
+
+
+def _has_changed(before: Mapping[str, Datum], key: str, value: Datum) -> bool:
+    """Also where the object that it is read from was not there before."""
+    parent = key.rpartition(".")[0]
+    return not same(before[key], value) if key in before else parent in before and before[parent] is None
 
 
 def _repeats_result(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], key: str) -> bool:

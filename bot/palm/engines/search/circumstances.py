@@ -27,6 +27,7 @@ _PLAIN_ENOUGH = 1.0
 _LISTS_MARKS = re.compile(r" has (?!comma and space).* and ")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
 _TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
+_FILLS = vocabulary("parse load read decode")
 _COMPARES = vocabulary("equal equals compare same")
 _KEYS = vocabulary("key name string id")
 
@@ -56,16 +57,19 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     ]
     own, earlier = _values(catalog, specimen, exact=False)
     objects = list(_objects(catalog, specimen))
-    empty = [words for words in objects if " is empty" in words]
-    unusual = list(dict.fromkeys([*empty, *own, *objects, *earlier]))
-    exact = [words for part in _values(catalog, specimen, exact=True) for words in part if not _is_filler(words)]
+    empty = [words for words in objects if " is empty" in words and not has_word(operation.name, _FILLS)]
+    others = [words for words in objects if " is empty" not in words]
+    unusual = list(dict.fromkeys([*empty, *own, *others, *earlier]))
+    last, before = _values(catalog, specimen, exact=True)
+    exact = [*map(_without_filler, last), *(words for words in before if _without_filler(words) == words)]
     return Circumstances(
         nulls, list(_relations(catalog, specimen)), unusual, _steps(catalog, specimen), _overload(operation), exact
     )
 
 
-def _is_filler(words: str) -> bool:
-    return words.rpartition(" ")[2].encode() in PLAIN_WORDS
+def _without_filler(words: str) -> str:
+    start, _, last = words.rpartition(" ")
+    return f"{start} plain text" if last.encode() in PLAIN_WORDS else words
 
 
 def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[str], list[str]]:
@@ -98,11 +102,11 @@ def _relations(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
                 state = "is present"
             elif any(key.lower() in text.lower() for _, text in earlier):
                 state = "differs in case"
-            if key and has_word(name, _KEYS) and (state != "is missing" or not _found(specimen)):
+            if key and has_word(name, _KEYS) and (earlier or not _found(specimen)):
                 yield f"{'name' if name == 'name' else 'key'} {state}"
     elif has_word(operation.name, _COMPARES):
         for first, second in itertools.combinations(specimen.calls[:-1], 2):
-            if first.operation == second.operation:
+            if first.operation == second.operation and catalog.operations[first.operation].product:
                 pairs = zip(_texts(catalog, first), _texts(catalog, second), strict=False)
                 yield from (
                     f"{one[0] if has_word(one[0], _KEYS) else 'text'}s differ" for one, other in pairs if one != other

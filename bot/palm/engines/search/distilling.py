@@ -96,6 +96,8 @@ class Distiller:
         outcome = lab.runtime.run(calls)
         if not outcome.is_clean or outcome.calls < len(calls) or _may_leave_a_callback_installed(outcome):
             return None
+        if any(not self._forbidden.isdisjoint(decisions) for decisions in outcome.decisions):
+            return None
         steady = lab.steady(calls, outcome)
         untried = [mutant for mutant in outcome.mutants_reached if mutant not in self._caught]
         witnesses = {
@@ -119,7 +121,7 @@ class Distiller:
         if function.cause == "requested" and called:
             entered = (lab.places[edge].function for edge in outcome.edges[-1])
             function = next((one for one in entered if one.id == called.id), function)
-        appraisal = appraise(lab, calls, outcome, keys, self._forbidden)
+        appraisal = appraise(lab, calls, outcome, keys)
         return Specimen(
             calls,
             outcome,

@@ -11,7 +11,7 @@ from palm.engines.search.purposes import Purpose
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, spoken_name
 from palm.engines.search.words import camel_case, words_of
 
-_LONGEST_NAME = 80
+_LONGEST_NAME = 100
 _MOST_NAMES = 5
 
 
@@ -36,6 +36,8 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
     def names(specimen: Specimen, own: Circumstances, outcome: str, purpose: Purpose) -> tuple[str, ...]:
         telling = [words for words in own.unusual if len(ends[specimen.calls[-1].operation, words]) == 1]
         cause = purpose.words if specimen.is_direct or _is_about_an_argument(catalog, specimen, purpose) else ""
+        if " is not " in cause and not is_refusal(outcome):
+            cause = ""
         # Where a call goes ahead, a null is only an option that the test leaves out.
         nulls = own.nulls if specimen.is_direct or is_refusal(outcome) else []
         cases = [*nulls, cause, *own.relations[:1], *telling[:1], purpose.remark, *telling[1:]]

@@ -195,9 +195,9 @@ class Shrinker:
             old, value = old.parts[value[0]], value[1]
         if value is not None and old.kind == new.kind == Kind.OBJECT:
             return value if self._catalog.gives(self._catalog.operations[calls[value].operation], new.low) else None
-        if value is None or {old.kind, new.kind} != {Kind.TEXT, Kind.BYTES}:
+        if value is None or not {old.kind, new.kind} <= {Kind.TEXT, Kind.BYTES}:
             return value if old == new else None
-        text = value.partition(b"\0")[0]
+        text = value if old.kind == new.kind else value.partition(b"\0")[0]
         return text if _fits(new, text) else None
 
 

@@ -10,6 +10,7 @@ from palm.engines.search.printing import product_noun
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.scalars import Integer, Truth
@@ -17,7 +18,7 @@ from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 FINDS = vocabulary("get find lookup first last next previous detach")
-_LONGEST_VALUE = 32
+_LONGEST_VALUE = 44
 _REFUSES = re.compile(r"returns +(?:false|null|minus)|throws|error|unchanged", re.IGNORECASE)
 _PRINTS = vocabulary("print dump serialize format render str stringify")
 _DEFAULTS = vocabulary("default fallback")
@@ -58,13 +59,16 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     subject = "" if specimen.is_direct else short_name(operation)
     if thrown := seen.get(call_key(last, "x")):
         return f"{subject} throws {unqualified(thrown[0].decode())}"
+    result = seen.get(call_key(last, 0))
+    has_result = call_key(last, 0) in specimen.keys
+    if has_result and isinstance(operation.result.shape, Truth) and not result:
+        return f"{subject} returns false"
     for position, member in enumerate(operation.members.items):
         key = call_key(last, position + 1)
         if key in specimen.keys and seen[key] != specimen.calls[last].arguments[position]:
             value = _as_value(member.shape, seen[key], "to")
-            return f"{subject} {'sets' if value else 'writes'} {member.name} {value}"
-    result = seen.get(call_key(last, 0))
-    has_result = call_key(last, 0) in specimen.keys
+            target = "file" if isinstance(without_null(member.shape), OpenFile | Path) else member.name
+            return f"{subject} {'sets' if value else 'writes'} {target} {value}"
     is_object = operation.result.shape is None and result is not None
     probes = [key for key in specimen.keys if key.startswith("p")]
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
