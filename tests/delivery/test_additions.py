@@ -36,6 +36,12 @@ def test_a_test_that_is_already_there_is_left_out_even_under_another_name():
     assert added("TEST(Mine, Renamed)\n{\n    EXPECT_TRUE( f() );\n}\n", candidate("a", "EXPECT_TRUE(f());")) == ""
 
 
+def test_a_test_gets_the_first_of_its_preferred_names_that_is_free():
+    names = {"name": "FailsVariant7", "preferred_names": ("Fails", "FailsWhenEmpty")}
+    text = added("", candidate("a", "f();", **names), candidate("a", "g();", **names))
+    assert [test.title for test in cpp_text.tests_in(text)] == ["SampleTest.Fails", "SampleTest.FailsWhenEmpty"]
+
+
 def test_a_fixture_does_not_join_a_suite_without_one():
     test = candidate("a", "f();", fixture=True, helpers=["struct SampleTest : testing::Test {};"])
     assert "TEST_F(SampleFixtureTest, Works)" in added("TEST(SampleTest, Old) { g(); }", test)

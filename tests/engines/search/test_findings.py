@@ -22,6 +22,7 @@ void badge_clear_name(badge *item);
 void badge_destroy(badge *item);
 int discount(const char *code, int items);
 int last_of_table(unsigned char fill);
+int slot_of(int shelf);
 int first_of_table(unsigned char fill);
 """
 SOURCE = """
@@ -63,6 +64,15 @@ int discount(const char *code, int items) {
     return 10;
 }
 
+#define STAFF_ASSERT(condition)
+int slot_of(int shelf) {
+    if (shelf == 13) {
+        STAFF_ASSERT(0);
+        return -1;
+    }
+    return shelf > 4;
+}
+
 static unsigned char *table_of(unsigned char fill) { return memset(realloc(malloc(50000), 300000), fill, 300000); }
 int last_of_table(unsigned char fill) {
     unsigned char *table = table_of(fill);
@@ -81,6 +91,7 @@ EDITS = [
     ("years >= 25", "years > 25"),
     ("    free(copy);\n", "    if (length != 2)\n        free(copy);\n"),
     ("free(item->name); item->name = NULL; }", "free(item->name); }"),
+    ("shelf > 4", "shelf >= 5"),
     ("return 10;", "return 5 + 5;"),
     ("table[299999]", "table[fill == 7 ? 300000 : 299999]"),
     ("return first;", "return fill == 7 ? table[0] : first;"),
@@ -110,6 +121,16 @@ def test_a_moved_boundary_is_shown_with_before_and_after(found):
     (finding,) = found.findings("bonus")
     assert (finding.kind, finding.reproducer) == ("behaviour_change", "bonus(25);")
     assert (finding.before, finding.after) == ("900", "100")
+
+
+def test_a_test_of_new_behaviour_says_what_the_base_gave(found):
+    (test,) = (test for test in found.proposal.candidates if "bonus(25)" in test.body)
+    assert test.comment == "Pins new behaviour: this used to give `900`."
+
+
+def test_no_test_runs_into_an_assertion_that_this_build_leaves_out(found):
+    assert "slot_of(5)" in found.text("slot_of")
+    assert "slot_of(13)" not in found.text("slot_of")
 
 
 def test_a_refactoring_is_no_finding(found):

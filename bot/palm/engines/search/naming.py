@@ -40,7 +40,9 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
             cause = ""
         # Where a call goes ahead, a null is only an option that the test leaves out.
         nulls = own.nulls if specimen.is_direct or is_refusal(outcome) else []
-        cases = [*nulls, cause, *own.relations[:1], *telling[:1], purpose.remark, *telling[1:]]
+        # A remark in a helper is in the helper's terms, so the inputs come first there.
+        early = telling[: int(not specimen.is_direct)]
+        cases = [*nulls, cause, *own.relations[:1], *early, purpose.remark, *telling[len(early) :]]
         if not any(cases) and not own.steps and is_refusal(outcome):
             cases = [*own.unusual, *own.exact]
         spoken = dict.fromkeys(map(camel_case, _sentences(outcome, [case for case in cases if case], own)))
