@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import pytest
 from commands import ROOT
 from palm.toolchain.analysis_tools import NEEDED_BY_EVERY_RUN
 from palm.workspace import digest_folder
+from repositories import Repository
 
 pytestmark = pytest.mark.slow
 
@@ -41,3 +43,16 @@ def test_the_installed_wheel_carries_its_sources_and_runs_the_demo(tmp_path, too
     assert {row["name"]: row["status"] for row in report["functions"]} == {"parse_size": "tested", "unit_of": "tested"}
     assert any(found["function"] == "unit_of" and "1024" in found["reproducer"] for found in report["findings"])
     assert "palm apply" in shown
+
+
+def test_a_git_url_gives_the_same_files(tmp_path):
+    repository = Repository.create(tmp_path / "palm")
+    for name in ("bot", "analysis-tools", "prompts"):
+        shutil.copytree(ROOT / name, repository.path / name)
+    repository.commit(
+        {name: (ROOT / name).read_text() for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore")}
+    )
+    pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site")
+    run(*pip, f"git+{repository.path.as_uri()}")
+    for name in ("analysis-tools", "prompts"):
+        assert digest_folder(tmp_path / "site/palm/data" / name) == digest_folder(ROOT / name)

@@ -6,6 +6,7 @@ import random
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -52,9 +53,10 @@ def test_a_run_that_is_killed_and_finds_its_cache_damaged_resumes_to_the_same_pa
     assert generate(repository, tmp_path / "whole")["tests"]
     whole_run = time.monotonic() - started
     remove_tree(work_folder(repository))
-    for _ in range(4):
+    for _ in range(20):
         with start_palm(*arguments(repository, tmp_path / "resumed")) as palm:
-            time.sleep(chance.uniform(0.1, 0.5) * whole_run)
+            with suppress(subprocess.TimeoutExpired):
+                palm.wait(chance.uniform(0.05, 0.35) * whole_run)
             palm.kill()
     entries = sorted(path for path in (work_folder(repository) / "cache").iterdir() if path.is_file())
     for entry in chance.sample(entries, len(entries) // 4):
