@@ -10,6 +10,7 @@
 #include <sanitizer/asan_interface.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -24,6 +25,7 @@ constexpr std::size_t LargestBlock = 8U << 20U;
 constexpr std::size_t MostBytes = 32U << 20U;
 constexpr std::size_t MostBlocks = 4096;
 constexpr std::size_t FilledBytes = 4096;
+constexpr std::array<unsigned char, 3> Fillings{0xbe, 0x41, 0};
 constexpr unsigned char FreedShadow = 0xfd;
 
 [[noreturn]] void failAccess(const void *address, Fault otherwise) {
@@ -68,7 +70,7 @@ void *allocate(std::size_t size, Allocator allocator) {
   if (large != nullptr)
     heap::noteAllocation(large, size);
   void *block = large != nullptr ? large : std::malloc(size);
-  std::memset(block, surroundings::epoch() == 0 ? 0xbe : 0x41, large != nullptr ? size : std::min(size, FilledBytes));
+  std::memset(block, Fillings[surroundings::epoch() % Fillings.size()], large != nullptr ? size : std::min(size, FilledBytes));
   heap::label(block, allocator);
   return block;
 }

@@ -190,6 +190,19 @@ def test_c_headers_are_checked_as_cxx(c):
     assert headers["late.h"].prerequisites == ('"codec.h"',)
 
 
+def test_a_header_that_holds_a_sources_definitions_is_not_included_unless_a_macro_guards_them(make_repository):
+    files = {
+        "sum-inl.h": "int sum(int a, int b) { return a + b; }\n",
+        "half.h": "int half(int a);\n#ifdef HALF_BODY\nint half(int a) { return a / 2; }\n#endif\n",
+        "both.cpp": '#include "sum-inl.h"\n#define HALF_BODY\n#include "half.h"\n',
+    }
+    with analysed(make_repository(files), all=True) as run:
+        assert {header.path: header.valid_cxx for header in run.subject.api.headers} == {
+            "sum-inl.h": False,
+            "half.h": True,
+        }
+
+
 def test_undefined_and_headerless_functions_are_callable(c):
     callables = c.subject.api.callables
     assert (named(callables, "board_read").symbol, named(callables, "count").header) == ("board_read", None)

@@ -52,7 +52,17 @@ def test_a_git_url_gives_the_same_files(tmp_path):
     repository.commit(
         {name: (ROOT / name).read_text() for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore")}
     )
-    pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site")
+    pip = (
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-compile",
+        "--no-build-isolation",
+        "--target",
+        tmp_path / "site",
+    )
     run(*pip, f"git+{repository.path.as_uri()}")
     for name in ("analysis-tools", "prompts"):
         assert digest_folder(tmp_path / "site/palm/data" / name) == digest_folder(ROOT / name)

@@ -60,6 +60,9 @@ class HeaderSurvey:
         # A library that keeps some headers in `include` keeps the others to itself.
         exported |= {path for path in self.spellings if "include" in Path(path).parts}
 
+        definitions = (definition for view in self._views for definition in view.definitions)
+        with_bodies = {each.path for each in definitions if each.kind == "function" and not each.inline}
+
         def describe(path: str) -> Header:
             header = Header(
                 path=path,
@@ -68,6 +71,8 @@ class HeaderSurvey:
                 public=not exported or path in exported,
                 includes=self._closure(path),
             )
+            if path in with_bodies and self._defines_symbols(header):
+                return header.model_copy(update={"valid_cxx": False})
             return self._checked(header, c_functions if path in from_c else {}) if path in checked else header
 
         return _with_inline_members(self._scanner.bench.map(describe, self.spellings), callables, records)
@@ -144,6 +149,14 @@ class HeaderSurvey:
         if not directive.header:
             return f"<{directive.written}>"
         return f'"{self.spellings[directive.header]}"' if directive.header in self.spellings else None
+
+    def _defines_symbols(self, header: Header) -> bool:
+        """Such a header is part of one source, and a test that included it too would not link."""
+        bench, project = self._scanner.bench, self._scanner.project
+        argv = [str(project.compilers.cxx), *self._target.test_flags, "-w", "-O0", "-g0", "-S", "-o-", "-xc++", "-"]
+        text = os.fsencode(f'#include "{header.spelling}"\n')
+        done = bench.sandbox.run(Command(argv, bench.workspace.scratch("header-checks"), CHECK_SECONDS, stdin=text))
+        return done.ok and b"\t.globl\t" in done.stdout
 
     def _compiles(self, text: str, header: Header) -> bool:
         """With the project's own compiler, which is stricter than Clang about C in C++."""

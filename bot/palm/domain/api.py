@@ -141,6 +141,7 @@ class Header(Value):
     spelling: str
     needs_extern_c: bool = False
     valid_cxx: bool = True
+    """False where a C++ test that includes it does not compile or link."""
     public: bool = True
     """False where the project has public headers and this is not one of them."""
     includes: tuple[str, ...] = ()

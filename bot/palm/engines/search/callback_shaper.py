@@ -94,6 +94,9 @@ class CallbackShaper:
             last = f"{{{len(parameters) - 1}}}"
             resizes = len(parameters) > 1 and untyped[-2] and "realloc" in channel.name.lower()
             real = f"std::realloc({{{len(parameters) - 2}}}, {last})" if resizes else f"std::malloc({last})"
+            if "calloc" in channel.name.lower():
+                count = f"{{{len(parameters) - 2}}}" if parameters[-2:-1] and parameters[-2].kind == "integer" else "1"
+                real = f"std::calloc({count}, {last})"
             return Behaviour(f"return {real};", words="succeeds"), Behaviour("return nullptr;", words="fails")
         constant = self._result(result)
         if constant is None:

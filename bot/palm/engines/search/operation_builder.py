@@ -110,10 +110,11 @@ class OperationBuilder:
             stub = Stub(self.shaper.callbacks.fake(callable))
             needs = self.declarations.for_callable(callable)
             return [StubScript(stub.function.name, Members(stub.members), Result(VOID), stub, needs=needs)]
+        needs_its_header = callable.owner or (callable.inline and callable.symbol not in self._linkage.defined)
         if (
             callable.access != "public"
             or not self._linkage.defines(callable)
-            or (callable.owner and callable.header not in self.declarations.headers)
+            or (needs_its_header and callable.header not in self.declarations.headers)
         ):
             return []
         if callable.kind == "constructor" and (
