@@ -182,13 +182,14 @@ def _with_inline_members(
     Such a library means its users to include an umbrella header, so that comes first where there is one.
     """
     by_path = {header.path: header for header in headers}
+    unusable = {header.path for header in headers if not header.valid_cxx}
     home = {record.name: record.header for record in records}
     apart: dict[str | None, set[str]] = defaultdict(set)
     for member in callables:
-        if member.inline and member.header and member.owner in home:
+        if member.inline and member.header and member.header not in unusable and member.owner in home:
             apart[home[member.owner]].add(member.header)
     declaring = {each.header for each in callables} | set(home.values())
-    umbrellas = [header for header in headers if header.public and header.path not in declaring]
+    umbrellas = [header for header in headers if header.public and header.valid_cxx and header.path not in declaring]
 
     def completed(header: Header) -> Header:
         seen = {header.path, *header.includes}

@@ -51,7 +51,9 @@ class Investigator:
         return [finding for group in found.values() for finding in self._distinct(group)]
 
     def _is_worth_shrinking(self, incident: Incident) -> bool:
-        """Most crashes are misuse that no shrinking will cure."""
+        """Most crashes are misuse that no shrinking will cure, and so are differences that come and go."""
+        if incident.kind == "behaviour_change" and incident.key != LEAK:
+            return is_credible(self._lab, incident)
         if incident.kind != "crash" or (incident.base and not incident.base_fails):
             return True
         last = self._lab.catalog.operations[incident.calls[-1].operation]

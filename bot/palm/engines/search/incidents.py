@@ -119,7 +119,9 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
         return False
     if incident.head.misfit or (side == BASE and lab.plainness.is_long(calls)):
         return False
-    before = lab.runtime.run(calls[:-1], side) if len(calls) > 1 else None
+    # A getter that hangs is a sign of misuse, unless the base shows that the change is what makes it hang.
+    is_vouched_for = side == HEAD and other is not None and other.is_clean and not other.suspicious
+    before = lab.runtime.run(calls[:-1], side, observe=not is_vouched_for) if len(calls) > 1 else None
     if before and (not before.is_clean or before.suspicious):
         return False
     if lab.runtime.run(calls, side, epoch=1, patience=_PATIENCE).fault != incident.fault:
