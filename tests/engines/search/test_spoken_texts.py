@@ -10,6 +10,8 @@ from palm.engines.search.shapes.spoken_texts import describe_text
         (b"T", "is upper case"),
         (b"[2", "has unclosed bracket"),
         (b"[[]]", "has nested brackets"),
+        (b'{"a":{}}', "has nested braces"),
+        (b"[2, 3]", "has several items"),
         (b'{"a":2,', "ends in comma"),
         (b"<a> ", "has unclosed element"),
         (b"<a></b>", "has mismatched end tag"),

@@ -28,7 +28,7 @@ class Appraisal:
     telling_makers: frozenset[int]
     """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
     on_base: str
-    """What the base gives in place of the first value that differs, if that is short."""
+    """Says what the base gives in place of the first value that differs, if that is short."""
 
 
 def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> Appraisal:
@@ -101,11 +101,9 @@ def _telling_makers(lab: Laboratory, calls: Calls, outcome: Outcome) -> frozense
 
 
 def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum) -> str:
-    if key.startswith("p"):
-        result = lab.catalog.operations[probe_path(key)[1][-1]].result
-    elif key == call_key(len(calls) - 1, 0):
-        result = lab.catalog.operations[calls[-1].operation].result
-    else:
+    if not key.startswith("p") and key != call_key(len(calls) - 1, 0):
         return ""
-    text = result.show(value) if result.shape or value is None else ""
-    return text if len(text) <= _LONGEST_SHOWN and text.isprintable() else ""
+    operation = lab.catalog.operations[probe_path(key)[1][-1] if key.startswith("p") else calls[-1].operation]
+    text = operation.result.show(value) if operation.result.shape or value is None else ""
+    is_short = 0 < len(text) <= _LONGEST_SHOWN and text.isprintable()
+    return f"`{operation.name}` used to give `{text}`" if is_short else ""

@@ -18,6 +18,7 @@ _MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
 _LONGEST_MESSAGE = 40
+_ERRORS = vocabulary("error err fail failed failure")
 _MESSAGES = vocabulary("error message what")
 _CODES = frozenset({"type", "kind", "flags", "tag", "magic"})
 LOOKS_UP = roles.READS | vocabulary("find lookup contains query first last next previous")
@@ -38,6 +39,12 @@ def choose_assertions(
         for key, value in steady.items()
         if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady) and not _is_unnamed_code(lab, key)
     }
+    # What a failed call leaves half done is no promise.
+    if _reports_an_error(lab, calls, usable):
+        before = lab.runtime.run(calls[:-1]).seen if last else {}
+        half_done = (key for key in usable if key.startswith("p") and _has_changed(before, key, usable[key]))
+        for key in [key for key in half_done if not _reads_a_message(lab, key)]:
+            del usable[key]
     chosen = [key for key in usable if key.startswith(f"c{last}.") and _tells_something(lab, calls, key, usable[key])]
     if act < last and call_key(act, 0) in usable and _tells_something(lab, calls[: act + 1], call_key(act, 0), None):
         chosen.append(call_key(act, 0))
@@ -79,6 +86,11 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
     if isinstance(value, bytes | tuple):
         return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
     return depth + (4 if not value else 3 if value == 1 else 2)
+
+
+def _reports_an_error(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:
+    shape, result = lab.catalog.operations[calls[-1].operation].result.shape, usable.get(call_key(len(calls) - 1, 0))
+    return isinstance(shape, Integer) and bool(result) and has_word(unqualified(shape.show(result)), _ERRORS)
 
 
 def _reads_a_message(lab: Laboratory, key: str) -> bool:

@@ -44,9 +44,7 @@ def write_candidates(
             engine="search",
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
             helpers=tuple(helpers),
-            comment=f"Pins new behaviour: this used to give `{old}`."
-            if (old := specimen.appraisal.on_base)
-            else purpose.comment,
+            comment=f"Pins new behaviour: {old}." if (old := specimen.appraisal.on_base) else purpose.comment,
             oddness=specimen.oddness,
             catches=tuple(sorted(specimen.caught)),
         )

@@ -24,12 +24,12 @@ from palm.engines.search.spoken_outcomes import FINDS, short_name
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _PLAIN_ENOUGH = 1.0
-_LISTS_MARKS = re.compile(r" has (?!comma and space).* and ")
+_LISTS_MARKS = re.compile(r" has .* and ")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
 _TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
 _FILLS = vocabulary("parse load read decode")
 _COMPARES = vocabulary("equal equals compare same")
-_KEYS = vocabulary("key name string id")
+_KEYS = vocabulary("key name string id pointer path")
 
 
 @dataclass(frozen=True)
@@ -96,13 +96,14 @@ def _relations(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         f"{name} is in use" for name, text in first_texts if (name, text) in _texts(catalog, specimen.calls[-1])
     )
     if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
-        for name, key in _texts(catalog, specimen.calls[-1]):
+        for name, given in _texts(catalog, specimen.calls[-1]):
+            key = given.strip(b"/")
             state = "is missing"
             if any(key in text for _, text in earlier):
                 state = "is present"
             elif any(key.lower() in text.lower() for _, text in earlier):
                 state = "differs in case"
-            if key and has_word(name, _KEYS) and (earlier or not _found(specimen)):
+            if key.isalpha() and has_word(name, _KEYS) and (earlier or not _found(specimen)):
                 yield f"{'name' if name == 'name' else 'key'} {state}"
     elif has_word(operation.name, _COMPARES):
         for first, second in itertools.combinations(specimen.calls[:-1], 2):

@@ -40,11 +40,12 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
             cause = ""
         # Where a call goes ahead, a null is only an option that the test leaves out.
         nulls = own.nulls if specimen.is_direct or is_refusal(outcome) else []
+        relations = [words for words in own.relations if not (words.endswith("present") and is_refusal(outcome))]
         # A remark in a helper is in the helper's terms, so the inputs come first there.
         early = telling[: int(not specimen.is_direct)]
-        cases = [*nulls, cause, *own.relations[:1], *early, purpose.remark, *telling[len(early) :]]
-        if not any(cases) and not own.steps and is_refusal(outcome):
-            cases = [*own.unusual, *own.exact]
+        cases = [*nulls, cause, *relations[:1], *early, purpose.remark, *telling[len(early) :]]
+        if not any(cases) and not own.steps:
+            cases = [*own.unusual, *(own.exact if is_refusal(outcome) or specimen.appraisal.on_base else ())]
         spoken = dict.fromkeys(map(camel_case, _sentences(outcome, [case for case in cases if case], own)))
         return tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
 

@@ -1,6 +1,7 @@
 """How far a sequence is from what a person would write. Shrinking only ever lowers this cost."""
 
 import math
+import re
 from functools import lru_cache
 
 from palm.engines.search.catalog import Catalog
@@ -16,6 +17,7 @@ _MISFIT = 150.0
 _CALL = 60.0
 _DETOUR = 6.0
 _WORD_STARTS = "_ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_CLOSERS = {b'"': b'"', b"[": b"]", b"{": b"}"}
 _CAST = 1.0
 _FILE = 30.0
 _DERIVED = 25.0
@@ -56,7 +58,20 @@ def _text_cost(text: bytes, prefers_empty: bool) -> float:
         characters = min(characters, sum(_character_cost(byte, 0) for byte in {*text}) - 0.4)
     # The shortest text is seldom the most natural: `2.5` reads better than `2.`, and `{"a":2}` than `{"":2}`.
     trails_off = 32 <= text[-1] < 127 and not text[-1:].isalnum() and text[-1:] not in b"]})>\"';"
-    return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * (trails_off + sum(map(text.count, EMPTY_PAIRS)))
+    # A text that is cut short as well as wrong has two faults, and a reader cannot tell which one is meant.
+    unfinished = trails_off + sum(map(text.count, EMPTY_PAIRS)) + len(missing_closers(text))
+    return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * unfinished
+
+
+def missing_closers(text: bytes) -> bytes:
+    """The quote and brackets that would close what it opens."""
+    wanted = b""
+    for mark in re.findall(rb'["\[\]{}]', text):
+        if wanted.startswith(mark):
+            wanted = wanted[1:]
+        elif not wanted.startswith(b'"'):
+            wanted = _CLOSERS.get(mark, b"") + wanted
+    return wanted
 
 
 def _number_cost(number: float, preferred: tuple[float, ...]) -> float:

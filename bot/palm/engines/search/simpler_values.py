@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from palm.engines.search.plainness import EMPTY_PAIRS, PLAIN_REALS, PLAIN_WORDS, letter_at
+from palm.engines.search.plainness import EMPTY_PAIRS, PLAIN_REALS, PLAIN_WORDS, letter_at, missing_closers
 from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
 
 _LONGEST_SPELLED_OUT = 48
@@ -79,6 +79,7 @@ def _without_runs(row: Datum) -> Iterator[Datum]:
 
 
 def _simpler_texts(text: bytes) -> Iterator[bytes]:
+    yield text + missing_closers(text)
     yield from PLAIN_WORDS
     yield from (
         b"a" * len(text),

@@ -19,7 +19,9 @@ from palm.engines.search.words import has_word, unqualified, vocabulary, words_o
 
 FINDS = vocabulary("get find lookup first last next previous detach")
 _LONGEST_VALUE = 44
-_REFUSES = re.compile(r"returns +(?:false|null|minus)|throws|error|unchanged", re.IGNORECASE)
+_REFUSES = re.compile(
+    r"returns (?:false|null|minus)|throws|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
+)
 _PRINTS = vocabulary("print dump serialize format render str stringify")
 _DEFAULTS = vocabulary("default fallback")
 _ACTIONS = vocabulary(
@@ -90,7 +92,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
 
 
 def is_refusal(outcome: str) -> bool:
-    return bool(_REFUSES.search(outcome))
+    return bool(_REFUSES.search(" ".join(words_of(outcome))))
 
 
 def _means_success(shape: Shape | None, result: Datum) -> bool:
@@ -164,5 +166,6 @@ def _as_value(shape: Shape | None, seen: Datum, lead: str = "") -> str:
     if isinstance(plain, Text) and not described.startswith("is "):
         return "" if lead else "text"
     words = described.removeprefix("is ").removeprefix("has ")
+    words = f"text {words}" if isinstance(plain, Text) and words in ("true", "false", "null") else words
     is_short = 0 < len(words) <= _LONGEST_VALUE and not re.search(r"point \d{3}|\d{6}|huge|very", words)
     return f"{lead} {words}" if is_short else ""

@@ -40,8 +40,12 @@ def describe_text(text: bytes) -> str:
         return f"starts with {marks[0]}"
     if around := _PAIRS.get(text[:1] + text[-1:]):
         inner = describe_text(text[1:-1])
-        if around != "quote" and text[1:2] == text[:1]:
-            return f"has nested {around}s"
+        if around != "quote" and (inside := re.search(rb"[\[{]", text[1:-1])):
+            return f"has nested {'bracket' if inside[0] == b'[' else 'brace'}s"
+        if around != "quote" and b'""' in text:
+            return "has empty quotes"
+        if around != "quote" and re.search(rb"[^\s,]\s*,\s*[^\s,]", text[1:-1]):
+            return "has several items"
         if text[1:-1].isspace():
             return f"has only space in {around}s"
         return f"is in {around}s" if inner.startswith("is ") else inner.replace("ends in", "has")
@@ -57,7 +61,7 @@ def spell_out_text(text: bytes) -> str:
         else spoken_character(token[0]).removesuffix(" than").removesuffix(" mark").split()[-1]
         for token in tokens
     ]
-    return f"is {' '.join(words)}" if 0 < len(words) <= _MOST_SPELLED_TOKENS else f"has {len(text)} characters"
+    return f"is {' '.join(words)}" if 0 < len(words) <= _MOST_SPELLED_TOKENS else ""
 
 
 def _describe_markup(text: bytes) -> str:
