@@ -70,7 +70,8 @@ void *allocate(std::size_t size, Allocator allocator) {
   if (large != nullptr)
     heap::noteAllocation(large, size);
   void *block = large != nullptr ? large : std::malloc(size);
-  std::memset(block, Fillings[surroundings::epoch() % Fillings.size()], large != nullptr ? size : std::min(size, FilledBytes));
+  std::memset(block, Fillings[surroundings::epoch() % Fillings.size()],
+              large != nullptr ? size : std::min(size, FilledBytes));
   heap::label(block, allocator);
   return block;
 }
