@@ -14,6 +14,7 @@ constexpr std::uint32_t FirstHashedFeature = FirstMutantFeature + (1U << 16U);
 constexpr std::uint32_t LeakCost = 2000;
 constexpr std::uint32_t MisfitCost = 150;
 constexpr std::size_t MutationsPerPick = 24;
+constexpr std::uint32_t PicksWithCutting = 2;
 constexpr std::size_t FaultsPerThoroughRun = 3;
 constexpr std::uint64_t HangsBeforeImpatience = 20;
 constexpr std::uint64_t StepsPerDeath = 200;
@@ -256,12 +257,19 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
 
 void Explorer::mutateFrom(const Entry &parent, const Round &round) {
   const Sequence original = parent.sequence;
+  const bool inFocus = parent.inFocus;
   inheritedPicks = corpus.lastPicks();
   RunOptions logging;
   logging.trace.logComparisons = true;
   execute(program.catalog, program.base() != nullptr && random.oneIn(4) ? *program.base() : program.head(), original,
           logging);
   mutator.values().learnFrom(trace::current());
+  if (inFocus && inheritedPicks <= PicksWithCutting) {
+    for (Sequence &shortened : mutator.cutShort(original)) {
+      ++counters->step;
+      evaluate(std::move(shortened), round.faultsPerFind, {}, false);
+    }
+  }
   for (std::size_t i = 0; i < MutationsPerPick; ++i) {
     ++counters->step;
     Sequence sequence = original;

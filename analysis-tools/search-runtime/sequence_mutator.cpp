@@ -8,6 +8,7 @@ namespace {
 using Kind = Domain::Kind;
 
 constexpr std::size_t LongestSequence = 14;
+constexpr std::size_t LongestCutShort = 24;
 constexpr int DeepestProducer = 5;
 constexpr int Impossible = 1000;
 
@@ -29,6 +30,20 @@ void shiftSlots(const Catalog &catalog, Call &call, std::int64_t from, std::int6
 }
 
 bool isLeaf(const Domain &domain) { return domain.kind >= Kind::Integer && domain.kind <= Kind::Bytes; }
+
+// Nulls where the call has no argument of this kind. `C` is `Call` or `const Call`.
+template <typename C> auto firstOf(const Catalog &catalog, C &call, Kind kind) {
+  std::pair<const Domain *, decltype(&call.arguments)> found{};
+  walk(catalog.operations[call.operation].arguments, call.arguments, [&](const Domain &domain, auto &value) {
+    if (found.second == nullptr && domain.kind == kind && !value.isNull())
+      found = {&domain, &value};
+  });
+  return found;
+}
+
+bool takesBytes(const Domain &domain) {
+  return domain.kind == Kind::Bytes || std::any_of(domain.parts.begin(), domain.parts.end(), takesBytes);
+}
 
 template <typename S, typename V> struct Node {
   std::size_t call;
@@ -66,6 +81,8 @@ SequenceMutator::SequenceMutator(const Catalog &catalog, Random &random)
     everything.push_back(index);
     if (catalog.operations[index].target)
       targets.push_back(index);
+    if (catalog.operations[index].target && takesBytes(catalog.operations[index].arguments))
+      takingBytes.push_back(index);
   }
 }
 
@@ -332,6 +349,31 @@ bool SequenceMutator::isWellFormed(const Sequence &sequence) const {
     });
   }
   return wellFormed;
+}
+
+std::vector<Sequence> SequenceMutator::cutShort(const Sequence &sequence) {
+  const Value *text = firstOf(catalog, sequence.back(), Kind::Text).second;
+  text = text != nullptr ? text : firstOf(catalog, sequence.back(), Kind::Bytes).second;
+  if (text == nullptr || text->bytes.size() > LongestCutShort)
+    return {};
+  // Only a buffer with a length shows a read past its end, so the text moves to a call that takes one.
+  Sequence carrier = sequence;
+  if (firstOf(catalog, carrier.back(), Kind::Bytes).second == nullptr && !takingBytes.empty() && !random.oneIn(4)) {
+    carrier.clear();
+    if (!append(carrier, pickWeighted(takingBytes)))
+      return {};
+  }
+  std::vector<Sequence> shortened;
+  for (std::size_t size = 1; size <= text->bytes.size(); ++size) {
+    auto place = firstOf(catalog, carrier.back(), Kind::Bytes);
+    place = place.second != nullptr ? place : firstOf(catalog, carrier.back(), Kind::Text);
+    const auto length = static_cast<std::int64_t>(size);
+    if (place.second == nullptr || length < place.first->low || length > place.first->high)
+      continue;
+    place.second->bytes = text->bytes.substr(0, size);
+    shortened.push_back(carrier);
+  }
+  return shortened;
 }
 
 bool SequenceMutator::mutate(Sequence &sequence, const Sequence &other) {

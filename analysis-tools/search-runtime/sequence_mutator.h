@@ -16,6 +16,8 @@ public:
   bool appendUser(Sequence &sequence);
   bool appendTarget(Sequence &sequence);
   bool mutate(Sequence &sequence, const Sequence &other);
+  // Sequences that end in each beginning of the last call's text.
+  std::vector<Sequence> cutShort(const Sequence &sequence);
 
 private:
   // An insertion under way: the calls that its arguments need go in at `position`, which moves on.
@@ -46,6 +48,7 @@ private:
   Random &random;
   ValueMutator leaves;
   std::vector<int> targets;
+  std::vector<int> takingBytes;
   std::vector<int> everything;
   // How many calls it takes at least to get each operation's arguments.
   std::vector<int> effort;

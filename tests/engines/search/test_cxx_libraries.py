@@ -67,6 +67,7 @@ std::string pad(std::string text);
 std::string pad(bool flag);
 bool is_local(const char (&zone)[4]);
 std::string greeting(bool formal);
+bool lighter(const Scale& left, const Scale& right);
 
 template <typename T> T larger(T left, T right) { return left < right ? right : left; }
 
@@ -125,6 +126,8 @@ double ratio(int part, int whole) {
 std::string pad(std::string text) { return " " + text; }
 std::string pad(bool flag) { return flag ? " yes" : " no"; }
 bool is_local(const char (&zone)[4]) { return zone[0] == 'L'; }
+
+bool lighter(const Scale& left, const Scale& right) { return left.total() < right.total(); }
 
 std::string greeting(bool formal) {
   static const std::vector<std::string> words{"hi", "good morning"};
@@ -219,3 +222,8 @@ def test_a_reference_to_a_character_array_gets_a_literal_of_that_size(found):
 def test_what_a_local_static_holds_is_no_leak(found):
     assert '"hi"' in found.text("depot::greeting")
     assert found.findings("depot::greeting") == []
+
+
+def test_equal_objects_are_two_and_not_one_under_two_names(found):
+    assert "EXPECT_FALSE(depot::lighter(left, right));" in found.text("depot::lighter")
+    assert not re.search(r"lighter\((\w+), \1\)", found.text("depot::lighter"))

@@ -8,6 +8,7 @@ from palm.engines.search.spoken_conditions import as_code, as_words
     [
         ("item == NULL", True, "item is null"),
         ("(list->head == nullptr)", False, "head is not null"),
+        ("left.level() < right.level()", True, "left is below right"),
         ("0 > count", True, "count is negative"),
         ("size >= MAX_SIZE", False, "size is below max size"),
         ("(size_t)width > height", True, "width is above height"),

@@ -48,7 +48,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
     misuse = 3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls))
     return Appraisal(
         oddness,
-        misuse + 2 * _passes_an_alias(lab, calls, outcome),
+        misuse + _passes_an_alias(lab, calls, outcome),
         _shows_a_change(lab, calls, outcome, keys),
         _telling_makers(lab, calls, outcome),
         _shown(lab, calls, differing[0], base[differing[0]]) if differing else "",

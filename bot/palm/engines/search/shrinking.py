@@ -119,6 +119,7 @@ class Shrinker:
 
     def _with_other_operations(self, calls: Calls) -> Iterator[Calls]:
         yield from self._plainer_ways_in(calls)
+        yield from self._with_twins(calls)
         for index, call in enumerate(calls):
             for position, domain, value in walk(self._catalog.operations[call.operation].domain, call.arguments):
                 if domain.kind == Kind.OPTIONAL and value is None and domain.parts[0].kind == Kind.OBJECT:
@@ -132,6 +133,15 @@ class Shrinker:
                         for filler in reversed(fillers):
                             changed = self._without(changed, filler)
                         yield self._without_unused(changed)
+
+    def _with_twins(self, calls: Calls) -> Iterator[Calls]:
+        """An object that is got from others gives way to a second one made like an earlier one, which it may equal."""
+        operations = self._catalog.operations
+        for _, domain, slot in self._catalog.objects_in(calls, len(calls) - 1):
+            for earlier in calls[:slot] if operations[calls[slot].operation].takes_objects else ():
+                maker = operations[earlier.operation]
+                if not maker.takes_objects and self._catalog.gives(maker, domain.low):
+                    yield self._without_unused((*calls[:slot], earlier, *calls[slot + 1 :]))
 
     def _fillers(self, calls: Calls, slot: int) -> list[int]:
         earlier = range(slot + 1, len(calls) - 1)

@@ -45,6 +45,8 @@ def as_words(text: str, holds: bool) -> str:
     subject, other = _operand(left), _operand(right)
     if not subject or not other:
         return ""
+    if subject == other:
+        subject, other = (" ".join(words_of(part)[:1]) for part in (left, right))
     return f"{subject} {_SIGN[sign]}" if right == "0" and sign in _SIGN else f"{subject} {_RELATION[sign]} {other}"
 
 
