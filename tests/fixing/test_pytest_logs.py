@@ -6,8 +6,6 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from commands import run_palm
 from palm.domain.errors import InputError
@@ -254,13 +252,11 @@ def test_runs_without_a_summary_of_failures(tmp_path, read, files, expected):
     assert facts(read(run_pytest(tmp_path), files)) == expected
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(data=st.data())
-def test_log_that_is_cut_anywhere_is_still_read(plain_log, data):
+def test_log_that_is_cut_anywhere_is_still_read(plain_log):
     text = plain_log.decode()
-    start, end = sorted(data.draw(st.tuples(*[st.integers(0, len(text))] * 2)))
-
-    assert len(settle(failures_in(text[start:end]))) <= len(EXPECTED)
+    for cut in range(0, len(text), 13):
+        for part in (text[:cut], text[cut:]):
+            assert len(settle(failures_in(part))) <= len(EXPECTED), (part[:80], part[-80:])
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,7 @@ def _session_failures(sections: dict[str, list[str]]) -> Iterator[FailedTest]:
     listed = _listed(sections)
     for entry in listed:
         waiting[entry.is_error, entry.title].append(entry)
+    is_cut_short = False
     for is_error, name in ((True, "ERRORS"), (False, "FAILURES")):
         for heading, text in _blocks(sections[name]):
             error = _ERROR_TITLE.fullmatch(heading)
@@ -83,9 +84,12 @@ def _session_failures(sections: dict[str, list[str]]) -> Iterator[FailedTest]:
             # A subtest's heading goes on after its test's name.
             queue = waiting[is_error, title] or waiting[is_error, re.split(r" [\[(]", title)[0]]
             known = queue.popleft() if queue else None
+            is_cut_short = is_cut_short or known is None
             failure = python_failure(known.test if known else title, text, phase, known.headline if known else "")
             yield failure if known or phase == "collection" else _with_guessed_id(failure)
     unmatched = {id(entry) for queue in waiting.values() for entry in queue}
+    # A summary that lacks some tracebacks' tests may end in half a name.
+    unmatched -= {id(entry) for entry in listed[-1:] if is_cut_short}
     places = deque(filter(None, map(_ONE_LINE.fullmatch, sections["FAILURES"])))
     if any(map(_TITLE.fullmatch, sections["FAILURES"])):
         places.clear()
