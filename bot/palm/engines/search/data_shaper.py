@@ -10,7 +10,16 @@ from palm.engines.search import roles
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Unsupported
-from palm.engines.search.shapes.containers import MOST_ELEMENTS, Container, FixedArray, Maybe, Product, Span, Variant
+from palm.engines.search.shapes.containers import (
+    MOST_ELEMENTS,
+    Container,
+    Expected,
+    FixedArray,
+    Maybe,
+    Product,
+    Span,
+    Variant,
+)
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.records import Constructed, Struct
 from palm.engines.search.shapes.scalars import (
@@ -166,6 +175,9 @@ class DataShaper:
                 Kind.OPTIONAL, 3 if is_optional else 10, parts=(present,), absence_is_plain=is_optional
             )
             return Maybe(type, inner, domain=domain)
+        if template == "std::expected":
+            held = None if arguments[0].kind == "void" else self.shape(arguments[0], name)
+            return Expected(type, held, self.shape(arguments[1], name))
         if template == "std::chrono::duration":
             return Duration(type, domain=Domain(Kind.INTEGER, -(2**31), 2**31 - 1, preferred=TELLING_NUMBERS))
         if type.canonical == "std::monostate":

@@ -292,3 +292,38 @@ class Variant(Shape):
 
     def describe(self, value: Datum) -> str:
         return self.alternatives[int(value[0])].describe(value[1])
+
+
+@dataclass
+class Expected(Shape):
+    """A `std::expected` that a test reads. `value` is None for `void`."""
+
+    value: Shape | None
+    error: Shape
+
+    def __post_init__(self) -> None:
+        self.readable = self.error.readable and (self.value is None or self.value.readable)
+
+    def emit(self, expression: str) -> str:
+        value = self.value.emit(f"*{postfix(expression)}") if self.value else "palm_emit_null();"
+        error = self.error.emit(member(expression, "error()"))
+        held = f"if ({expression}) {{ palm_emit_integer(1); {value} }} else {{ palm_emit_integer(0); {error} }}"
+        return f"palm_open(); {held} palm_close();"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        has_value = member(expression, "has_value()")
+        script.expect(script.framework.require_true, has_value if seen[0] else f"!{has_value}")
+        if not seen[0]:
+            self.error.check(member(expression, "error()"), seen[1], script)
+        elif self.value:
+            self.value.check(f"*{postfix(expression)}", seen[1], script)
+
+    def show(self, seen: Datum) -> str:
+        if not seen[0]:
+            return f"the error {self.error.show(seen[1])}"
+        return self.value.show(seen[1]) if self.value else "success"
+
+    def describe(self, value: Datum) -> str:
+        if not value[0]:
+            return f"is error {self.error.describe(value[1]).removeprefix('is ')}"
+        return self.value.describe(value[1]) if self.value else "is success"
