@@ -15,6 +15,10 @@ struct reader { char *line; size_t used; };
 
 struct hop { int weight; const struct hop *next; };
 
+struct framing { int width, checked, tag; };
+struct packing { struct framing frame; int level; unsigned spare[3]; };
+
+int packed_size(const struct packing *utf8OptionsPtr);
 int second_weight(const struct hop *first);
 int fare(int age);
 int parse_size(const char *text, long long *bytes);
@@ -48,6 +52,8 @@ SOURCE = """
 #include <time.h>
 
 int second_weight(const struct hop *first) { return first->next ? first->next->weight : -1; }
+
+int packed_size(const struct packing *utf8OptionsPtr) { return utf8OptionsPtr->frame.checked ? 12 : 8; }
 
 static int is_senior(int age) { return age >= 67; }
 int fare(int age) { return is_senior(age) ? 120 : 340; }
@@ -112,6 +118,26 @@ def found(make_repository):
     return searched(make_repository({"shop.h": HEADER, "shop.c": SOURCE}), all=True)
 
 
+def test_a_handle_goes_to_its_own_free_function_even_where_free_leaks_less(make_repository):
+    header = """
+        typedef struct coder coder;
+        coder *coder_new(int pooled);
+        void coder_free(coder *self);
+        int coder_is_pooled(const coder *self);
+    """
+    source = """
+        #include "coder.h"
+        #include <stdlib.h>
+        struct coder { int pooled; };
+        coder *coder_new(int pooled) { coder *made = malloc(sizeof *made); made->pooled = pooled; return made; }
+        void coder_free(coder *self) { if (!self->pooled) free(self); }
+        int coder_is_pooled(const coder *self) { return self->pooled != 0; }
+    """
+    result = searched(make_repository({"coder.h": header, "coder.c": source}), all=True, judge=False)
+    assert "coder_free(" in result.text("coder_is_pooled")
+    assert "std::free" not in "".join(test.body for test in result.proposal.candidates)
+
+
 def test_every_proposed_test_passes_the_gate(found):
     assert len(found.proposal.candidates) > 20
     assert found.failures == {}
@@ -145,6 +171,10 @@ def test_returned_text_is_checked_and_freed(found):
 
 def test_a_linked_struct_is_built_as_long_as_it_needs_to_be(found):
     assert re.search(r"second_weight\(&first\), [2-9]\)", found.text("second_weight"))
+
+
+def test_of_nested_options_only_the_field_that_matters_is_set(found):
+    assert set(re.findall(r"(?m)^(\S+) = ", found.text("packed_size"))) == {"utf8_options.frame.checked"}
 
 
 def test_a_32_bit_constant_is_found(found):

@@ -13,7 +13,7 @@ from palm.engines.search.operations import BuiltinRelease, FieldRead, Operation,
 from palm.engines.search.pairings import find_kind_tests, find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.objects import MEMORY_TYPE, ObjectArgument, ObjectType
+from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectArgument, ObjectType
 from palm.engines.search.words import has_word
 
 MOST_HELPERS = 400
@@ -129,6 +129,9 @@ class Catalog:
             if any(wanted in targets for wanted in operation.domain.object_types())
         ]
         releasers = [entry for entry in unary if _may_release(entry[1]) and type.holder in ("pointer", "storage")]
+        # `free` may happen to work on a handle that has a destroyer of its own, but only until the struct grows.
+        if any(_destroys(operation, type) for _, operation in releasers) and type.name not in (MEMORY_TYPE, TEXT_TYPE):
+            releasers = [entry for entry in releasers if entry[1].name != "std::free"]
         releasers.sort(
             key=lambda entry: (isinstance(entry[1], BuiltinRelease), entry[1].releases < 0, len(entry[1].name))
         )
@@ -218,6 +221,13 @@ def _may_release(operation: Operation) -> bool:
     is_function = operation.callable is not None and operation.callable.kind != "method"
     by_name = has_word(operation.name, roles.FINISHES if is_function else frozenset({"release", "unref"}))
     return _takes_one_object(operation) is not None and (operation.releases == 0 or by_name)
+
+
+def _destroys(operation: Operation, type: ObjectType) -> bool:
+    """Whether it is named as freeing exactly this type. `list_destroy` may free only what a list holds."""
+    argument = _takes_one_object(operation)
+    is_own = operation.callable is not None and argument is not None and argument.wanted.name == type.name
+    return is_own and has_word(operation.name, frozenset({"free"}))
 
 
 def _is_observer(operation: Operation) -> bool:

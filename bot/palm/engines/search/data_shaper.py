@@ -262,7 +262,16 @@ def referent(type: Type) -> Type:
 def _preferring_zero(field: Member) -> Member:
     """A large struct reads best with only the fields that matter set."""
     domain = field.shape.domain or NOTHING
-    if domain.kind not in (Kind.INTEGER, Kind.OPTIONAL):
+    if domain.kind == Kind.LIST and isinstance(field.shape, FixedArray):
+        domain = dataclasses.replace(domain, parts=(_zero_first(domain.parts[0]),))
+    elif domain.kind in (Kind.INTEGER, Kind.OPTIONAL):
+        domain = _zero_first(domain)
+    else:
         return field
-    changed = dataclasses.replace(domain, preferred=(0, *domain.preferred), absence_is_plain=True)
-    return Member(field.name, dataclasses.replace(field.shape, domain=changed))
+    return Member(field.name, dataclasses.replace(field.shape, domain=domain))
+
+
+def _zero_first(domain: Domain) -> Domain:
+    if domain.kind not in (Kind.INTEGER, Kind.OPTIONAL):
+        return domain
+    return dataclasses.replace(domain, preferred=(0, *domain.preferred), absence_is_plain=True)

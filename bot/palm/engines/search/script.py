@@ -80,7 +80,8 @@ class Script:
         self.lines.append(line)
 
     def fresh(self, wanted: str, fallback: str = "value") -> str:
-        stem = snake_case(wanted)
+        # The test's variable is mostly what such a parameter points to.
+        stem = snake_case(wanted).removesuffix("_ptr")
         stem = stem if len(stem) > 1 and not stem[0].isdigit() else fallback
         names = (stem, *(f"{ordinal}_{stem}" for ordinal in ("second", "third", "fourth", "fifth")))
         if stem in CXX_KEYWORDS:

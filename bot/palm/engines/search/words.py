@@ -3,6 +3,7 @@
 import re
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_WORD_WITH_DIGITS = re.compile(r"(?:[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9])(?:[0-9]+[a-z]*)?")
 
 
 def words_of(identifier: str) -> list[str]:
@@ -14,7 +15,8 @@ def camel_case(text: str) -> str:
 
 
 def snake_case(text: str) -> str:
-    return "_".join(words_of(text))
+    """A digit stays with its word, as in `utf8_text`."""
+    return "_".join(_WORD_WITH_DIGITS.findall(text)).lower()
 
 
 def unqualified(name: str) -> str:

@@ -76,14 +76,20 @@ class Struct(Composite):
     def declare(self, value: Datum, script: Script, name: str, *, const: bool) -> str:
         if self._is_small and any(value):
             return super().declare(value, script, name, const=const)
-        # What the fields point to has to be declared first.
-        early = {
+        early = self._write_pointees(value, script)
+        variable = script.fresh(name)
+        script.add(f"{self.type.spelling} {variable}{{}};")
+        self._set_fields(variable, value, early, script)
+        return variable
+
+    def _write_pointees(self, value: Datum, script: Script) -> dict[int, Written]:
+        return {
             index: field.shape.write(value[index], script, field.name)
             for index, field in enumerate(self.members.items)
             if value[index] is not None and self._is_pointed_at(index)
         }
-        variable = script.fresh(name)
-        script.add(f"{self.type.spelling} {variable}{{}};")
+
+    def _set_fields(self, variable: str, value: Datum, early: dict[int, Written], script: Script) -> None:
         for index, field in self.members.in_order():
             shape, target = field.shape, f"{variable}.{field.name}"
             if isinstance(shape, Length):
@@ -94,9 +100,11 @@ class Struct(Composite):
                     script.add(f"{target} = {length.text};")
             elif index in early:
                 script.add(f"{target} = {early[index].text};")
+            elif isinstance(shape, Struct) and not shape._is_small and field.name not in self.defaulted:
+                # A long row of values in braces would not say which is which.
+                shape._set_fields(target, value[index], shape._write_pointees(value[index], script), script)
             elif self._needs_setting(field, value[index]):
                 shape.write_assignment(target, value[index], script, field.name)
-        return variable
 
     def _is_pointed_at(self, index: int) -> bool:
         shapes = [field.shape for field in self.members.items]
@@ -109,12 +117,18 @@ class Struct(Composite):
         return field.name in self.defaulted or not (is_zero or is_empty)
 
     def describe(self, value: Datum) -> str:
-        described = (
-            f"{f.name} {f.shape.describe(one)}"
-            for f, one in zip(self.members.items, value, strict=True)
-            if f.shape.describe(one)
-        )
-        return next(described, "") if len(value) == len(self.members.items) else ""
+        """By the first field that is set, or else the first."""
+        if len(value) != len(self.members.items):
+            return ""
+        fields = sorted(zip(self.members.items, value, strict=True), key=lambda pair: _is_blank(pair[1]))
+        for field, one in fields:
+            if words := field.shape.describe(one):
+                return words if isinstance(field.shape, Struct) else f"{field.name} {words}"
+        return ""
+
+
+def _is_blank(value: Datum) -> bool:
+    return all(map(_is_blank, value)) if isinstance(value, tuple) else not value
 
 
 @dataclass
