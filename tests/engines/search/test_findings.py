@@ -20,6 +20,7 @@ typedef struct badge badge;
 badge *badge_create(void);
 void badge_clear_name(badge *item);
 void badge_destroy(badge *item);
+int badge_is_named(const badge *item);
 int discount(const char *code, int items);
 int last_of_table(unsigned char fill);
 int slot_of(int shelf);
@@ -54,6 +55,7 @@ struct badge { char *name; };
 badge *badge_create(void) { badge *item = malloc(sizeof *item); item->name = calloc(4, 1); return item; }
 void badge_clear_name(badge *item) { free(item->name); item->name = NULL; }
 void badge_destroy(badge *item) { free(item->name); free(item); }
+int badge_is_named(const badge *item) { return item->name != NULL; }
 
 int discount(const char *code, int items) {
     size_t length = code ? strlen(code) : 0;
@@ -91,6 +93,7 @@ EDITS = [
     ("years >= 25", "years > 25"),
     ("    free(copy);\n", "    if (length != 2)\n        free(copy);\n"),
     ("free(item->name); item->name = NULL; }", "free(item->name); }"),
+    ("item->name != NULL", "item->name == NULL"),
     ("shelf > 4", "shelf >= 5"),
     ("return 10;", "return 5 + 5;"),
     ("table[299999]", "table[fill == 7 ? 300000 : 299999]"),
@@ -186,6 +189,23 @@ def test_a_crash_in_a_later_release_is_put_down_to_the_change(found):
     finding = found.findings("badge_clear_name")[0]
     assert (finding.kind, finding.base_crashes_too) == ("crash", False)
     assert finding.reproducer.splitlines()[1:] == ["badge_clear_name(item);", "badge_destroy(item);"]
+
+
+def test_a_changed_getter_is_reported_by_a_call_of_its_own(found):
+    finding = found.findings("badge_is_named")[0]
+    assert finding.reproducer.splitlines()[1:] == ["badge_is_named(item);"]
+    assert (finding.before, finding.after) == ("1", "0")
+
+
+def test_a_static_setter_is_seen_through_its_neighbour(make_repository):
+    files = {
+        "style.h": "struct Style { static void setWidth(int width); static int columns(); };",
+        "style.cpp": '#include "style.h"\nstatic int kept = 80;\n'
+        "void Style::setWidth(int width) { kept = width; }\nint Style::columns() { return kept; }\n",
+    }
+    repository = make_repository(files, edited(files, ("style.cpp", "kept = width;", "kept = width / 2;")))
+    finding = searched(repository, judge=False).findings("Style::setWidth")[0]
+    assert finding.reproducer.splitlines() == ["Style::setWidth(2);", "Style::columns();"]
 
 
 def test_a_test_is_named_after_the_condition_that_sets_it_apart(found):

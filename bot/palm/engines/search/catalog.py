@@ -90,15 +90,15 @@ class Catalog:
         return [op for op in operations if id(op) in chosen or isinstance(op, StubScript)]
 
     def _sharing_state(self, operations: list[Operation], targets: list[Operation]) -> list[Operation]:
-        """A function that takes no object may depend on globals that its neighbours in the header set."""
-        headers = {
-            op.callable.header
-            for op in targets
-            if op.callable and op.callable.kind == "function" and not op.takes_objects
-        }
-        return [
-            op for op in operations if op.callable and op.callable.kind == "function" and op.callable.header in headers
-        ]
+        """A function that takes no object may depend on globals that its neighbours in the header or class use."""
+
+        def home(operation: Operation) -> tuple[str | None, str] | None:
+            callable = operation.callable
+            is_free = callable is not None and callable.kind in ("function", "static_method")
+            return (callable.header, callable.owner) if callable and is_free else None
+
+        homes = {home(operation) for operation in targets if not operation.takes_objects} - {None}
+        return [operation for operation in operations if home(operation) in homes]
 
     def _weight(self, operation: Operation) -> int:
         distance = self.distance(operation)

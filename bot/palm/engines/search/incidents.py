@@ -9,9 +9,9 @@ from typing import Literal
 from palm.engines.search.assertions import rank
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Setup
-from palm.engines.search.outcome import Fault, Outcome, same
+from palm.engines.search.outcome import Fault, Outcome, probe_path, same
 from palm.engines.search.runtime import BASE, HEAD
-from palm.engines.search.sequence import Calls, Datum, Domain, Kind
+from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind
 
 CRASHES = {
     Fault.BAD_READ: "reads outside its memory",
@@ -62,10 +62,26 @@ class Incident:
 def classify(lab: Laboratory, calls: Calls) -> Incident | None:
     """The incident of the shortest prefix that has one, since the first difference explains all that follow it."""
     incident = _classify_last_call(lab, calls)
+    if incident and _is_read_through_scope(lab, incident.key):
+        calls = _with_probe_as_calls(calls, incident.key)
+        incident = _classify_last_call(lab, calls)
     if incident is None or not lab.has_base:
         return incident
     prefixes = (_classify_last_call(lab, calls[:length]) for length in range(1, len(calls)))
-    return next(filter(None, prefixes), incident)
+    return next((one for one in prefixes if one and not _is_read_through_scope(lab, one.key)), incident)
+
+
+def _is_read_through_scope(lab: Laboratory, key: str) -> bool:
+    """The getter may then be what differs, and not the state that it reads."""
+    observers = probe_path(key)[1] if key.startswith("p") else []
+    return any(lab.catalog.distance(lab.catalog.operations[index]) is not None for index in observers)
+
+
+def _with_probe_as_calls(calls: Calls, key: str) -> Calls:
+    slot, observers = probe_path(key)
+    for observer in observers:
+        calls, slot = (*calls, Call(observer, (slot,))), len(calls)
+    return calls
 
 
 def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
@@ -90,6 +106,7 @@ def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
     if not keys:
         return Incident("behaviour_change", calls, head, base, LEAK) if head.leaked and is_vouched_for else None
     keys = [key for key in keys if not key.startswith("c") or key.startswith(f"c{len(calls) - 1}.")] or keys
+    keys = [key for key in keys if not _is_read_through_scope(lab, key)] or keys
     key = min(keys, key=lambda key: rank(lab, calls, key, head.seen[key] or base.seen[key]))
     return Incident("behaviour_change", calls, head, base, key)
 
