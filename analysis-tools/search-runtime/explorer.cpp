@@ -68,14 +68,28 @@ std::uint64_t lastPath(const Trace &trace) {
   return path;
 }
 
+// Some types come only from getters, such as the text that an object prints. The search never picks those itself.
+std::vector<int> makersOf(const Catalog &catalog, int type) {
+  std::vector<int> makers = catalog.types[type].producers;
+  if (makers.empty())
+    for (int index = 0; index < static_cast<int>(catalog.operations.size()); ++index)
+      if (catalog.operations[index].produces == type)
+        makers.push_back(index);
+  return makers;
+}
+
 } // namespace
 
 std::vector<int> learnReleasers(Program &program) {
   constexpr int Trials = 24;
   Catalog &catalog = program.catalog;
+  // The trials of one type need objects of others, which would leak until their own turn has come.
+  for (ObjectType &type : catalog.types)
+    type.releaser = type.releasers.empty() ? -1 : type.releasers.front();
   std::vector<int> chosen;
   for (int index = 0; index < static_cast<int>(catalog.types.size()); ++index) {
     ObjectType &type = catalog.types[index];
+    const std::vector<int> makers = makersOf(catalog, index);
     std::vector<int> candidates = type.releasers;
     candidates.push_back(-1);
     int best = -1;
@@ -85,9 +99,9 @@ std::vector<int> learnReleasers(Program &program) {
       Random random(index);
       SequenceMutator mutator(catalog, random);
       int clean = 0;
-      for (int trial = 0; trial < Trials && candidates.size() > 1 && !type.producers.empty(); ++trial) {
+      for (int trial = 0; trial < Trials && candidates.size() > 1 && !makers.empty(); ++trial) {
         Sequence sequence;
-        if (!mutator.append(sequence, random.pick(type.producers)) || (trial % 2 == 0 && !mutator.appendUser(sequence)))
+        if (!mutator.append(sequence, random.pick(makers)) || (trial % 2 == 0 && !mutator.appendUser(sequence)))
           continue;
         const Outcome outcome = execute(catalog, program.head(), sequence, {});
         clean += outcome.fault == Fault::None && !outcome.leaked ? 1 : 0;

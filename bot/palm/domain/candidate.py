@@ -6,6 +6,10 @@ from palm.domain.finding import Finding
 from palm.domain.function import Unreached
 from palm.domain.value import Value
 
+TOO_ODD = 2
+"""At this oddness a test counts only for the lines that were asked for and the faults in changed lines. Above it, only
+for those lines."""
+
 
 class Include(Value):
     spelling: str

@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable, Iterator, Set
 from itertools import groupby
 from pathlib import PurePosixPath
 
+from palm.domain.candidate import TOO_ODD
 from palm.domain.coverage import Branch, Coverage, FunctionFigures, Line, LineFigure, LineState, Tally
 from palm.domain.function import Function
 from palm.domain.verdict import KeptTest, Shortlist, Survivor, Verdict
@@ -12,9 +13,6 @@ from palm.domain.verdict import KeptTest, Shortlist, Survivor, Verdict
 LINE_WORTH, BRANCH_WORTH, FAULT_WORTH = 3, 1, 2
 CHANGED_FACTOR = 20
 MOST_RANGES = 3
-TOO_ODD = 2
-"""At this oddness a test counts only for the lines that were asked for and the faults in changed lines. Above it, only
-for those lines."""
 
 
 class Ledger:

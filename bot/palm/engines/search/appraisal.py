@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from palm.engines.search.assertions import LOOKS_UP, follows_links
 from palm.engines.search.laboratory import Laboratory
@@ -15,6 +16,9 @@ from palm.engines.search.words import has_word
 
 _OTHER_KINDS_TRIED = 4
 _LONGEST_SHOWN = 48
+_MOST_CUTS = 8
+_STRUCTURE = re.compile(rb"[<\[{]")
+_PADDING = re.compile(rb"\s+|\A\w+|(?<=[>\]}])\w+\Z")
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Appraisal:
     """What a reviewer would stop at, unless every test of the function has it."""
     misuse: int
     """What is odd in any company."""
+    is_contrived: bool
+    """Whether part of a structured text is there only to catch a seeded fault."""
     shows_a_change: bool
     """Whether some state that it asserts on was otherwise, or not there, before its last call."""
     telling_makers: frozenset[int]
@@ -49,6 +55,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
     return Appraisal(
         oddness,
         misuse + _passes_an_alias(lab, calls, outcome),
+        _is_contrived(lab, calls, outcome),
         _shows_a_change(lab, calls, outcome, keys),
         _telling_makers(lab, calls, outcome),
         _shown(lab, calls, differing[0], base[differing[0]]) if differing else "",
@@ -73,6 +80,22 @@ def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome) -> b
     )
     results = (lab.runtime.run(one).seen.get(call_key(last, 0), False) for one in shorter)
     return any(same(result, outcome.seen.get(call_key(last, 0))) for result in results)
+
+
+def _is_contrived(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    result = call_key(len(calls) - 1, 0)
+    shorter = (
+        with_argument(calls, index, position, text[: piece.start()] + text[piece.end() :])
+        for index, call in enumerate(calls)
+        for position, domain, text in walk(lab.catalog.operations[call.operation].domain, call.arguments)
+        if domain.kind in (Kind.TEXT, Kind.BYTES) and text and not domain.low and _STRUCTURE.search(text)
+        for piece in _PADDING.finditer(text)
+    )
+    runs = (lab.runtime.run(one, observe=False) for one in islice(shorter, _MOST_CUTS))
+    return any(
+        run.is_clean and run.edges == outcome.edges and same(run.seen.get(result), outcome.seen.get(result))
+        for run in runs
+    )
 
 
 def _passes_an_alias(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

@@ -1,5 +1,6 @@
 """Choose the few observations that a test asserts on."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from palm.engines.search import roles
@@ -37,7 +38,8 @@ def choose_assertions(
     usable = {
         key: value
         for key, value in steady.items()
-        if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady) and not _is_unnamed_code(lab, key)
+        if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady)
+        if not _is_unnamed_code(lab, key) and not _makes_another_object(lab, key)
     }
     # What a failed call leaves half done is no promise.
     if _reports_an_error(lab, calls, usable):
@@ -85,7 +87,12 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
         return depth / 2 + 0.75
     if isinstance(value, bytes | tuple):
         return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
-    return depth + (4 if not value else 3 if value == 1 else 2)
+    return depth + (4 if not _is_set(value) else 3 if value == 1 else 2)
+
+
+def _is_set(value: Datum) -> bool:
+    """A getter that has no number to give answers NaN, as others answer zero."""
+    return bool(value) and not (isinstance(value, float) and math.isnan(value))
 
 
 def _reports_an_error(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:
@@ -118,6 +125,12 @@ def _is_unnamed_code(lab: Laboratory, key: str) -> bool:
     shape = observer.result.shape
     is_plain_number = isinstance(shape, Integer) and not shape.constants
     return is_plain_number and isinstance(observer, FieldRead) and has_word(observer.name, _CODES)
+
+
+def _makes_another_object(lab: Laboratory, key: str) -> bool:
+    """A constructor that takes one constant object has a getter's signature, and is no way to look at it."""
+    observers = [lab.catalog.operations[index] for index in probe_path(key)[1]] if key.startswith("p") else []
+    return any(one.result.shape is None and has_word(one.name, roles.CREATES) for one in observers)
 
 
 def _is_identity(lab: Laboratory, calls: Calls, key: str) -> bool:
@@ -163,7 +176,7 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
     telling = [
         key
         for key in probes
-        if (probe_path(key)[0] == last and is_new and (usable[key] or not _has_result(usable, last)))
+        if (probe_path(key)[0] == last and is_new and (_is_set(usable[key]) or not _has_result(usable, last)))
         or (probe_path(key)[0] in touched and _has_changed(before, key, usable[key]))
     ]
     # A call that refuses should be seen to leave things as they were.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from palm.domain.candidate import Candidate, Include
+from palm.domain.candidate import TOO_ODD, Candidate, Include
 from palm.domain.mutant import Faults
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.laboratory import Laboratory
@@ -45,8 +45,15 @@ def write_candidates(
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
             helpers=tuple(helpers),
             comment=f"Pins new behaviour: {old}." if (old := specimen.appraisal.on_base) else purpose.comment,
-            oddness=specimen.oddness,
+            oddness=_oddness(specimen, is_namesake=number > 1),
             catches=tuple(sorted(specimen.caught)),
         )
         candidates.append(candidate)
     return candidates
+
+
+def _oddness(specimen: Specimen, *, is_namesake: bool) -> int:
+    """A test that a reader cannot tell from another, or that is contrived, has to earn its place on changed lines."""
+    if not is_namesake and not specimen.appraisal.is_contrived:
+        return specimen.oddness
+    return max(specimen.oddness, TOO_ODD - 1 if specimen.function.cause == "requested" else TOO_ODD)

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from palm.engines.search import roles
@@ -10,7 +10,8 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FakeConstruction, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import call_key
-from palm.engines.search.plainness import PLAIN_WORDS, own_cost
+from palm.engines.search.parsed_objects import is_parser
+from palm.engines.search.plainness import own_cost
 from palm.engines.search.printing import product_noun
 from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
 from palm.engines.search.shapes.base import Shape
@@ -18,16 +19,18 @@ from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.records import Struct
+from palm.engines.search.shapes.scalars import Truth
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.simpler_values import plainest
 from palm.engines.search.spoken_outcomes import FINDS, short_name
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _PLAIN_ENOUGH = 1.0
+_FILLER_LETTERS = re.compile(r" is [a-z]{1,2}$")
 _LISTS_MARKS = re.compile(r" has .* and ")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
 _TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
-_FILLS = vocabulary("parse load read decode")
 _COMPARES = vocabulary("equal equals compare same")
 _KEYS = vocabulary("key name string id pointer path")
 
@@ -57,9 +60,9 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     ]
     own, earlier = _values(catalog, specimen, exact=False)
     objects = list(_objects(catalog, specimen))
-    empty = [words for words in objects if " is empty" in words and not has_word(operation.name, _FILLS)]
+    empty = [words for words in objects if " is empty" in words and not has_word(operation.name, roles.PARSES)]
     others = [words for words in objects if " is empty" not in words]
-    unusual = list(dict.fromkeys([*empty, *own, *others, *earlier]))
+    unusual = list(dict.fromkeys([*own, *empty, *others, *earlier]))
     last, before = _values(catalog, specimen, exact=True)
     exact = [*map(_without_filler, last), *(words for words in before if _without_filler(words) == words)]
     return Circumstances(
@@ -73,17 +76,31 @@ def _without_filler(words: str) -> str:
 
 
 def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[str], list[str]]:
-    """Those of the last call, and those of the calls before it."""
+    """Those of the last call and of the objects that were parsed for it, and those of the other calls."""
 
-    def ranked(calls: tuple[Call, ...]) -> list[str]:
-        found = (one for call in calls for one in _inputs(catalog.operations[call.operation], call, exact=exact))
+    calls, last = specimen.calls, len(specimen.calls) - 1
+    members = catalog.operations[calls[last].operation].members.items
+    # A text that is parsed goes by the name that the last call has for the object.
+    labels = {
+        slot: members[position[0]].name
+        for position, _, slot in catalog.objects_in(calls, last)
+        if is_parser(catalog.operations[calls[slot].operation]) and members[position[0]].name != "this"
+    }
+
+    def ranked(slots: Iterable[int]) -> list[str]:
+        found = (
+            one
+            for slot in slots
+            for one in _inputs(catalog.operations[calls[slot].operation], calls[slot], labels.get(slot), exact=exact)
+        )
         return [
             words
             for surprise, words in sorted(found, key=lambda one: -one[0])
-            if exact or (surprise > _PLAIN_ENOUGH and not _LISTS_MARKS.search(words))
+            if (exact or surprise > _PLAIN_ENOUGH) and not _LISTS_MARKS.search(words)
         ]
 
-    return ranked(specimen.calls[-1:]), ranked(specimen.calls[:-1])
+    earlier = ranked(slot for slot in range(last) if slot not in labels)
+    return ranked([last, *labels]), [words for words in earlier if exact or not _FILLER_LETTERS.search(words)]
 
 
 def _relations(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
@@ -130,14 +147,16 @@ def _objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     calls = specimen.calls
     operation = catalog.operations[calls[-1].operation]
     changed = {slot for index in range(len(calls) - 1) for _, d, slot in catalog.objects_in(calls, index) if d.high}
+    is_asked_about = len(operation.members.items) == 1 and isinstance(operation.result.shape, Truth)
     for position, _, slot in catalog.objects_in(calls, len(calls) - 1) if operation.members.items else ():
         member, maker = operation.members.items[position[0]], catalog.operations[calls[slot].operation]
         shape = without_null(member.shape)
         type_name = words_of(unqualified(maker.product.name))[-1] if maker.product else ""
         kind = product_noun(maker) if isinstance(maker, FunctionCall) and has_word(maker.name, roles.CREATES) else ""
         if isinstance(shape, ObjectArgument) and maker.product and maker.product.name != shape.wanted.name:
-            kind = type_name
-        elif slot not in specimen.appraisal.telling_makers:
+            # What was put into the object since then is the likelier cause.
+            kind = "" if slot in changed else type_name
+        elif slot not in specimen.appraisal.telling_makers and not is_asked_about:
             kind = ""
         if not maker.members.items and slot not in changed and (kind or type_name) in _HOLDS_OTHERS:
             own = kind if kind and kind != member.name else ""
@@ -162,15 +181,21 @@ def _overload(operation: Operation) -> list[str]:
     callable = operation.callable
     given = callable.parameters[: len(operation.members.items)] if callable and callable.overloaded else ()
     names = {member.name for member in operation.members.items}
-    return [
+    values = [
         f"{one.name} is {unqualified(one.type.spelling).removesuffix('_t')}"
         for one in given
         if one.name in names and not one.type.element
-    ][-1:]
+    ]
+    objects = [
+        f"given {words_of(unqualified(one.type.element.canonical))[-1]}"
+        for one in given
+        if one.type.element and one.type.element.kind == "record" and not one.type.element.template
+    ]
+    return values[-1:] or objects[:1]
 
 
-def _inputs(operation: Operation, call: Call, *, exact: bool) -> Iterator[tuple[float, str]]:
-    named: list[tuple[str, Shape | None]] = [(member.name, member.shape) for member in operation.members.items]
+def _inputs(operation: Operation, call: Call, alias: str | None, *, exact: bool) -> Iterator[tuple[float, str]]:
+    named: list[tuple[str, Shape | None]] = [(alias or one.name, one.shape) for one in operation.members.items]
     if isinstance(operation, FakeConstruction):
         named = [(method.name, method.result) for method in operation.fake.methods]
     for (name, shape), domain, value in zip(named, operation.domain.parts, call.arguments, strict=True):

@@ -77,7 +77,9 @@ class DataShaper:
     def shape(self, type: Type, name: str = "", constants: Sequence[Constant] = (), *, flags: bool = False) -> Shape:
         """Raises Unsupported where values can be neither made nor read."""
         if type.kind == "bool" or (type.kind in ("integer", "char") and "bool" in type.spelling.lower()):
-            return Truth(type, domain=Domain(Kind.NAMED, 0, 1, (0, 1), preferred=(0, 1)))
+            # A stored `false` looks like a value that was never stored. An option is best left off.
+            preferred = (1, 0) if name in ("v", "val", "value") else (0, 1)
+            return Truth(type, domain=Domain(Kind.NAMED, 0, 1, (0, 1), preferred=preferred))
         if type.canonical == "char":
             return Character(type, domain=Domain(Kind.INTEGER, 0, 127, preferred=tuple(b"abcx1, ")))
         if type.kind in ("integer", "char") and type.bits <= 64:

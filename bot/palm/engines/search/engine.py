@@ -19,6 +19,7 @@ from palm.engines.search.findings import Investigator
 from palm.engines.search.harness import Harness, HarnessBuilder
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Operation
+from palm.engines.search.parsed_objects import ParsedObjects
 from palm.engines.search.plainness import Plainness
 from palm.engines.search.runtime import BASE, HEAD, EntryKind, Runtime
 from palm.engines.search.shrinking import Shrinker
@@ -157,4 +158,5 @@ def _prepare(
     for runtime in (study, *lanes):
         runtime.configure(catalog.wire(usable, releasers, mutant_count), list(places))
     plainness = Plainness(catalog)
-    return Laboratory(catalog, study, plainness, Shrinker(catalog, plainness, usable), places, maps, releasers)
+    shrinker = Shrinker(catalog, plainness, usable, ParsedObjects(catalog, study, usable))
+    return Laboratory(catalog, study, plainness, shrinker, places, maps, releasers)

@@ -1,5 +1,6 @@
 """Turn a library's declarations into operations."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
@@ -31,6 +32,7 @@ from palm.engines.search.words import has_word, unqualified, words_of
 
 VOID = Type(kind="void", spelling="void", canonical="void")
 _INTERNAL_ODDNESS = 3
+_SAYS_INTERNAL = re.compile(r"\A\W*internal\W*\Z|[@\\]internal\b|\binternal use only\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,7 @@ class OperationBuilder:
             operation.oddness = int(operation.through_const)
         operation.callable = callable
         operation.needs = [*self.declarations.for_callable(callable), *self.declarations.for_name(callable.owner)]
-        is_internal = not self.declarations.is_public(callable.header) or _is_internal(callable.name)
+        is_internal = not self.declarations.is_public(callable.header) or _is_internal(callable)
         operation.oddness += int(unusual) + 2 * callable.deprecated + _INTERNAL_ODDNESS * is_internal
         if unusual:
             for member in members.items:
@@ -286,8 +288,9 @@ def _is_ambiguous(operation: Operation) -> bool:
     return (measured_text and len(shapes) <= 3) or (len(writes) == 1 and not has_other_input)
 
 
-def _is_internal(name: str) -> bool:
-    return any(word in ("internal", "detail", "impl", "private") for word in words_of(name))
+def _is_internal(callable: Callable) -> bool:
+    is_named_so = any(word in ("internal", "detail", "impl", "private") for word in words_of(callable.name))
+    return is_named_so or bool(_SAYS_INTERNAL.search(callable.comment))
 
 
 def _released_member(name: str, members: Members) -> int:

@@ -5,11 +5,12 @@ import re
 from functools import lru_cache
 
 from palm.engines.search.catalog import Catalog
+from palm.engines.search.operations import Operation
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_of, walk
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
-PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 EMPTY_PAIRS = (b'""', b"''", b"??")
 PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
 _UNFINISHED = 3.0
@@ -22,10 +23,14 @@ _CAST = 1.0
 _FILE = 30.0
 _DERIVED = 25.0
 """An object that is taken out of another one is harder to picture than one that is made for the purpose."""
+_COMPUTED = 200.0
+"""And one that is computed from several others cannot be pictured at all."""
 _ORDINARY_LENGTH = 4
 _ODDNESS = 40.0
 _ARGUMENT = 1.5
 _NULL = 45.0
+_NULL_OBJECT = 75.0
+"""More than the call that makes an object, so that a null stays only where it matters."""
 _REPETITION = 4.0
 _LARGE_NUMBER = 100_000
 
@@ -60,7 +65,8 @@ def _text_cost(text: bytes, prefers_empty: bool) -> float:
     trails_off = 32 <= text[-1] < 127 and not text[-1:].isalnum() and text[-1:] not in b"]})>\"';"
     # A text that is cut short as well as wrong has two faults, and a reader cannot tell which one is meant.
     unfinished = trails_off + sum(map(text.count, EMPTY_PAIRS)) + len(missing_closers(text))
-    return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * unfinished
+    numbers = re.findall(rb"\b\d+\b", text)
+    return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * unfinished + (len(numbers) - len(set(numbers))) / 2
 
 
 def missing_closers(text: bytes) -> bytes:
@@ -86,7 +92,8 @@ def _number_cost(number: float, preferred: tuple[float, ...]) -> float:
 def own_cost(domain: Domain, value: Datum) -> float:
     """Of one node, without its parts."""
     if domain.kind == Kind.OPTIONAL:
-        return (0.0 if domain.absence_is_plain else _NULL) if value is None else 1.0
+        null = _NULL_OBJECT if domain.core.kind == Kind.OBJECT else _NULL
+        return (0.0 if domain.absence_is_plain else null) if value is None else 1.0
     if value is None:
         return 0.0
     prefers_empty = domain.preferred[:1] == (0,)
@@ -112,6 +119,10 @@ def is_legible(text: bytes) -> bool:
     return text.decode(errors="replace").replace("\ufffd", "\0").translate({9: 32, 10: 32, 13: 32}).isprintable()
 
 
+def count_files(operation: Operation) -> int:
+    return sum(isinstance(without_null(member.shape), OpenFile | Path) for member in operation.members.items)
+
+
 class Plainness:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -120,19 +131,21 @@ class Plainness:
     def cost(self, calls: Calls) -> float:
         parts = [self._cost_of_call(call) for call in calls]
         values = [value for _, own in parts for value in own]
+        values += [call for call in calls if not call.arguments]
         repetitions = len(values) - len(set(values))
-        whole = _REPETITION * repetitions + _MISFIT * self.misfits(calls) + _DERIVED * self._derived(calls)
+        whole = _REPETITION * repetitions + _MISFIT * self.misfits(calls) + self._derivation_cost(calls)
         return sum(cost for cost, _ in parts) + whole
 
-    def _derived(self, calls: Calls) -> int:
-        used = {slot for index in range(len(calls)) for _, _, slot in self._catalog.objects_in(calls, index)}
-        return sum(self._catalog.operations[calls[slot].operation].takes_objects for slot in used)
+    def _derivation_cost(self, calls: Calls) -> float:
+        taken = [[slot for _, _, slot in self._catalog.objects_in(calls, index)] for index in range(len(calls))]
+        used = {slot for slots in taken for slot in slots}
+        return sum(_COMPUTED if len(taken[slot]) > 1 else _DERIVED for slot in used if taken[slot])
 
     def of_operation(self, index: int) -> float:
         """Of a call, apart from its values."""
         operation = self._catalog.operations[index]
-        files = sum(isinstance(without_null(member.shape), OpenFile | Path) for member in operation.members.items)
-        cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(operation.domain.parts) + _FILE * files
+        cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(operation.domain.parts)
+        cost += _FILE * count_files(operation)
         if operation.callable and operation.callable.overloaded:
             types = (member.shape.type for member in operation.members.items)
             cost += _CAST * sum(type.kind in ("integer", "real") and type.canonical != "int" for type in types)

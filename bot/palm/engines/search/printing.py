@@ -37,9 +37,11 @@ def product_noun(operation: Operation) -> str:
     own = [word for word in words[start:] if word not in type_words and word not in _VERBS]
     if len(own) == 1 and own[0] in _PLACES:
         return "_".join([*own, *type_words[-1:]])
+    if own in (["null"], ["true"], ["false"], ["bool"]):
+        return f"{own[0]}_value"
     if len(own) > 2 or (len(own) == 1 and own[0].endswith("e") and not isinstance(operation, FieldRead)):
         return ""
-    return "_".join([*own, "value"] if own in (["null"], ["true"], ["false"], ["bool"]) else own)
+    return "_".join(own)
 
 
 class Printer:

@@ -12,7 +12,7 @@ from palm.engines.search.words import words_of
 
 _LONGEST_CODE = 80
 _ORDERING = re.compile(r" [<>]=? ")
-_BARE_TEST = re.compile(r"[(! ]*\w+( [!=]= (NULL|nullptr|0))?[) ]*")
+_BARE_TEST = re.compile(r"[(!* ]*\w+( [!=]= (NULL|nullptr|0))?[) ]*")
 _FAILED_CALL = re.compile(r"![( ]*(?:\w+::)*([A-Za-z]\w*) ?\([^=<>]*")
 _STEPS = {"to": "conversion fails", "convert": "conversion fails", "parse": "parsing fails", "read": "reading fails"}
 _PLAIN_REMARK = re.compile(r"(?:[A-Za-z]+[ -]){1,6}[A-Za-z]+\.?")
@@ -73,7 +73,7 @@ def _quoting(lead: str, code: str) -> str:
 
 
 def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
-    says_little = condition.reads_internals and _BARE_TEST.fullmatch(condition.text)
+    says_little = (condition.reads_internals or is_helper) and _BARE_TEST.fullmatch(condition.text)
     comment = "" if says_little else _quoting("Covers the case", as_code(condition.text, holds))
     words = as_words(condition.text, holds)
     words = "" if condition.reads_internals and not words.endswith(" empty") else words

@@ -20,6 +20,8 @@ INITIALISES = vocabulary("init initialize initialise setup construct ctor")
 CREATES = vocabulary("create open new")
 DESTROYS = vocabulary("free destroy delete dealloc deallocate dispose del dtor deinit")
 FINISHES = vocabulary("release close cleanup fini unref term terminate uninit drop clear")
+PARSES = vocabulary("parse load read decode")
+PRINTS = vocabulary("print dump serialize format render str stringify")
 READS = vocabulary("get is has size count length len error empty full state status peek value")
 _LIMIT = vocabulary("max min limit size default count timeout len length threshold k version")
 

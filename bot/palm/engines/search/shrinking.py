@@ -6,11 +6,14 @@ Every accepted step lowers the cost in plainness.py, so shrinking ends, and in o
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
+from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Operation
-from palm.engines.search.plainness import Plainness, is_repeatable, own_cost
+from palm.engines.search.parsed_objects import ParsedObjects
+from palm.engines.search.plainness import Plainness, count_files, is_repeatable, own_cost
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Position, replaced, walk, with_argument
 from palm.engines.search.simpler_values import plainest, simpler_values
+from palm.engines.search.words import has_word
 
 Oracle = Callable[[Sequence[Calls]], int | None]
 """The index of the first sequence that still does the job."""
@@ -22,7 +25,8 @@ _MOST_SUBSTITUTES = 16
 
 
 class Shrinker:
-    def __init__(self, catalog: Catalog, plainness: Plainness, usable: Iterable[int]) -> None:
+    def __init__(self, catalog: Catalog, plainness: Plainness, usable: Iterable[int], parsed: ParsedObjects) -> None:
+        self._parsed = parsed
         self._catalog = catalog
         self._plainness = plainness
         self._usable = sorted(usable, key=lambda index: self._operation_cost(index))
@@ -120,6 +124,8 @@ class Shrinker:
     def _with_other_operations(self, calls: Calls) -> Iterator[Calls]:
         yield from self._plainer_ways_in(calls)
         yield from self._with_twins(calls)
+        yield from self._with_parsed_objects(calls)
+        yield from self._with_text_for_files(calls)
         for index, call in enumerate(calls):
             for position, domain, value in walk(self._catalog.operations[call.operation].domain, call.arguments):
                 if domain.kind == Kind.OPTIONAL and value is None and domain.parts[0].kind == Kind.OBJECT:
@@ -142,6 +148,28 @@ class Shrinker:
                 maker = operations[earlier.operation]
                 if not maker.takes_objects and self._catalog.gives(maker, domain.low):
                     yield self._without_unused((*calls[:slot], earlier, *calls[slot + 1 :]))
+
+    def _with_parsed_objects(self, calls: Calls) -> Iterator[Calls]:
+        for _, domain, slot in self._catalog.objects_in(calls, len(calls) - 1):
+            fillers = self._fillers(calls, slot)
+            if fillers or self._catalog.operations[calls[slot].operation].takes_objects:
+                for maker in self._parsed.makers(calls, slot, domain.low):
+                    changed = (*calls[:slot], maker, *calls[slot + 1 :])
+                    for filler in reversed(fillers):
+                        changed = self._without(changed, filler)
+                    yield self._without_unused(changed)
+
+    def _with_text_for_files(self, calls: Calls) -> Iterator[Calls]:
+        """An object that is loaded from a file only to arrange the test is filled from a text instead."""
+        operations = self._catalog.operations
+        for index, call in enumerate(calls[:-1]):
+            own = operations[call.operation]
+            for other in self._usable if count_files(own) else ():
+                reads_text = has_word(operations[other].name, roles.PARSES) and not count_files(operations[other])
+                if not reads_text or operations[other].product != own.product:
+                    continue
+                if arguments := self._carried_over(calls, index, other, whole=True):
+                    yield (*calls[:index], Call(other, arguments[0]), *calls[index + 1 :])
 
     def _fillers(self, calls: Calls, slot: int) -> list[int]:
         earlier = range(slot + 1, len(calls) - 1)

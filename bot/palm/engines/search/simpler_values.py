@@ -1,10 +1,13 @@
 """Values that might read better than a given one."""
 
 import math
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from palm.engines.search.plainness import EMPTY_PAIRS, PLAIN_REALS, PLAIN_WORDS, letter_at, missing_closers
+from palm.engines.search.plainness import EMPTY_PAIRS, PLAIN_REALS, letter_at, missing_closers
 from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _LONGEST_SPELLED_OUT = 48
 
@@ -78,6 +81,20 @@ def _without_runs(row: Datum) -> Iterator[Datum]:
         size = size // 2 if size > 6 else size - 1
 
 
+def without_an_item(text: bytes) -> Iterator[bytes]:
+    """Each drops one item of a list in brackets, with its comma. Cutting at any other place would break the list."""
+    open_lists: list[list[int]] = []
+    for mark in re.finditer(rb'"(?:\\.|[^"\\])*"|[][{},]', text):
+        if mark[0] in b"[{":
+            open_lists.append([mark.start()])
+        elif mark[0] == b"," and open_lists:
+            open_lists[-1].append(mark.start())
+        elif mark[0] in b"]}" and open_lists:
+            start, *commas = open_lists.pop()
+            yield from (text[:comma] + text[end:] for comma, end in pairwise([*commas, mark.start()]))
+            yield from (text[: start + 1] + text[comma + 1 :] for comma in commas[:1])
+
+
 def _simpler_texts(text: bytes) -> Iterator[bytes]:
     yield text + missing_closers(text)
     yield from PLAIN_WORDS
@@ -86,6 +103,7 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
         bytes(map(letter_at, range(len(text)))),
         text[:1] + b"a" * (len(text) - 2) + text[-1:],
     )
+    yield from without_an_item(text)
     yield from _without_runs(text)
     yield from (text + ending for ending in (b"5", b"b", b"a"))
     for pair in EMPTY_PAIRS:

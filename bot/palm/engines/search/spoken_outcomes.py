@@ -2,6 +2,7 @@
 
 import re
 
+from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import Construction, Operation
@@ -22,7 +23,6 @@ _LONGEST_VALUE = 44
 _REFUSES = re.compile(
     r"returns (?:false|null|minus)|throws|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
 )
-_PRINTS = vocabulary("print dump serialize format render str stringify")
 _DEFAULTS = vocabulary("default fallback")
 _ACTIONS = vocabulary(
     """add append apply assign attach clear clone close compress convert copy create decode decompress delete duplicate
@@ -116,7 +116,10 @@ def _result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
         if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
             return "default"
     if name := _given_as(catalog, specimen.calls, result):
-        return f"the {name}"
+        return f"the {name if len(name) > 2 else 'input'}"
+    texts = [one for one in specimen.calls[-1].arguments if isinstance(one, bytes)]
+    if isinstance(result, bytes) and result and any(result in text for text in texts):
+        return "rest of input" if any(text.endswith(result) for text in texts) else "part of input"
     return _as_value(operation.result.shape, result) or "expected value"
 
 
@@ -139,12 +142,14 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         name = next((operation.members.items[place[0]].name for place, _, one in objects if one == slot), "this")
         return f"leaves {'it' if name == 'this' else name} unchanged"
     noun = " ".join(word for word in short_name(observer).split() if word != "get")
-    is_printed_form = has_word(observer.name, _PRINTS)
+    is_printed_form = has_word(observer.name, roles.PRINTS)
     value = _as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
     if _given_as(catalog, specimen.calls, seen) and not is_printed_form:
         return f"{'keeps' if operation.product else 'updates'} {noun}"
     if operation.product and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
         return "starts with defaults"
+    if operation.product and isinstance(observer.result.shape, Truth) and seen and noun.startswith("is "):
+        return f"returns {noun.removeprefix('is ')} {product_noun(operation) or 'item'}"
     if operation.product:
         return f"gives {noun} {value}" if value and not is_printed_form else "succeeds"
     if is_printed_form:
@@ -166,6 +171,5 @@ def _as_value(shape: Shape | None, seen: Datum, lead: str = "") -> str:
     if isinstance(plain, Text) and not described.startswith("is "):
         return "" if lead else "text"
     words = described.removeprefix("is ").removeprefix("has ")
-    words = f"text {words}" if isinstance(plain, Text) and words in ("true", "false", "null") else words
     is_short = 0 < len(words) <= _LONGEST_VALUE and not re.search(r"point \d{3}|\d{6}|huge|very", words)
     return f"{lead} {words}" if is_short else ""

@@ -1,5 +1,6 @@
 """Pointers to rows of memory, and the lengths that go with them."""
 
+import codecs
 from dataclasses import dataclass
 
 from palm.engines.search.declarations import declaration
@@ -54,7 +55,9 @@ class InputBytes(Buffer):
     def describe(self, value: Datum) -> str:
         if len(value) > 1 and value.count(0) == 1 and _is_text(value.replace(b"\0", b"")):
             return "ends in zero byte" if value[-1] == 0 else "has zero byte inside"
-        return describe_text(value) if _is_text(value) else count_words(len(value), "byte")
+        return (
+            describe_text(value) if _is_text(value.removeprefix(codecs.BOM_UTF8)) else count_words(len(value), "byte")
+        )
 
     def spell_out(self, value: Datum) -> str:
         return spell_out_text(value) if _is_text(value) else ""

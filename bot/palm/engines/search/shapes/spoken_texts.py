@@ -1,22 +1,39 @@
 """Put a text into a few words, by what stands out in it."""
 
+import codecs
 import re
 
 from palm.engines.search.shapes.scalars import spoken_character
 
+PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 _MOST_SPELLED_TOKENS = 5
+_KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
+"""Whole words are left in a shrunk text only where the code asks for them."""
 _PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
 _MARKUP = re.compile(
     rb"""(?P<declaration><\?.*?\?>)|(?P<comment><!--.*?-->)|(?P<cdata><!\[CDATA\[.*?\]\]>)|(?P<directive><![^<>]*>)
-    |(?P<end></\w+\s*>)|(?P<tag><\w+(?:\s+\w+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)|(?P<text>[^<]+)|(?P<broken><)""",
+    |(?P<end></\w+\s*>)|(?P<tag><[A-Za-z_]\w*(?:\s+\w+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)|(?P<text>[^<]+)|(?P<broken><)""",
     re.DOTALL | re.VERBOSE,
 )
-_OPENINGS = {b"<?": "declaration", b"<!--": "comment", b"<![CDATA[": "cdata", b"</": "end tag", b"<": "tag"}
+_OPENINGS = {
+    b"<?": "declaration",
+    b"<!--": "comment",
+    b"<![CDATA[": "cdata",
+    b"<!": "directive",
+    b"</": "end tag",
+    b"<": "tag",
+}
 
 
 def describe_text(text: bytes) -> str:
     if not text:
         return "is empty"
+    if text.startswith(codecs.BOM_UTF8):
+        return "starts with byte order mark"
+    if text in (b"true", b"false", b"null"):
+        return f"is text {text.decode()}"
+    if keyword := next((pair for pair in _KEYWORDS.findall(text) if not {*pair} & {*PLAIN_WORDS}), None):
+        return f"has {b' '.join(keyword).decode()}"
     if text.isalpha() and text.isupper():
         return "is upper case"
     if markup := _describe_markup(text):
@@ -40,6 +57,8 @@ def describe_text(text: bytes) -> str:
         return f"starts with {marks[0]}"
     if around := _PAIRS.get(text[:1] + text[-1:]):
         inner = describe_text(text[1:-1])
+        if around != "quote" and re.search(rb'"[A-Z]+"', text):
+            return "has upper case text"
         if around != "quote" and (inside := re.search(rb"[\[{]", text[1:-1])):
             return f"has nested {'bracket' if inside[0] == b'[' else 'brace'}s"
         if around != "quote" and b'""' in text:
@@ -74,6 +93,8 @@ def _describe_markup(text: bytes) -> str:
         kind, name = str(token.lastgroup), b"".join(re.findall(rb"\w+", token[0])[:1])
         if kind == "broken":
             rest = text[token.start() :]
+            if re.match(rb"</?[^A-Za-z_:/?!\s]", rest):
+                return "has invalid tag name"
             what = next(words for opening, words in _OPENINGS.items() if rest.startswith(opening))
             return f"has {'malformed' if what.endswith('tag') and b'>' in rest else 'unfinished'} {what}"
         if kind == "end":
@@ -87,7 +108,9 @@ def _describe_markup(text: bytes) -> str:
             kinds.append(f"nested {kind}" if open_names and kind != "text" else kind)
         if token.lastgroup == "tag" and not token[0].endswith(b"/>"):
             open_names.append(name)
-    return "has unclosed element" if open_names else _describe_contents(kinds)
+    if open_names:
+        return "ends inside text" if kinds[-1] == "text" else "has unclosed element"
+    return _describe_contents(kinds)
 
 
 def _describe_contents(kinds: list[str]) -> str:

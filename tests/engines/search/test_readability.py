@@ -1,0 +1,82 @@
+import re
+
+import pytest
+
+from palm.engines.search.simpler_values import without_an_item
+from scopes import edited
+from searches import searched
+
+HEADER = """
+#pragma once
+typedef struct bag bag;
+bag *bag_create(void);
+bag *bag_parse(const char *text);
+bag *bag_difference(const bag *from, const bag *to);
+char *bag_print(const bag *self);
+void bag_free(bag *self);
+int bag_is_withdrawal(const bag *change);
+int bag_compare(const bag *left, const bag *right);
+// internal
+int bag_peek(const bag *self);
+"""
+SOURCE = """
+#include "bag.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+struct bag { int count; };
+bag *bag_create(void) { return calloc(1, sizeof(bag)); }
+bag *bag_parse(const char *text) {
+    bag *made = bag_create();
+    made->count = strcmp(text, "minus one") == 0 ? -1 : text[0] == '1';
+    return made;
+}
+bag *bag_difference(const bag *from, const bag *to) {
+    bag *made = bag_create();
+    made->count = to->count < from->count ? -1 : to->count > from->count;
+    return made;
+}
+char *bag_print(const bag *self) {
+    return strcpy(malloc(10), self->count < 0 ? "minus one" : self->count ? "1" : "0");
+}
+void bag_free(bag *self) { free(self); }
+int bag_peek(const bag *self) { return self->count; }
+int bag_is_withdrawal(const bag *change) { return bag_peek(change) < 0; }
+int bag_compare(const bag *left, const bag *right) {
+    if (!right)
+        return -2;
+    return left ? left->count > right->count : 0;
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def found(make_repository):
+    files = {"bag.h": HEADER, "bag.c": SOURCE}
+    edits = [("return -2;", "return -1 - 1;"), ("{ return self->count; }", "{ return self->count < 0 ? -1 : 0; }")]
+    return searched(make_repository(files, edited(files, *(("bag.c", *edit) for edit in edits))), judge=False)
+
+
+def test_an_object_is_parsed_from_its_printed_form_and_not_computed(found):
+    assert 'bag_parse("minus one")' in found.text("bag_peek")
+    assert "bag_difference" not in found.text("bag_peek")
+
+
+def test_text_that_only_a_getter_makes_is_released_the_way_it_was_allocated(found):
+    assert found.proposal.unreached == ()
+
+
+def test_a_null_stays_only_where_it_matters(found):
+    (call,) = set(re.findall(r"bag_compare\((.*)\), -2\)", found.text("bag_compare")))
+    assert call == "left, nullptr"
+
+
+def test_a_function_that_its_comment_calls_internal_is_the_odder_way_in(found):
+    def oddness(call):
+        return [test.oddness for test in found.proposal.candidates if f"EXPECT_EQ({call}(" in test.body]
+
+    assert min(oddness("bag_peek")) > min(oddness("bag_is_withdrawal"))
+
+
+def test_an_item_is_cut_with_its_comma_and_never_inside_quotes():
+    assert set(without_an_item(b'[{"a":",",2},3]')) == {b'[{"a":","},3]', b"[{2},3]", b'[{"a":",",2}]', b"[3]"}
