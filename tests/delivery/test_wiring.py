@@ -94,6 +94,21 @@ def test_a_c_project_still_builds_without_googletest_or_a_cxx_compiler(load):
     assert b"palm_link_mocks(palm_" not in delivery.patch
 
 
+def test_the_projects_first_goal_runs_only_where_the_tests_need_what_it_makes(load):
+    rules = "CPPFLAGS += -Isrc\ntest: show\n\t@echo the whole suite; ./show\nshow: show.o src/twice.o\n"
+    files = TWICE | {"Makefile": rules, "show.c": "int twice(int);\nint main(void) { return twice(0); }\n"}
+    generating = {
+        "Makefile": rules + "src/twice.o: src/factor.h\nsrc/factor.h:\n\techo '#define FACTOR 2' > $@\n",
+        "src/twice.c": '#include "factor.h"\nint twice(int v) { return FACTOR * v; }\n',
+    }
+    for extra in ({}, generating):
+        loaded = load(files | extra)
+        delivery = loaded.deliver(DOUBLES)
+        loaded.merge(delivery)
+        run = loaded.shell(delivery.run_command)
+        assert (run.returncode, "the whole suite" in run.stdout) == (0, bool(extra)), run.stdout
+
+
 def test_the_command_notices_an_edited_header_that_the_makefile_does_not(load):
     files = {
         "src/factor.h": "#define FACTOR 2\n",

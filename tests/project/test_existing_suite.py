@@ -66,6 +66,17 @@ def test_other_builds_run_their_tests_with_the_flags_and_notice_a_fault(load, fi
     assert len(build(loaded, BROKEN).run({}, 60).failed) == 1
 
 
+@pytest.mark.slow
+def test_a_meson_test_that_is_meant_to_fail_passes_by_failing(load):
+    rules = (
+        MESON_RULES
+        + "test('refuses', find_program('false'), should_fail: true, suite: 'errors')\n"
+        + "test('broken', find_program('false'), suite: 'errors')\n"
+    )
+    run = build(load(TWICE | CHECK | {"meson.build": rules})).run({}, 60)
+    assert (run.passed, run.failed) == ({"p / doubles", "p:errors / refuses"}, {"p:errors / broken"})
+
+
 def test_no_tests_is_not_the_same_as_tests_that_cannot_be_found(load):
     assert build(load(TWICE_WITH_MAKE)) == NO_TESTS
     assert "--test-command" in build(load(TWICE_WITH_MAKE | CHECK))

@@ -68,6 +68,8 @@ class Recipe(Value):
     enables_cxx: bool = True
     tracks_headers: bool = True
     """Whether the build notices an edited header."""
+    prepares_sources: bool = False
+    """Whether the sources need a build first, for what it generates or configures."""
     builds_here: bool = True
     """False when the build fails on this machine or is meant for another, so that tests must do without it."""
 

@@ -84,6 +84,7 @@ def load_make(runner: BuildRunner, tree: SourceTree) -> Project:
         recipe=Recipe(
             configure_args=build.make_arguments,
             build_command=command,
+            prepares_sources=bool(command) or build.generated_files,
             builds_here=can_link,
             tracks_headers=any(argument.startswith(("-M", "-Wp,-M")) for step in steps for argument in step.arguments),
         ),
@@ -104,6 +105,7 @@ class _WatchedBuild:
         self._wrappers = Wrappers(runner, PLAIN_FLAGS, workspace.scratch(f"{home.name}/commands", empty=is_stale))
         self._home = home
         self.is_for_another_machine = False
+        self.generated_files = False
         self.make_arguments: tuple[str, ...] = ()
         mirror(workspace, tree.root, self.copy)
 
@@ -143,6 +145,7 @@ class _WatchedBuild:
                 twin = self._tree.root / path.relative_to(self.copy)
                 if workspace.read(twin) != content:
                     workspace.write(twin, content)
+                    self.generated_files = True
 
     def portable_part(self, products: Sequence[Product]) -> list[Product]:
         """Without the target's own libraries, and without sources that do not compile here, such as start-up code."""

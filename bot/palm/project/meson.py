@@ -17,6 +17,7 @@ from palm.project.options import attempts, meson_test_option
 from palm.project.runner import BuildRunner
 from palm.project.steps import Product, Step, describe, products_of
 from palm.project.subprojects import Subprojects
+from palm.project.suite_run import TestCommand
 from palm.project.tree import SourceTree
 from palm.project.unbuilt import read_entries
 from palm.sandbox import Completed
@@ -111,6 +112,12 @@ def _describe(runner: BuildRunner, tree: SourceTree, build_folder: Path, recipe:
         targets=targets,
         recipe=recipe.model_copy(update={"target_names": frozenset(entry["name"] for entry in declared)}),
     )
+
+
+def test_command(runner: BuildRunner, build_folder: Path, suite: str, name: str) -> TestCommand:
+    """Introspection does not say which tests are meant to fail."""
+    argv: list[str | Path] = [meson_program(runner), "test", "--no-rebuild", f"--suite={suite}", "--", name]
+    return TestCommand(argv, build_folder, meson_environment(runner))
 
 
 def introspect(build_folder: Path, topic: str) -> list[dict[str, Any]]:

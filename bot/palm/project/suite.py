@@ -121,7 +121,10 @@ class ExistingSuite:
         given = self._given_command(tree, folder, env)
         listed = {
             f"{test['suite'][0]} / {test['name']}": TestCommand(
-                test["cmd"], Path(test["workdir"] or folder), test["env"]
+                test["cmd"],
+                Path(test["workdir"] or folder),
+                test["env"],
+                meson.test_command(runner, folder, test["suite"][0], test["name"]),
             )
             for test in meson.introspect(folder, "tests")
             if not given or test["name"].startswith("palm_")

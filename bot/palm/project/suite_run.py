@@ -28,6 +28,8 @@ class TestCommand:
     argv: Sequence[str | Path]
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict)
+    judge: "TestCommand | None" = None
+    """A slower way to run it, which knows whether a failure is the expected one."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,8 @@ class BuiltSuite:
         for name in (name for name in chosen if name in self.commands):
             if (runs and runs[-1].limit == "time") or start(self.commands[name]).limit == "time":
                 break
-            outcomes[name] = runs[-1].ok
+            judge = self.commands[name].judge
+            outcomes[name] = runs[-1].ok or (judge is not None and start(judge).ok)
         return SuiteRun(
             passed=frozenset(name for name, passed in outcomes.items() if passed),
             failed=frozenset(name for name, passed in outcomes.items() if not passed),

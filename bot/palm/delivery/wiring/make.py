@@ -84,6 +84,7 @@ def _first_rules(plan: Plan, program: Program) -> list[str]:
 def _optional_rules(plan: Plan, program: Program) -> list[str]:
     out = f"$(OUT)/{program.name}"
     rules = [f"{out}: MOCK_LIBS = -lgmock"] if program.uses_mocks else []
+    rules += ["BUILD_FIRST = project"] if plan.project.recipe.prepares_sources else []
     rules += [f"{out}: LIBS += {FIRST_DEFINITION_WINS}"] if program.has_listed_fakes else []
     rules += [f"{out}.o: FLAGS += {_words(plan, program.extra_flags)}"] if program.extra_flags else []
     for unit, path in program.exposers:
