@@ -9,6 +9,26 @@ using namespace clang;
 namespace palm {
 namespace {
 
+// C marks a struct's sections with comments of one word, such as `/*< private >*/`.
+bool isSaidPrivate(const FieldDecl &field, const ASTContext &context) {
+  const SourceManager &sources = context.getSourceManager();
+  const auto [file, begin] = sources.getDecomposedExpansionLoc(field.getParent()->getBeginLoc());
+  const auto [fieldFile, end] = sources.getDecomposedExpansionLoc(field.getBeginLoc());
+  const auto *comments = file == fieldFile ? context.Comments.getCommentsInFile(file) : nullptr;
+  if (!comments)
+    return false;
+  bool isPrivate = false;
+  for (auto comment = comments->lower_bound(begin); comment != comments->end() && comment->first < end; ++comment) {
+    const llvm::StringRef firstLine = comment->second->getRawText(sources).split('\n').first;
+    const std::string word = firstLine.trim("/*<>!:-= \t\r").lower();
+    if (llvm::is_contained({"private", "internal"}, word))
+      isPrivate = !comment->second->isTrailingComment() || isPrivate;
+    else if (llvm::is_contained({"public", "read-only", "read only", "readonly"}, word))
+      isPrivate = false;
+  }
+  return isPrivate;
+}
+
 bool isUsable(const CXXMethodDecl *member) {
   return member && !member->isDeleted() && member->getAccess() == AS_public;
 }
@@ -90,6 +110,8 @@ private:
                          {"has_default", field->hasInClassInitializer()}};
       if (const auto width = field->isBitField() ? constantValue(*field->getBitWidth(), sema_.Context) : std::nullopt)
         entry["bit_width"] = width->getExtValue();
+      if (isSaidPrivate(*field, sema_.Context))
+        entry["said_private"] = true;
       fields.push_back(entry);
     }
   }

@@ -30,6 +30,13 @@ bool isPointer(const Expr *expression) {
   return !type.isNull() && type->isPointerType();
 }
 
+// `(char *)header + sizeof *header` is the data behind one struct, and no step through an array of them.
+bool isViewOfBytes(const Expr &pointer) {
+  const QualType own = passedValue(&pointer)->getType()->getPointeeType();
+  const QualType seen = pointer.getType()->getPointeeType();
+  return !own.isNull() && !seen.isNull() && own->isRecordType() && !seen->isRecordType();
+}
+
 bool isNull(const Expr &expression, ASTContext &context) {
   return expression.IgnoreParenImpCasts()->isNullPointerConstant(context, Expr::NPC_ValueDependentIsNotNull) !=
          Expr::NPCK_NotNull;
@@ -148,7 +155,8 @@ void ValueFlow::readOperator(const BinaryOperator &operation) {
     } else if (operation.isLogicalOp() || (operation.isEqualityOp() && isNull(*other, context_))) {
       mark(side, &Slot::nullChecked);
     } else if (operation.isAdditiveOp() || kind == BO_AddAssign || kind == BO_SubAssign) {
-      mark(side, &Slot::indexed);
+      if (!isViewOfBytes(*side))
+        mark(side, &Slot::indexed);
     }
   }
 }

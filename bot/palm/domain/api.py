@@ -55,6 +55,8 @@ class Field(Value):
     access: Access = "public"
     has_default: bool = False
     bit_width: int | None = None
+    said_private: bool = False
+    """Whether it comes under a comment such as `/* private */`, which is all that C has for it."""
 
 
 class Record(Value):

@@ -216,3 +216,15 @@ def test_a_test_is_named_after_the_condition_that_sets_it_apart(found):
 
 def test_the_same_seed_gives_the_same_tests_on_any_number_of_cores(repository, found):
     assert searched(repository, judge=False, jobs=1).proposal == found.proposal
+
+
+def test_a_getter_that_gives_an_address_does_not_hide_a_difference(make_repository):
+    files = {
+        "lamp.h": "#pragma once\n#include <cstddef>\nclass Lamp {\n public:\n  void set(int level);\n"
+        "  bool bright(bool otherwise) const;\n  std::size_t hash() const;\n private:\n  int level_ = 0;\n};\n",
+        "lamp.cpp": '#include "lamp.h"\nvoid Lamp::set(int level) { level_ = level; }\n'
+        "std::size_t Lamp::hash() const { return reinterpret_cast<std::size_t>(this); }\n"
+        "bool Lamp::bright(bool otherwise) const { return level_ ? level_ > 50 : otherwise; }\n",
+    }
+    found = searched(make_repository(files, edited(files, ("lamp.cpp", "> 50", ">= 50"))), judge=False)
+    assert [(finding.before, finding.after) for finding in found.findings("Lamp::bright")] == [("false", "true")]

@@ -80,3 +80,56 @@ def test_a_function_that_its_comment_calls_internal_is_the_odder_way_in(found):
 
 def test_an_item_is_cut_with_its_comma_and_never_inside_quotes():
     assert set(without_an_item(b'[{"a":",",2},3]')) == {b'[{"a":","},3]', b"[{2},3]", b'[{"a":",",2}]', b"[3]"}
+
+
+WORD = {
+    "word.h": """
+#pragma once
+typedef struct {
+    /*< private >*/
+    unsigned capacity;
+    /*< public >*/
+    unsigned length;
+} word;
+word *word_new(const char *text);
+void word_delete(word *self);
+int word_append(word *self, char letter);
+""",
+    "word.c": """
+#include "word.h"
+#include <stdlib.h>
+#include <string.h>
+static char *letters(word *self) { return (char *)self + sizeof(word); }
+word *word_new(const char *text) {
+    word *made = malloc(sizeof(word) + strlen(text) + 2);
+    made->length = strlen(text);
+    made->capacity = made->length + 1;
+    strcpy(letters(made), text);
+    return made;
+}
+void word_delete(word *self) { free(self); }
+int word_append(word *self, char letter) {
+    if (self->length == self->capacity)
+        return -1;
+    letters(self)[self->length++] = letter;
+    self->capacity = self->length;
+    return 0;
+}
+""",
+}
+
+
+@pytest.fixture(scope="module")
+def appended(make_repository):
+    change = edited(WORD, ("word.c", "return -1;", "return -2;"))
+    return searched(make_repository(WORD, change), judge=False).bodies("word_append")
+
+
+def test_a_struct_with_data_behind_it_comes_from_the_library_and_is_no_array(appended):
+    assert appended
+    assert all("word_new(" in body and "word_delete(" in body for body in appended)
+
+
+def test_a_field_under_a_private_comment_is_not_checked(appended):
+    assert any("->length" in body for body in appended)
+    assert not any("capacity" in body for body in appended)

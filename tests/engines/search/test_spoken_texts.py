@@ -1,5 +1,6 @@
 import pytest
 
+from palm.engines.search.shapes.spoken_json import describe_difference
 from palm.engines.search.shapes.spoken_texts import describe_text
 
 
@@ -9,9 +10,14 @@ from palm.engines.search.shapes.spoken_texts import describe_text
         (b"", "is empty"),
         (b"T", "is upper case"),
         (b"[2", "has unclosed bracket"),
-        (b"[[]]", "has nested brackets"),
-        (b'{"a":{}}', "has nested braces"),
-        (b"[2, 3]", "has several items"),
+        (b"[[]]", "has nested array"),
+        (b'{"a":{}}', "has nested object"),
+        (b"[2, 3]", "has 2 items"),
+        (b"[2, x]", "has several items"),
+        (b"{}", "is empty object"),
+        (b'{"a":2,"a":3}', "has duplicate keys"),
+        (b'{"a":{"":2}}', "has empty key"),
+        (b'{"a":2,"A":3}', "has keys that differ in case"),
         (b'{"a":2,', "ends in comma"),
         (b"<a> ", "has unclosed element"),
         (b"<a>b", "ends inside text"),
@@ -20,7 +26,7 @@ from palm.engines.search.shapes.spoken_texts import describe_text
         (b"null", "is text null"),
         (b"\xef\xbb\xbf2", "starts with byte order mark"),
         (b'[{"mode":"append","to":"abc"}]', "has mode append"),
-        (b'{"A":2}', "has upper case text"),
+        (b'{"A":2}', "has upper case key"),
         (b"<a></b>", "has mismatched end tag"),
         (b"</b>", "has stray end tag"),
         (b"<a/>", "has self closing element"),
@@ -35,3 +41,20 @@ from palm.engines.search.shapes.spoken_texts import describe_text
 )
 def test_a_text_is_described_by_what_stands_out(text, words):
     assert describe_text(text) == words
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [
+        (b'{"a":2}', b'{"a":3}', "values differ"),
+        (b'{"a":2}', b'{"b":2}', "keys differ"),
+        (b'{"a":2}', b'{"A":2}', "keys differ in case"),
+        (b'{"a":2}', b'{"a":2,"b":3}', "to has an extra key"),
+        (b'{"a":2,"b":3}', b'{"b":3,"a":2}', "keys are in another order"),
+        (b"[2,3]", b"[2]", "from has more items"),
+        (b"[2]", b'{"a":2}', ""),
+        (b"[2", b"[3]", ""),
+    ],
+)
+def test_two_structures_are_described_by_how_they_differ(first, second, words):
+    assert describe_difference({"from": first, "to": second}) == words

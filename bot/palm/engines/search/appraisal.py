@@ -33,6 +33,8 @@ class Appraisal:
     """Whether some state that it asserts on was otherwise, or not there, before its last call."""
     telling_makers: frozenset[int]
     """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
+    differing: str
+    """The first observation that it asserts on and that the base gives otherwise."""
     on_base: str
     """Says what the base gives in place of the first value that differs, if that is short."""
 
@@ -43,7 +45,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
     afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
     oddness = (
         lab.plainness.oddness(calls)
-        + any(follows_links(lab, key) for key in keys)
+        + 2 * any(follows_links(lab, key) for key in keys)
         + any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys)
         + bool(differing)  # It has to be read closely, so it can afford less.
         + lab.plainness.is_variant(calls[-1].operation)
@@ -51,14 +53,14 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + 2 * any(not _only_looks(operation) for operation in afterwards)
         + 2 * _has_a_stray_character(lab, calls, outcome)
     )
-    misuse = 3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls))
     return Appraisal(
         oddness,
-        misuse + _passes_an_alias(lab, calls, outcome),
+        3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls) + _passes_an_alias(lab, calls, outcome)),
         _is_contrived(lab, calls, outcome),
         _shows_a_change(lab, calls, outcome, keys),
         _telling_makers(lab, calls, outcome),
-        _shown(lab, calls, differing[0], base[differing[0]]) if differing else "",
+        next(iter(differing), ""),
+        next(filter(None, (_shown(lab, calls, key, base[key], outcome.seen[key]) for key in differing)), ""),
     )
 
 
@@ -123,10 +125,15 @@ def _telling_makers(lab: Laboratory, calls: Calls, outcome: Outcome) -> frozense
     return frozenset(slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1) if matters(slot))
 
 
-def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum) -> str:
-    if not key.startswith("p") and key != call_key(len(calls) - 1, 0):
-        return ""
+def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum, seen: Datum) -> str:
     operation = lab.catalog.operations[probe_path(key)[1][-1] if key.startswith("p") else calls[-1].operation]
-    text = operation.result.show(value) if operation.result.shape or value is None else ""
-    is_short = 0 < len(text) <= _LONGEST_SHOWN and text.isprintable()
-    return f"`{operation.name}` used to give `{text}`" if is_short else ""
+    effects = {call_key(len(calls) - 1, place): member for place, member in enumerate(operation.members.items, 1)}
+    if key in effects:
+        lead, text = f"`{effects[key].name}` used to end up as", effects[key].shape.show_effect(value)
+    elif not key.startswith("p") and key != call_key(len(calls) - 1, 0):
+        return ""
+    elif operation.result.shape is None and value is not None:
+        return f"`{operation.name}` used to give {'an' if seen is None else 'another'} object"
+    else:
+        lead, text = f"`{operation.name}` used to give", operation.result.show(value)
+    return f"{lead} `{text}`" if 1 <= len(text.strip("…")) <= _LONGEST_SHOWN and text.isprintable() else ""

@@ -1,6 +1,5 @@
 """What is special about a test's inputs, in words that continue "when"."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,10 +8,10 @@ from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FakeConstruction, FunctionCall, Operation, Setup
-from palm.engines.search.outcome import call_key
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.plainness import own_cost
 from palm.engines.search.printing import product_noun
+from palm.engines.search.relations import relations_in
 from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.files import OpenFile, Path
@@ -21,18 +20,14 @@ from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.scalars import Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
-from palm.engines.search.shapes.texts import Text
 from palm.engines.search.simpler_values import plainest
-from palm.engines.search.spoken_outcomes import FINDS, short_name
+from palm.engines.search.spoken_outcomes import short_name
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _PLAIN_ENOUGH = 1.0
 _FILLER_LETTERS = re.compile(r" is [a-z]{1,2}$")
 _LISTS_MARKS = re.compile(r" has .* and ")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
-_TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
-_COMPARES = vocabulary("equal equals compare same")
-_KEYS = vocabulary("key name string id pointer path")
 
 
 @dataclass(frozen=True)
@@ -47,6 +42,8 @@ class Circumstances:
     """The earlier calls that changed something. They continue "after"."""
     overload: list[str]
     exact: list[str]
+    kinds: list[str]
+    """What each object is, whether or not that matters."""
 
 
 def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
@@ -59,15 +56,14 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         if domain.kind == Kind.OPTIONAL and value is None and not domain.absence_is_plain
     ]
     own, earlier = _values(catalog, specimen, exact=False)
-    objects = list(_objects(catalog, specimen))
+    objects = list(_objects(catalog, specimen, every=False))
     empty = [words for words in objects if " is empty" in words and not has_word(operation.name, roles.PARSES)]
     others = [words for words in objects if " is empty" not in words]
     unusual = list(dict.fromkeys([*own, *empty, *others, *earlier]))
     last, before = _values(catalog, specimen, exact=True)
     exact = [*map(_without_filler, last), *(words for words in before if _without_filler(words) == words)]
-    return Circumstances(
-        nulls, list(_relations(catalog, specimen)), unusual, _steps(catalog, specimen), _overload(operation), exact
-    )
+    relations, kinds = list(relations_in(catalog, specimen)), list(_objects(catalog, specimen, every=True))
+    return Circumstances(nulls, relations, unusual, _steps(catalog, specimen), _overload(operation), exact, kinds)
 
 
 def _without_filler(words: str) -> str:
@@ -103,47 +99,7 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
     return ranked([last, *labels]), [words for words in earlier if exact or not _FILLER_LETTERS.search(words)]
 
 
-def _relations(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
-    """Whether a key was put in before, and whether the objects that are compared were given the same texts."""
-    operation = catalog.operations[specimen.calls[-1].operation]
-    earlier = [text for call in specimen.calls[:-1] for text in _texts(catalog, call)]
-    repeats = (call for call in specimen.calls[:-1] if catalog.operations[call.operation].name == operation.name)
-    first_texts = (text for call in repeats for text in _texts(catalog, call)[:1])
-    yield from (
-        f"{name} is in use" for name, text in first_texts if (name, text) in _texts(catalog, specimen.calls[-1])
-    )
-    if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
-        for name, given in _texts(catalog, specimen.calls[-1]):
-            key = given.strip(b"/")
-            state = "is missing"
-            if any(key in text for _, text in earlier):
-                state = "is present"
-            elif any(key.lower() in text.lower() for _, text in earlier):
-                state = "differs in case"
-            if key.isalpha() and has_word(name, _KEYS) and (earlier or not _found(specimen)):
-                yield f"{'name' if name == 'name' else 'key'} {state}"
-    elif has_word(operation.name, _COMPARES):
-        for first, second in itertools.combinations(specimen.calls[:-1], 2):
-            if first.operation == second.operation and catalog.operations[first.operation].product:
-                pairs = zip(_texts(catalog, first), _texts(catalog, second), strict=False)
-                yield from (
-                    f"{one[0] if has_word(one[0], _KEYS) else 'text'}s differ" for one, other in pairs if one != other
-                )
-
-
-def _found(specimen: Specimen) -> bool:
-    seen = specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0))
-    return seen is not None and specimen.appraisal.shows_a_change
-
-
-def _texts(catalog: Catalog, call: Call) -> list[tuple[str, bytes]]:
-    given = zip(catalog.operations[call.operation].members.items, call.arguments, strict=False)
-    return [
-        (one.name, value) for one, value in given if isinstance(without_null(one.shape), Text) and value is not None
-    ]
-
-
-def _objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[str]:
     calls = specimen.calls
     operation = catalog.operations[calls[-1].operation]
     changed = {slot for index in range(len(calls) - 1) for _, d, slot in catalog.objects_in(calls, index) if d.high}
@@ -156,7 +112,7 @@ def _objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         if isinstance(shape, ObjectArgument) and maker.product and maker.product.name != shape.wanted.name:
             # What was put into the object since then is the likelier cause.
             kind = "" if slot in changed else type_name
-        elif slot not in specimen.appraisal.telling_makers and not is_asked_about:
+        elif slot not in specimen.appraisal.telling_makers and not is_asked_about and not every:
             kind = ""
         if not maker.members.items and slot not in changed and (kind or type_name) in _HOLDS_OTHERS:
             own = kind if kind and kind != member.name else ""
@@ -199,7 +155,7 @@ def _inputs(operation: Operation, call: Call, alias: str | None, *, exact: bool)
     if isinstance(operation, FakeConstruction):
         named = [(method.name, method.result) for method in operation.fake.methods]
     for (name, shape), domain, value in zip(named, operation.domain.parts, call.arguments, strict=True):
-        if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and not value):
+        if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and (not value or value == 1)):
             continue
         if described := (exact and shape.spell_out(value)) or shape.describe(value):
             label = "file" if isinstance(without_null(shape), OpenFile | Path) else name if len(name) > 1 else "input"

@@ -121,7 +121,7 @@ class DataShaper:
         values = tuple(dict.fromkeys(constant.value for constant in named))
         if flags and named:
             return Integer(type, named, domain=Domain(Kind.FLAGS, named=values, preferred=(0, *values)))
-        preferred = COUNTING_NUMBERS if has_word(name, roles.POSITION) else TELLING_NUMBERS
+        preferred = COUNTING_NUMBERS if has_word(name, roles.POSITION | roles.SWITCH) else TELLING_NUMBERS
         if name and not roles.is_family(named):
             named = ()
         compared = tuple(constant.value for constant in constants)

@@ -41,6 +41,8 @@ class Distiller:
         self._lab = laboratory
         self._mutants = {mutant.number: mutant for mutant in faults.mutants}
         self._forbidden = {condition.number for condition in faults.conditions if condition.is_forbidden}
+        plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
+        self._easily_called = {operation.callable.id for operation in plain if operation.callable}
         self._edges: set[int] = set()
         self._caught: set[int] = set()
 
@@ -122,6 +124,8 @@ class Distiller:
             entered = (lab.places[edge].function for edge in outcome.edges[-1])
             function = next((one for one in entered if one.id == called.id), function)
         appraisal = appraise(lab, calls, outcome, keys)
+        is_direct = bool(called and unqualified(called.name) == unqualified(function.name))
+        is_detour = not is_direct and function.id in self._easily_called
         return Specimen(
             calls,
             outcome,
@@ -129,8 +133,8 @@ class Distiller:
             function,
             taken,
             caught,
-            appraisal.oddness + appraisal.misuse,
-            bool(called and unqualified(called.name) == unqualified(function.name)),
+            appraisal.oddness + appraisal.misuse + 2 * is_detour,
+            is_direct,
             appraisal,
         )
 

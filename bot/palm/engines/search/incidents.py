@@ -101,6 +101,9 @@ def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
     if base.fault != Fault.NONE:
         return Incident("fixed_crash", calls, head, base) if base.fault in CRASHES else None
     keys = [key for key, value in head.seen.items() if key in base.seen and _differs(key, value, base.seen[key])]
+    # A value that differs from run to run, such as an address, would hide the difference that matters.
+    again = lab.runtime.run(calls, epoch=1).seen if keys else {}
+    keys = [key for key in keys if key in again and not _differs(key, head.seen[key], again[key])]
     if not keys and head.fault in CRASHES:
         return Incident("crash", calls, head, base)
     if not keys:

@@ -35,9 +35,8 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
 
     def names(specimen: Specimen, own: Circumstances, outcome: str, purpose: Purpose) -> tuple[str, ...]:
         telling = [words for words in own.unusual if len(ends[specimen.calls[-1].operation, words]) == 1]
-        cause = purpose.words if specimen.is_direct or _is_about_an_argument(catalog, specimen, purpose) else ""
-        if " is not " in cause and not is_refusal(outcome):
-            cause = ""
+        condition = purpose.words if specimen.is_direct or _is_about_an_argument(catalog, specimen, purpose) else ""
+        cause = "" if " is not " in condition and not is_refusal(outcome) else condition
         # Where a call goes ahead, a null is only an option that the test leaves out.
         nulls = own.nulls if specimen.is_direct or is_refusal(outcome) else []
         relations = [words for words in own.relations if not (words.endswith("present") and is_refusal(outcome))]
@@ -45,7 +44,7 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         early = telling[: int(not specimen.is_direct)]
         cases = [*nulls, cause, *relations[:1], *early, purpose.remark, *telling[len(early) :]]
         if not any(cases) and not own.steps:
-            cases = [*own.unusual, *(own.exact if is_refusal(outcome) or specimen.appraisal.on_base else ())]
+            cases = [condition, *own.unusual, *(own.kinds if not own.overload else ()), *own.exact]
         spoken = dict.fromkeys(map(camel_case, _sentences(outcome, [case for case in cases if case], own)))
         return tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
 
@@ -69,4 +68,12 @@ def _sentences(outcome: str, cases: Sequence[str], own: Circumstances) -> Iterat
     joint = "and" if leads[0].startswith("when") else "when"
     yield from (f"{first} {joint} {words}" for words in details if words not in first)
     yield from (f"{first} {step}" for step in steps if step not in first)
-    yield from (f"{first} {joint} {words}" for words in (*own.overload, *own.exact) if words not in first)
+    for words in (*own.overload, *own.kinds, *own.exact):
+        if words not in first:
+            yield f"{outcome} when {words}" if _says_more(words, cases[:1]) else f"{first} {joint} {words}"
+
+
+def _says_more(words: str, lead: Sequence[str]) -> bool:
+    """Whether it spells out the very text that the name so far describes by one of its marks."""
+    subject = words.partition(" is ")[0]
+    return any(case.startswith(f"{subject} has ") and case.split()[-1] in words.split() for case in lead)

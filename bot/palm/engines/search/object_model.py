@@ -36,7 +36,8 @@ class ObjectModel:
             field.type.kind == "pointer" and field.type.element and not field.type.element.const
             for field in record.fields
         )
-        return not (owns_memory and record.name in self._handed_out)
+        is_sealed = owns_memory or any(field.said_private for field in record.fields)
+        return not (is_sealed and record.name in self._handed_out)
 
     def initialises(self, callable: Callable) -> str | None:
         """The struct of the caller's that this function sets up."""

@@ -256,7 +256,7 @@ class OperationBuilder:
 
     def _field_reads(self, record: Record) -> Iterator[Operation]:
         for declared in record.fields if record.complete and not record.is_union else ():
-            if declared.access != "public" or not declared.name or declared.name.startswith("_"):
+            if declared.access != "public" or declared.said_private or declared.name[:1] in ("", "_"):
                 continue
             result = shape_result(declared.type, self.shaper.data, self.objects, borrowed=True)
             if (

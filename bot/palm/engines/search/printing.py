@@ -9,6 +9,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.literals import string_literal
 from palm.engines.search.operations import Construction, FieldRead, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import Outcome, call_key, probe_path
+from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.shapes.base import Written
@@ -19,9 +20,10 @@ from palm.engines.search.words import snake_case, unqualified, vocabulary, words
 from palm.testcode.frameworks import Framework
 
 _VERBS = roles.CREATES | vocabulary(
-    "get make add to from with find const detach insert parse load remove take pop lookup duplicate clone"
+    "get make add to from with find const detach insert parse load remove take pop lookup duplicate clone generate"
 )
 _COPIES = vocabulary("clone copy duplicate")
+_SAYS_NOTHING = vocabulary("this argument self other")
 _PLACES = vocabulary("first last next previous")
 _PREPOSITIONS = vocabulary("to from in with via by at for")
 
@@ -149,7 +151,7 @@ class Printer:
             variable = operation.hold(call, self._name_of(index), script)
             if key in self._keys or (checked and result.is_optional and key in self._seen):
                 result.check(variable.name, seen, script)
-            elif checked and result.form in ("pointer", "smart") and self._is_dereferenced(index):
+            elif checked and result.form in ("pointer", "smart") and self._must_exist(index):
                 script.require_not_null(variable.name)
             script.objects[index] = variable
         elif key in self._keys:
@@ -194,8 +196,11 @@ class Printer:
             return self._catalog.operations[probe_path(key)[1][-1]].result.shape is None
         return key.startswith("c") and key.endswith(".0") and self._operations[int(key[1:-2])].result.shape is None
 
-    def _is_dereferenced(self, slot: int) -> bool:
+    def _must_exist(self, slot: int) -> bool:
         uses = self._uses(slot)
+        # A test that expects null or false would also pass on a text that failed to parse.
+        if uses and is_parser(self._operations[slot]) and not self._seen.get(call_key(len(self._calls) - 1, 0), True):
+            return True
         uses += [
             (self._catalog.operations[probe_path(key)[1][0]], 0) for key in self._keys if key.startswith(f"p{slot}.")
         ]
@@ -217,8 +222,7 @@ class Printer:
             names.append(product_noun(operation))
         names += [snake_case(" ".join(word for word in type_words[-2:] if word != "t")[-24:]), "object"]
         names.insert(-2, type_words[-1] if type_words else "")
-        usable = (name for name in names if len(name) > 2 and name not in ("this", "argument", "self", "other"))
-        return next(usable)
+        return next(name for name in names if (len(name) > 2 or name == "to") and name not in _SAYS_NOTHING)
 
     def _apply(self, operation: Operation, variable: Variable) -> str:
         """A call of an operation that takes nothing but this object."""

@@ -44,7 +44,8 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         limit = _pinned_limit(met, [mutants[number] for number in sorted(specimen.caught)])
         limit = limit if specimen.is_direct else None
         if not decisive or (limit and min(count[one] for one in decisive) > 1):
-            return Purpose(comment=_quoting("Pins the boundary of", as_code(limit.text, holds=True)) if limit else "")
+            code = as_code(limit.text, holds=True) if limit else ""
+            return Purpose(comment=code and _quoting("Fails if the limit moves in", code))
         # Of those that are equally rare, the first is the cause and the others follow from it.
         rarest = min(decisive, key=lambda one: count[one])
         return _describe(known[abs(rarest)], holds=rarest > 0, is_helper=not specimen.is_direct)

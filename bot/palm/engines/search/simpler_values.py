@@ -10,6 +10,8 @@ from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _LONGEST_SPELLED_OUT = 48
+_LISTED_VALUE = re.compile(rb'(?<=[:,\[])(?:[\[{][^][{}]*[]}]|true|false|null|"\w*")(?=[],}])')
+"""A number reads more plainly in its place, and one that stays is then known to matter."""
 
 
 def plainest(domain: Domain, variation: int = 0) -> Datum:
@@ -104,6 +106,8 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
         text[:1] + b"a" * (len(text) - 2) + text[-1:],
     )
     yield from without_an_item(text)
+    for value in _LISTED_VALUE.finditer(text):
+        yield from (text[: value.start()] + digit + text[value.end() :] for digit in (b"2", b"3", b"5"))
     yield from _without_runs(text)
     yield from (text + ending for ending in (b"5", b"b", b"a"))
     for pair in EMPTY_PAIRS:

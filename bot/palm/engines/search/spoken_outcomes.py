@@ -23,6 +23,7 @@ _LONGEST_VALUE = 44
 _REFUSES = re.compile(
     r"returns (?:false|null|minus)|throws|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
 )
+_ADVANCES = vocabulary("parse skip scan consume")
 _DEFAULTS = vocabulary("default fallback")
 _ACTIONS = vocabulary(
     """add append apply assign attach clear clone close compress convert copy create decode decompress delete duplicate
@@ -73,6 +74,9 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
             return f"{subject} {'sets' if value else 'writes'} {target} {value}"
     is_object = operation.result.shape is None and result is not None
     probes = [key for key in specimen.keys if key.startswith("p")]
+    # What the call is named after may be just what it no longer does.
+    if (changed := specimen.appraisal.differing) in probes and _reads_a_number(catalog, changed):
+        return f"{subject} {_state(catalog, specimen, changed)}"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
         return action
@@ -89,6 +93,10 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if call_key(last, "o") in specimen.keys:
         return f"{subject} prints"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
+
+
+def _reads_a_number(catalog: Catalog, probe: str) -> bool:
+    return isinstance(catalog.operations[probe_path(probe)[1][-1]].result.shape, Truth | Integer)
 
 
 def is_refusal(outcome: str) -> bool:
@@ -118,6 +126,8 @@ def _result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     if name := _given_as(catalog, specimen.calls, result):
         return f"the {name if len(name) > 2 else 'input'}"
     texts = [one for one in specimen.calls[-1].arguments if isinstance(one, bytes)]
+    if result == b"" and any(texts) and has_word(operation.name, _ADVANCES):
+        return "end of input"
     if isinstance(result, bytes) and result and any(result in text for text in texts):
         return "rest of input" if any(text.endswith(result) for text in texts) else "part of input"
     return _as_value(operation.result.shape, result) or "expected value"
@@ -149,7 +159,7 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     if operation.product and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
         return "starts with defaults"
     if operation.product and isinstance(observer.result.shape, Truth) and seen and noun.startswith("is "):
-        return f"returns {noun.removeprefix('is ')} {product_noun(operation) or 'item'}"
+        return f"returns {noun.removeprefix('is ')} item"
     if operation.product:
         return f"gives {noun} {value}" if value and not is_printed_form else "succeeds"
     if is_printed_form:

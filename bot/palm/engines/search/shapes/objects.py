@@ -7,6 +7,7 @@ from palm.engines.search.declarations import declaration
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape, Written
+from palm.engines.search.words import words_of
 
 # "any" is what a parameter asks for. "storage" is a struct of the caller's that an init function has set up.
 Holder = Literal["any", "pointer", "value", "storage", "unique", "shared", "optional"]
@@ -62,6 +63,10 @@ class Handout(Shape):
     def is_storage(self) -> bool:
         return self.type.element is not None and self.type.element.kind != "pointer"
 
+    @property
+    def _noun(self) -> str:
+        return [word for word in ("object", *words_of(self.type.spelling)) if len(word) > 2][-1]
+
     def build(self, source: str) -> str:
         assert self.type.element is not None
         made = f"palm_thunk::keep(new palm_alias<{self.type.element.spelling}>())"
@@ -73,7 +78,7 @@ class Handout(Shape):
 
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         assert self.type.element is not None
-        variable = script.fresh(name, "object")
+        variable = script.fresh(name, self._noun)
         script.add(declaration(self.type.element, variable) + ("{};" if self.is_storage else " = nullptr;"))
         return Written(f"&{variable}" if self.type.kind == "pointer" else variable, variable)
 

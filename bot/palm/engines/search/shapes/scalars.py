@@ -14,6 +14,7 @@ from palm.engines.search.words import unqualified
 TELLING_NUMBERS = (2, 3, 5, 7, 10, 20, 50, 100, 4, 1, 0, -1, -2, -5, 200, 500, 1000)
 COUNTING_NUMBERS = (0, 1, 2, 3, 4, 5, 10, -1, 100)
 LARGEST = 2**63 - 1
+_LIMITS = {2**31 - 1: "int max", -(2**31): "int min", 2**32 - 1: "uint max"}
 
 
 def integer_domain(type: Type, preferred: tuple[int, ...] = TELLING_NUMBERS, named: tuple[int, ...] = ()) -> Domain:
@@ -26,6 +27,9 @@ def integer_domain(type: Type, preferred: tuple[int, ...] = TELLING_NUMBERS, nam
 def spoken_number(number: float) -> str:
     if not math.isfinite(number):
         return "nan" if math.isnan(number) else "infinite"
+    for limit, name in _LIMITS.items():
+        if abs(number - limit) <= 1:
+            return f"{'just above ' if number > limit else 'just below ' if number < limit else ''}{name}"
     if abs(number) >= 10**7:
         return "huge" if number > 0 else "very negative"
     if number == 0:

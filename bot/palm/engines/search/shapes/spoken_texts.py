@@ -4,6 +4,7 @@ import codecs
 import re
 
 from palm.engines.search.shapes.scalars import spoken_character
+from palm.engines.search.shapes.spoken_json import describe_json
 
 PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 _MOST_SPELLED_TOKENS = 5
@@ -36,8 +37,8 @@ def describe_text(text: bytes) -> str:
         return f"has {b' '.join(keyword).decode()}"
     if text.isalpha() and text.isupper():
         return "is upper case"
-    if markup := _describe_markup(text):
-        return markup
+    if structure := describe_json(text) or _describe_markup(text):
+        return structure
     if len(text) <= 10 and text.isalnum() and (len(text) < 5 or len(set(text)) > 1 or text.isdigit()):
         return f"is {text.decode()}"
     marks = list(dict.fromkeys(spoken_character(byte) for byte in text if not bytes([byte]).isalnum()))

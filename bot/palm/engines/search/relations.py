@@ -1,0 +1,87 @@
+"""How a test's inputs stand to each other, in words that continue "when"."""
+
+import itertools
+from collections.abc import Iterator
+
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.distilling import Specimen
+from palm.engines.search.outcome import call_key
+from palm.engines.search.parsed_objects import is_parser
+from palm.engines.search.printing import product_noun
+from palm.engines.search.sequence import Call
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.spoken_json import describe_difference
+from palm.engines.search.shapes.texts import Text
+from palm.engines.search.spoken_outcomes import FINDS
+from palm.engines.search.words import has_word, vocabulary
+
+_TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
+_COMPARES = vocabulary("equal equals compare same")
+_KEYS = vocabulary("key name string id pointer path")
+_SORTS = vocabulary("sort")
+_COLLECTIONS = vocabulary("array object list map set")
+
+
+def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    """The most telling first."""
+    operation = catalog.operations[specimen.calls[-1].operation]
+    repeats = (call for call in specimen.calls[:-1] if catalog.operations[call.operation].name == operation.name)
+    first_texts = (text for call in repeats for text in _texts(catalog, call)[:1])
+    yield from (
+        f"{name} is in use" for name, text in first_texts if (name, text) in _texts(catalog, specimen.calls[-1])
+    )
+    yield from _between_two_objects(catalog, specimen)
+    if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
+        yield from _of_keys(catalog, specimen)
+    elif has_word(operation.name, _COMPARES):
+        for first, second in itertools.combinations(specimen.calls[:-1], 2):
+            if first.operation == second.operation and catalog.operations[first.operation].product:
+                pairs = zip(_texts(catalog, first), _texts(catalog, second), strict=False)
+                yield from (
+                    f"{one[0] if has_word(one[0], _KEYS) else 'text'}s differ" for one, other in pairs if one != other
+                )
+    elif has_word(operation.name, _SORTS) and not specimen.appraisal.shows_a_change:
+        earlier = (text for call in specimen.calls[:-1] for _, text in _texts(catalog, call))
+        yield from ["already in order"] if any(b"," in text for text in earlier) else []
+
+
+def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    """Only where each is made by one call, which then shows all of it."""
+    calls = specimen.calls
+    members = catalog.operations[calls[-1].operation].members.items
+    given = {members[place[0]].name: calls[slot] for place, _, slot in catalog.objects_in(calls, len(calls) - 1)}
+    makers = [catalog.operations[call.operation] for call in given.values()]
+    if len(calls) != 3 or len(given) != 2 or any(maker.takes_objects for maker in makers):
+        return
+    if len(set(given.values())) == 1:
+        noun = product_noun(makers[0])
+        yield f"both are empty {noun}s" if noun in _COLLECTIONS and not makers[0].members.items else "both are equal"
+    elif all(map(is_parser, makers)) and all(call.arguments[0] for call in given.values()):
+        yield from filter(None, [describe_difference({name: call.arguments[0] for name, call in given.items()})])
+
+
+def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    """Whether a key was put in before."""
+    earlier = [text for call in specimen.calls[:-1] for _, text in _texts(catalog, call)]
+    result = specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0), b"no result")
+    is_found = result is not None and specimen.appraisal.shows_a_change
+    for name, given in _texts(catalog, specimen.calls[-1]):
+        if not has_word(name, _KEYS):
+            continue
+        key = given.strip(b"/")
+        state = "is missing"
+        if any(key in text for text in earlier):
+            state = "is present"
+        elif any(key.lower() in text.lower() for text in earlier):
+            state = "differs in case"
+        if key.isalpha() and (earlier or not is_found):
+            yield f"{'name' if name == 'name' else 'key'} {state}"
+        elif given and result is None and not specimen.appraisal.differing:
+            yield f"{name} matches nothing"
+
+
+def _texts(catalog: Catalog, call: Call) -> list[tuple[str, bytes]]:
+    given = zip(catalog.operations[call.operation].members.items, call.arguments, strict=False)
+    return [
+        (one.name, value) for one, value in given if isinstance(without_null(one.shape), Text) and value is not None
+    ]

@@ -1,0 +1,70 @@
+"""Put a JSON object or array into a few words, or the way in which two of them differ."""
+
+import json
+from collections.abc import Iterator
+
+Pairs = tuple[tuple[str, object], ...]
+"""An object, with its keys in their order and their number. An array is a list."""
+
+
+def _parsed(text: bytes) -> Pairs | list[object] | None:
+    try:
+        value = json.loads(text, object_pairs_hook=tuple)
+    except ValueError:
+        return None
+    return value if isinstance(value, tuple | list) else None
+
+
+def _children(value: object) -> list[object]:
+    return [child for _, child in value] if isinstance(value, tuple) else value if isinstance(value, list) else []
+
+
+def _key_lists(value: object) -> Iterator[list[str]]:
+    if isinstance(value, tuple):
+        yield [key for key, _ in value]
+    for child in _children(value):
+        yield from _key_lists(child)
+
+
+def _kind(value: object) -> str:
+    return "object" if isinstance(value, tuple) else "array"
+
+
+def describe_json(text: bytes) -> str:
+    """Empty for any other text."""
+    if (value := _parsed(text)) is None:
+        return ""
+    if not value:
+        return f"is empty {_kind(value)}"
+    for keys in _key_lists(value):
+        if len(set(keys)) < len(keys):
+            return "has duplicate keys"
+        if len({key.lower() for key in keys}) < len(keys):
+            return "has keys that differ in case"
+        if "" in keys:
+            return "has empty key"
+    if any(key.isupper() for keys in _key_lists(value) for key in keys):
+        return "has upper case key"
+    if inner := [child for child in _children(value) if isinstance(child, tuple | list)]:
+        return f"has nested {_kind(inner[0])}"
+    noun = "key" if isinstance(value, tuple) else "item"
+    return f"has one {noun}" if len(value) == 1 else f"has {len(value)} {noun}s"
+
+
+def describe_difference(texts: dict[str, bytes]) -> str:
+    """Of two texts by name. Empty unless both are objects, or both arrays."""
+    (first_name, first), (second_name, second) = ((name, _parsed(text)) for name, text in texts.items())
+    if first is None or second is None or type(first) is not type(second):
+        return ""
+    if isinstance(first, list):
+        longer = first_name if len(first) > len(second) else second_name
+        return "items differ" if len(first) == len(second) else f"{longer} has more items"
+    ours, theirs = (next(_key_lists(value)) for value in (first, second))
+    if set(ours) == set(theirs):
+        is_reordered = sorted(map(repr, first)) == sorted(map(repr, second))
+        return "keys are in another order" if is_reordered else "values differ"
+    if {key.lower() for key in ours} == {key.lower() for key in theirs}:
+        return "keys differ in case"
+    if set(ours) < set(theirs) or set(theirs) < set(ours):
+        return f"{first_name if set(theirs) < set(ours) else second_name} has an extra key"
+    return "keys differ"
