@@ -12,6 +12,7 @@ from palm.analysis.definitions import Definition, UnitView
 from palm.analysis.dependents import Seed, add_dependents, is_inline_in_header
 from palm.analysis.locator import Locator
 from palm.analysis.paths import is_code, is_header
+from palm.analysis.scanner import read_source
 from palm.analysis.selection import NOT_COMPILED, Selection
 from palm.analysis.tokens import Edit, Token
 from palm.domain.change import Change, FileChange
@@ -90,7 +91,7 @@ class ChangeFinder:
         if names.head_path and not is_header(path) and not paths.is_named(path):
             return None
         workspace = self._head.scanner.bench.workspace
-        base = tokens.tokenize(workspace.read(base_root / names.base_path) or b"") if names.base_path else []
+        base = tokens.tokenize(read_source(workspace, base_root / names.base_path)) if names.base_path else []
         head = tokens.tokenize(self._head.scanner.read(names.head_path)) if names.head_path else []
         return _File(names, base, head) if tokens.texts(base) != tokens.texts(head) else None
 

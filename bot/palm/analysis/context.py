@@ -19,8 +19,8 @@ MAX_UNITS_WITH_EXAMPLES = 3
 def context_of(scanner: Scanner, function: Function) -> Context:
     section = scanner.section(function.unit, "context")
     if function.id not in section["functions"]:
-        lines = scanner.read(function.path).decode("utf-8-sig", errors="replace").splitlines()
-        return Context(source="\n".join(lines[function.first_line - 1 : function.last_line]))
+        lines = scanner.read(function.path).splitlines()[function.first_line - 1 : function.last_line]
+        return Context(source=b"\n".join(lines).decode("utf-8-sig", errors="replace"))
     own, declared_in, parameters, specialisations, ranking, factories = section["functions"][function.id]
     itself = _piece(section["pieces"][own], distance=0, is_factory=False)
     others = _sections(scanner, _likely_callers(scanner, function))

@@ -46,7 +46,7 @@ class PathFilter:
         self._exclude = compiled_patterns("exclude", settings.exclude)
         self._named = compiled_patterns("file", settings.files) if settings.files else None
         attributes, modules = (
-            scanner.read(name).decode(errors="replace") for name in (".gitattributes", ".gitmodules")
+            scanner.read(name).decode("utf-8-sig", errors="replace") for name in (".gitattributes", ".gitmodules")
         )
         submodules = [path for path in _SUBMODULE.findall(modules) if not self._folder.is_relative_to(path)]
         self._foreign = GitIgnoreSpec.from_lines(

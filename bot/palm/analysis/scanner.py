@@ -1,6 +1,7 @@
 """Runs palm-scan, which parses a unit once for all its sections, and caches what it says."""
 
 import json
+import re
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from palm.domain.project import Project, Unit
 from palm.sandbox import Command
 from palm.toolchain.install import CURRENT_LLVM
 from palm.workbench import Workbench
-from palm.workspace import digest, digest_file
+from palm.workspace import Workspace, digest, digest_file
 
 FORMAT_VERSION = 1
 PARSE_SECONDS = 600
@@ -21,6 +22,13 @@ PROBE_PREFIX = "probe:"
 BASIC_SECTIONS = ("api", "definitions", "includes")
 """Enough for a unit that holds no function in scope."""
 _EVERY_SECTION: tuple[str, ...] = ()
+_WRONG_ENCODING = "but encoding is not supported"
+_LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
+
+
+def read_source(workspace: Workspace, path: Path) -> bytes:
+    """Compilers also end a line at a lone CR. It becomes a line feed, so that both offsets and lines match theirs."""
+    return _LONE_CARRIAGE_RETURN.sub(b"\n", workspace.read(path) or b"")
 
 
 @dataclass
@@ -94,7 +102,8 @@ class Scanner:
             return parse.decoded[name]
 
     def parse_error(self, path: str, errors: Sequence[str]) -> ProjectError:
-        next_step = "Fix that error, or leave the file out with --exclude."
+        fix = "Save that file as UTF-8" if errors[0].endswith(_WRONG_ENCODING) else "Fix that error"
+        next_step = f"{fix}, or leave the file out with --exclude."
         if remedy := self.remedy_if_valid(errors):
             next_step += f" If your compiler accepts the file, {remedy}."
         return ProjectError(f"{path} does not parse ({errors[0]}).", next_step, "\n".join(errors))
@@ -102,7 +111,7 @@ class Scanner:
     def remedy_if_valid(self, errors: Sequence[str]) -> str | None:
         """What to do if these errors only mean that the code is too new for this Clang."""
         version = self.bench.toolchain.version
-        if errors[0].endswith("file not found"):
+        if errors[0].endswith(("file not found", _WRONG_ENCODING)):
             return None
         if version != CURRENT_LLVM:
             return f"it may be too new for Clang {version}: set `llvm_version: {CURRENT_LLVM}` (--llvm-version)"
@@ -130,7 +139,7 @@ class Scanner:
 
     def read(self, path: str) -> bytes:
         """A file of the project, or nothing if it is missing or a link."""
-        return self.bench.workspace.read(self.project.root / path) or b""
+        return read_source(self.bench.workspace, self.project.root / path)
 
     def _parsed(self, unit: Unit, name: str, *, everything: bool) -> _Parse:
         with self._lock:

@@ -11,7 +11,7 @@ MAX_TOKENS_ALIGNED = 4000
 """A replaced block with more tokens counts as changed throughout, since aligning takes quadratic time."""
 
 _TOKEN = re.compile(
-    rb"""(?P<blank>(?:\s|\\\r?\n|^\xef\xbb\xbf)+|//(?:\\\r?\n|[^\n])*|/\*.*?(?:\*/|\Z))
+    rb"""(?P<blank>(?:\s|\\[ \t]*\r?\n|^\xef\xbb\xbf)+|//(?:\\[ \t]*\r?\n|[^\n])*|/\*.*?(?:\*/|\Z))
     | (?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\(.*?\)(?P=fence)"
     | (?:u8|[uUL])?(?:"(?:\\\r?\n|\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+')
     | \.?\d(?:[eEpP][+-]|'\w|[\w.])*

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from palm.analysis.scanner import read_source
 from palm.domain.coverage import Coverage
 from palm.execution.folders import temporary_folder
 from palm.execution.gcov import GCOV_SECONDS, Gcov
@@ -47,7 +48,11 @@ def countable(bench: Workbench, gcov: Gcov, root: Path, objects: Sequence[Path])
         reason = completed.text.strip().rpartition("\n")[2]
         bench.progress.warn(f"gcovr failed, so lines that are marked as excluded count like any other. {reason}")
         return instrumented
-    lines, branching = set(), set()
+    # gcov does not end a line at a lone CR, so gcovr would judge such a file's lines by the wrong text.
+    paths = {path for path, _ in instrumented.lines}
+    misread = {path for path in paths if read_source(bench.workspace, root / path) != bench.workspace.read(root / path)}
+    lines = {place for place in instrumented.lines if place[0] in misread}
+    branching = set(lines)
     for file in files:
         for line in file["lines"]:
             place = (gcov.relative(file["file"]), line["line_number"])

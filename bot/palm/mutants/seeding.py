@@ -30,7 +30,7 @@ _SECTION = TypeAdapter(list[FunctionSites])
 
 def seed_faults(bench: Workbench, scanner: Scanner, project: Project, subject: Subject) -> Faults:
     """The overlay compiles with clang and with the project's compiler, in the units that hold the functions."""
-    seeds = dict(enumerate(choose(_all_seeds(bench, scanner, project, subject)), start=1))
+    seeds = dict(enumerate(choose(_all_seeds(bench, scanner, subject)), start=1))
     builder = Builder(bench, project)
     units = [scanner.unit(name) for name in dict.fromkeys(seed.function.unit for seed in seeds.values())]
     checks = [(variant, unit) for unit in units for variant in CHECKS]
@@ -55,12 +55,12 @@ def seed_faults(bench: Workbench, scanner: Scanner, project: Project, subject: S
         seeds = {number: seed for number, seed in seeds.items() if number not in rejected}
 
 
-def _all_seeds(bench: Workbench, scanner: Scanner, project: Project, subject: Subject) -> list[list[Seed]]:
+def _all_seeds(bench: Workbench, scanner: Scanner, subject: Subject) -> list[list[Seed]]:
     units = list(dict.fromkeys(function.unit for function in subject.functions))
     sections = bench.map(lambda unit: _SECTION.validate_python(scanner.section(unit, "mutants")), units)
     sites = {(unit, entry.id): entry.sites for unit, found in zip(units, sections, strict=True) for entry in found}
     paths = {function.path for function in subject.functions}
-    sources = {path: bench.workspace.read(project.root / path) for path in paths if not Path(path).is_absolute()}
+    sources = {path: scanner.read(path) for path in paths if not Path(path).is_absolute()}
 
     # A file that is included twice with different macros defines several functions with the same text.
     taken: dict[str, set[Site]] = defaultdict(set)

@@ -57,4 +57,4 @@ class Place:
 
 def on_one_line(code: str) -> str:
     """Without comments and line breaks, so that a copy of it moves no later line."""
-    return _TOKEN.sub(lambda match: match["kept"] or " ", re.sub(r"\\\r?\n", "", code))
+    return _TOKEN.sub(lambda match: match["kept"] or " ", re.sub(r"\\[ \t]*\r?\n", "", code))
