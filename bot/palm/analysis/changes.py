@@ -13,7 +13,7 @@ from palm.analysis.dependents import Seed, add_dependents, is_inline_in_header
 from palm.analysis.locator import Locator
 from palm.analysis.paths import is_code, is_header
 from palm.analysis.scanner import read_source
-from palm.analysis.selection import NOT_COMPILED, Selection
+from palm.analysis.selection import NOT_COMPILED, FunctionSelection
 from palm.analysis.tokens import Edit, Token
 from palm.domain.change import Change, FileChange
 from palm.domain.function import Cause, Unreached
@@ -66,10 +66,10 @@ class ChangeFinder:
         self._head = head
         self._base = base
         self._files = [file for names in change.files if (file := self._read(names, base_root))]
-        self._selection = Selection()
+        self._selection = FunctionSelection()
         self._seeds: list[Seed] = []
 
-    def find(self) -> Selection:
+    def find(self) -> FunctionSelection:
         present = [file for file in self._files if file.path and file.head]
         first_choices = [unit for file in present for unit in self._head.candidates(file.path)[:1]]
         self._head.scanner.prefetch(first_choices, everything=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from palm.analysis.definitions import Definition, UnitView
 from palm.analysis.locator import Locator
 from palm.analysis.paths import is_header
-from palm.analysis.selection import Selection
+from palm.analysis.selection import FunctionSelection
 from palm.domain.function import Function
 from palm.domain.project import Unit
 
@@ -28,7 +28,7 @@ def is_inline_in_header(definition: Definition) -> bool:
     return definition.inline and is_header(definition.path)
 
 
-def add_dependents(locator: Locator, seeds: Sequence[Seed], selection: Selection) -> None:
+def add_dependents(locator: Locator, seeds: Sequence[Seed], selection: FunctionSelection) -> None:
     """Nearest first, up to the `max_dependents` setting."""
     bench = locator.scanner.bench
     limit = bench.settings.max_dependents
@@ -39,7 +39,7 @@ def add_dependents(locator: Locator, seeds: Sequence[Seed], selection: Selection
         for distance, user in _users(view, [seed for seed in seeds if seed.path in view.files]):
             if locator.paths.admits(user.path) and locator.paths.is_named(user.path):
                 found.append((distance, user.as_function(view.unit, "uses_change")))
-    dependents = Selection()
+    dependents = FunctionSelection()
     for _, function in sorted(found, key=lambda pair: (pair[0], pair[1].path, pair[1].first_line)):
         if (function.path, function.id) not in selection.functions:
             dependents.add(function)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from palm.analysis.definitions import UnitView
 from palm.analysis.locator import Locator
-from palm.analysis.selection import Selection
+from palm.analysis.selection import FunctionSelection
 from palm.domain.errors import InputError
 from palm.settings import Settings
 
@@ -15,14 +15,14 @@ def has_requested_name(name: str, settings: Settings) -> bool:
     return _matches(name, settings.functions) and _matches(scope, settings.classes)
 
 
-def requested_functions(locator: Locator) -> Selection:
+def requested_functions(locator: Locator) -> FunctionSelection:
     settings = locator.scanner.bench.settings
     files = _requested_files(locator, settings)
     sources = [unit for path in files if locator.is_source(path) for unit in locator.candidates(path)[:1]]
     locator.scanner.prefetch(sources, everything=True)
     parsed = locator.views(sources)
 
-    selection = Selection()
+    selection = FunctionSelection()
     for path in files:
         view = _view_of(locator, path, parsed)
         if view is None and (settings.files or locator.is_source(path) or _fails_alone(locator, path)):

@@ -9,7 +9,7 @@ from palm.analysis.declarations import Declared
 from palm.analysis.locator import Locator
 from palm.analysis.requested import has_requested_name, requested_functions
 from palm.analysis.scanner import Scanner
-from palm.analysis.selection import Selection
+from palm.analysis.selection import FunctionSelection
 from palm.analysis.subjects import Survey, by_target
 from palm.change import copy_base
 from palm.domain.change import Change
@@ -45,7 +45,7 @@ def find_scope(bench: Workbench, change: Change, head: Project, base: Project | 
     return Scope(functions, tuple(subjects), tuple(unreached), locator.scanner)
 
 
-def select_functions(locator: Locator, change: Change, base: Project | None) -> Selection:
+def select_functions(locator: Locator, change: Change, base: Project | None) -> FunctionSelection:
     """The functions alone, for a caller that needs no subjects."""
     bench = locator.scanner.bench
     if bench.settings.all or change.base_commit is None:

@@ -10,7 +10,7 @@ NOT_COMPILED = "this configuration does not compile it"
 
 
 @dataclass
-class Selection:
+class FunctionSelection:
     """`unseen` pairs a path with why palm cannot look at it, or at some lines of it."""
 
     functions: dict[tuple[str, str], Function] = field(default_factory=dict)

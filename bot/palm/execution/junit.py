@@ -4,7 +4,7 @@ from collections.abc import Collection
 from xml.etree import ElementTree
 
 
-def read_report(report: bytes, titles: Collection[str]) -> dict[str, list[str]]:
+def failures_by_test(report: bytes, titles: Collection[str]) -> dict[str, list[str]]:
     """The text of each failure, for every one of the tests that ran to its end and was not skipped."""
     try:
         # Catch2 2 appends a document for each repetition.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from palm.domain.candidate import Candidate
 from palm.execution.folders import temporary_folder
-from palm.execution.junit import read_report
+from palm.execution.junit import failures_by_test
 from palm.execution.runners import RUNNERS
 from palm.execution.source import Source
 from palm.sandbox import Command
@@ -137,7 +137,7 @@ class Session:
                 int(cpu) / 1e6,
                 int(wall) / 1e6,
                 frozenset(map(int, reached.split(",")[:-1])),
-                read_report(bytes.fromhex(report), frozenset(titles)) if report else {},
+                failures_by_test(bytes.fromhex(report), frozenset(titles)) if report else {},
                 bytes.fromhex(output).decode(errors="replace"),
             )
         except ValueError:

@@ -5,7 +5,7 @@ constraint are solved apart, and every row that it finds is kept as a witness fo
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import z3  # type: ignore[import-untyped]
 
@@ -34,10 +34,6 @@ class Solver:
         context = z3.Context() if formulas else None
         self._parts = [_Part(context, {key: sizes[key] for key in sorted(members)}, rules) for members, rules in linked]
         self._part_of = {parameter: part for part in self._parts for parameter in part.sizes}
-
-    def with_rules(self, formulas: Iterable[Formula]) -> "Solver":
-        extra = list(formulas)
-        return Solver(self.sizes, [*self.formulas, *extra]) if extra else self
 
     def has_rows(self) -> bool:
         return all(part.allows({}) for part in self._parts)

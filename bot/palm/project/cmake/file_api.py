@@ -55,7 +55,6 @@ class CompileGroup(_Reply):
 
 class File(_Reply):
     path: str
-    is_generated: bool = False
 
 
 class Link(_Reply):
