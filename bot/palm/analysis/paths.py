@@ -10,7 +10,7 @@ from palm.analysis.scanner import Scanner
 from palm.domain.errors import InputError
 from palm.project.layout import BUILD_PREFIX, HEADER_SUFFIXES, SOURCE_SUFFIXES, is_auxiliary
 
-CODE_SUFFIXES = SOURCE_SUFFIXES | HEADER_SUFFIXES | {".inc", ".def", ".tcc"}
+CODE_SUFFIXES = SOURCE_SUFFIXES | HEADER_SUFFIXES | {".inc", ".def"}
 
 _VENDORED_FOLDER = re.compile(
     r"vendor(ed)?|(third|3rd)[-_]?party|extern(als?)?|_?deps|subprojects|node_modules|generated", re.IGNORECASE

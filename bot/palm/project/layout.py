@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from palm.domain.project import Language
 
 SOURCE_SUFFIXES = frozenset({".c", ".cc", ".cpp", ".cxx", ".c++", ".C"})
-HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inl", ".ipp", ".tpp"})
+HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inl", ".ipp", ".tpp", ".tcc", ".txx"})
 BUILD_PREFIX = "<build>/"
 WIRING_FOLDERS = ("palm", "palm_tests")
 TEST_MARKER = "palm tests, format 1"
