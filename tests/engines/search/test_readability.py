@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from palm.engines.search.roles import has_peers
 from palm.engines.search.simpler_values import without_an_item
 from scopes import edited
 from searches import searched
@@ -133,3 +134,9 @@ def test_a_struct_with_data_behind_it_comes_from_the_library_and_is_no_array(app
 def test_a_field_under_a_private_comment_is_not_checked(appended):
     assert any("->length" in body for body in appended)
     assert not any("capacity" in body for body in appended)
+
+
+def test_only_the_two_sides_of_a_comparison_are_peers():
+    assert has_peers(["from", "to", "flags"])
+    assert has_peers(["old_tree", "newTree"])
+    assert not has_peers(["parent", "first_child"])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from palm.engines.search import roles
 from palm.engines.search.assertions import LOOKS_UP, follows_links
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Operation
@@ -101,8 +102,14 @@ def _is_contrived(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
 
 
 def _passes_an_alias(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
-    """Whether the last call gets one object under two names."""
-    slots = {slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1)}
+    """Whether the last call gets one object under two names, or compares one with its own part."""
+    catalog = lab.catalog
+    slots = {slot for _, _, slot in catalog.objects_in(calls, len(calls) - 1)}
+    derived = [slot for slot in slots if any(source in slots for _, _, source in catalog.objects_in(calls, slot))]
+    if catalog.operations[calls[-1].operation].compares_objects and any(
+        not has_word(catalog.operations[calls[slot].operation].name, roles.COPIES) for slot in derived
+    ):
+        return True
     return any(
         outcome.seen.get(call_key(slot, 0)) in slots - {slot}
         for slot in slots

@@ -41,6 +41,10 @@ def choose_assertions(
         if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady)
         if not _is_unnamed_code(lab, key) and not _makes_another_object(lab, key)
     }
+    # The point of a comparison is its answer, and not what it does to the two sides on the way.
+    operation = lab.catalog.operations[calls[-1].operation]
+    if operation.compares_objects and operation.product:
+        usable = {key: one for key, one in usable.items() if not key.startswith("p") or probe_path(key)[0] == last}
     # What a failed call leaves half done is no promise.
     if _reports_an_error(lab, calls, usable):
         before = lab.runtime.run(calls[:-1]).seen if last else {}

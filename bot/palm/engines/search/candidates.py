@@ -45,15 +45,17 @@ def write_candidates(
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
             helpers=tuple(helpers),
             comment=f"Pins new behaviour: {old}." if (old := specimen.appraisal.on_base) else purpose.comment,
-            oddness=_oddness(specimen, is_namesake=number > 1),
+            oddness=_oddness(specimen, is_namesake=number > 1, has_own_name=number <= len(names)),
             catches=tuple(sorted(specimen.caught)),
         )
         candidates.append(candidate)
     return candidates
 
 
-def _oddness(specimen: Specimen, *, is_namesake: bool) -> int:
+def _oddness(specimen: Specimen, *, is_namesake: bool, has_own_name: bool) -> int:
     """A test that a reader cannot tell from another, or that is contrived, has to earn its place on changed lines."""
     if not is_namesake and not specimen.appraisal.is_contrived:
         return specimen.oddness
-    return max(specimen.oddness, TOO_ODD - 1 if specimen.function.cause == "requested" else TOO_ODD)
+    if specimen.function.cause == "requested":
+        return max(specimen.oddness, TOO_ODD - 1)
+    return max(specimen.oddness, TOO_ODD + (not has_own_name and not specimen.appraisal.differing))

@@ -26,6 +26,8 @@ from palm.engines.search.words import has_word, unqualified, vocabulary, words_o
 
 _PLAIN_ENOUGH = 1.0
 _FILLER_LETTERS = re.compile(r" is [a-z]{1,2}$")
+_ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|comma|space|underscore)")
+_COUNTS = re.compile(r" has (?:one|\d+) (?:key|item)s?$")
 _LISTS_MARKS = re.compile(r" has .* and ")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
 
@@ -59,16 +61,20 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     objects = list(_objects(catalog, specimen, every=False))
     empty = [words for words in objects if " is empty" in words and not has_word(operation.name, roles.PARSES)]
     others = [words for words in objects if " is empty" not in words]
-    unusual = list(dict.fromkeys([*own, *empty, *others, *earlier]))
     last, before = _values(catalog, specimen, exact=True)
+    # One mark says little of a short text that has several, and a mere count says less than anything else.
+    spelled = {words.partition(" is ")[0]: words for words in last if len(words.partition(" is ")[2].split()) > 2}
+    own = [spelled.get(found[1], words) if (found := _ONE_MARK.fullmatch(words)) else words for words in own]
+    unusual = sorted(dict.fromkeys([*own, *empty, *others, *earlier]), key=lambda words: bool(_COUNTS.search(words)))
     exact = [*map(_without_filler, last), *(words for words in before if _without_filler(words) == words)]
-    relations, kinds = list(relations_in(catalog, specimen)), list(_objects(catalog, specimen, every=True))
+    relations = list(relations_in(catalog, specimen))
+    kinds = [] if has_word(operation.name, roles.PARSES) else list(_objects(catalog, specimen, every=True))
     return Circumstances(nulls, relations, unusual, _steps(catalog, specimen), _overload(operation), exact, kinds)
 
 
 def _without_filler(words: str) -> str:
     start, _, last = words.rpartition(" ")
-    return f"{start} plain text" if last.encode() in PLAIN_WORDS else words
+    return f"{start} plain text" if last.encode() in PLAIN_WORDS and start.endswith(" is") else words
 
 
 def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[str], list[str]]:
@@ -111,7 +117,7 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
         kind = product_noun(maker) if isinstance(maker, FunctionCall) and has_word(maker.name, roles.CREATES) else ""
         if isinstance(shape, ObjectArgument) and maker.product and maker.product.name != shape.wanted.name:
             # What was put into the object since then is the likelier cause.
-            kind = "" if slot in changed else type_name
+            kind = "" if slot in changed or type_name in words_of(specimen.function.name) else type_name
         elif slot not in specimen.appraisal.telling_makers and not is_asked_about and not every:
             kind = ""
         if not maker.members.items and slot not in changed and (kind or type_name) in _HOLDS_OTHERS:
@@ -129,7 +135,8 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
     earlier = (
         catalog.operations[calls[slot].operation] for slot in reversed(range(len(calls) - 1)) if slot not in used
     )
-    steps = list(dict.fromkeys(short_name(one) for one in earlier if isinstance(one, FunctionCall)))
+    acts = (one for one in earlier if isinstance(one, FunctionCall) and words_of(short_name(one))[:1] != ["get"])
+    steps = list(dict.fromkeys(map(short_name, acts)))
     return [" and ".join(reversed(steps))] if len(steps) == 2 else steps
 
 

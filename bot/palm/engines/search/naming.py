@@ -44,7 +44,7 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         early = telling[: int(not specimen.is_direct)]
         cases = [*nulls, cause, *relations[:1], *early, purpose.remark, *telling[len(early) :]]
         if not any(cases) and not own.steps:
-            cases = [condition, *own.unusual, *(own.kinds if not own.overload else ()), *own.exact]
+            cases = [condition, *own.unusual, *own.overload, *own.kinds, *own.exact]
         spoken = dict.fromkeys(map(camel_case, _sentences(outcome, [case for case in cases if case], own)))
         return tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
 

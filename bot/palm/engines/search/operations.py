@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from palm.domain.api import Callable
+from palm.engines.search import roles
 from palm.engines.search.results import Result
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import NOTHING, Datum, Domain, Kind
@@ -13,8 +14,9 @@ from palm.engines.search.shapes.containers import member, postfix
 from palm.engines.search.shapes.fakes import FakeClass, Stub
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.members import Members
-from palm.engines.search.shapes.objects import Handout, ObjectType
+from palm.engines.search.shapes.objects import Handout, ObjectArgument, ObjectType
 from palm.engines.search.shapes.scalars import Character, Integer, Real, Truth
+from palm.engines.search.words import has_word
 
 ARGUMENTS = "arguments"
 """The name of a thunk's parameter."""
@@ -51,6 +53,11 @@ class Operation:
     @property
     def takes_objects(self) -> bool:
         return next(self.domain.object_types(), None) is not None
+
+    @property
+    def compares_objects(self) -> bool:
+        objects = (m.name for m in self.members.items if isinstance(without_null(m.shape), ObjectArgument))
+        return roles.has_peers(objects) and not has_word(self.name, roles.TRANSFERS)
 
     @property
     def product_is_local(self) -> bool:

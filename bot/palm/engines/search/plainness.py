@@ -115,6 +115,10 @@ def is_repeatable(domain: Domain, value: Datum) -> bool:
     return domain.kind in (Kind.INTEGER, Kind.REAL, Kind.TEXT, Kind.BYTES) and bool(value)
 
 
+def _is_document(value: Datum) -> bool:
+    return isinstance(value, bytes) and value.startswith((b"{", b"[", b"<"))
+
+
 def is_legible(text: bytes) -> bool:
     return text.decode(errors="replace").replace("\ufffd", "\0").translate({9: 32, 10: 32, 13: 32}).isprintable()
 
@@ -170,7 +174,8 @@ class Plainness:
         operation = self._catalog.operations[call.operation]
         nodes = list(walk(operation.domain, call.arguments))
         cost = self.of_operation(call.operation)
-        repeatable = [value for _, domain, value in nodes if is_repeatable(domain, value)]
+        # Two equal documents are a case of their own, which a stray character on one of them would only hide.
+        repeatable = [one for _, domain, one in nodes if is_repeatable(domain, one) and not _is_document(one)]
         return cost + sum(own_cost(domain, value) for _, domain, value in nodes), repeatable
 
     def oddness(self, calls: Calls) -> int:

@@ -22,7 +22,6 @@ from palm.testcode.frameworks import Framework
 _VERBS = roles.CREATES | vocabulary(
     "get make add to from with find const detach insert parse load remove take pop lookup duplicate clone generate"
 )
-_COPIES = vocabulary("clone copy duplicate")
 _SAYS_NOTHING = vocabulary("this argument self other")
 _PLACES = vocabulary("first last next previous")
 _PREPOSITIONS = vocabulary("to from in with via by at for")
@@ -33,7 +32,7 @@ def product_noun(operation: Operation) -> str:
     words = words_of(operation.name)
     words = list(takewhile(lambda word: word not in _PREPOSITIONS, words)) or words[1:]
     type_words = words_of(unqualified(operation.product.name)) if operation.product else []
-    if not _COPIES.isdisjoint(words):
+    if not roles.COPIES.isdisjoint(words):
         return "copy"
     start = next((index for index, word in enumerate(words[:-1]) if word in _VERBS), 0)
     own = [word for word in words[start:] if word not in type_words and word not in _VERBS]

@@ -1,6 +1,7 @@
 """How a test's inputs stand to each other, in words that continue "when"."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 from palm.engines.search.catalog import Catalog
@@ -51,9 +52,13 @@ def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     members = catalog.operations[calls[-1].operation].members.items
     given = {members[place[0]].name: calls[slot] for place, _, slot in catalog.objects_in(calls, len(calls) - 1)}
     makers = [catalog.operations[call.operation] for call in given.values()]
-    if len(calls) != 3 or len(given) != 2 or any(maker.takes_objects for maker in makers):
+    if len(calls) != 3 or len(given) != 2:
         return
-    if len(set(given.values())) == 1:
+    if any(maker.takes_objects for maker in makers):
+        yield from (
+            ["one is a copy of the other"] if product_noun(catalog.operations[calls[1].operation]) == "copy" else []
+        )
+    elif len(set(given.values())) == 1:
         noun = product_noun(makers[0])
         yield f"both are empty {noun}s" if noun in _COLLECTIONS and not makers[0].members.items else "both are equal"
     elif all(map(is_parser, makers)) and all(call.arguments[0] for call in given.values()):
@@ -70,8 +75,10 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
             continue
         key = given.strip(b"/")
         state = "is missing"
-        if any(key in text for text in earlier):
+        if any(re.search(rb"(?<![A-Za-z])%b(?![A-Za-z])" % re.escape(key), text) for text in earlier):
             state = "is present"
+        elif any(key in text for text in earlier):
+            state = "matches only in part"
         elif any(key.lower() in text.lower() for text in earlier):
             state = "differs in case"
         if key.isalpha() and (earlier or not is_found):

@@ -1,6 +1,6 @@
 """What names say about the part that a parameter or function plays, by the conventions of C and C++ libraries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from palm.domain.api import Constant, Parameter, Type
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
@@ -16,11 +16,14 @@ OUTPUT = vocabulary("out output dst dest destination result buf buffer target")
 TEXTUAL = vocabulary("text str string name key path pointer line word utf uri url")
 PATH = vocabulary("path filename filepath fname file")
 POSITION = vocabulary("index idx which pos position offset i at")
+_PEERS = [{"from", "to"}, {"a", "b"}, {"left", "right"}, {"lhs", "rhs"}, {"old", "new"}, {"first", "second"}]
 SWITCH = vocabulary("is has enable enabled allow use")
 INITIALISES = vocabulary("init initialize initialise setup construct ctor")
 CREATES = vocabulary("create open new")
 DESTROYS = vocabulary("free destroy delete dealloc deallocate dispose del dtor deinit")
 FINISHES = vocabulary("release close cleanup fini unref term terminate uninit drop clear")
+COPIES = vocabulary("clone copy duplicate")
+TRANSFERS = COPIES | vocabulary("move transfer swap assign append add splice link connect")
 PARSES = vocabulary("parse load read decode")
 PRINTS = vocabulary("print dump serialize format render str stringify")
 READS = vocabulary("get is has size count length len error empty full state status peek value")
@@ -34,6 +37,12 @@ def is_byte(type: Type) -> bool:
 def is_context(parameter: Parameter) -> bool:
     element = parameter.type.element
     return element is not None and element.kind == "void" and has_word(parameter.name, CONTEXT)
+
+
+def has_peers(names: Iterable[str]) -> bool:
+    """Whether two parameters are the two sides of a comparison, and so neither is part of the other."""
+    starts = {word for name in names for word in words_of(name)[:1]}
+    return any(pair <= starts for pair in _PEERS)
 
 
 def symbolic(constants: Sequence[Constant]) -> tuple[Constant, ...]:
