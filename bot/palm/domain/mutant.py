@@ -45,6 +45,8 @@ class Condition(Value):
     """The author's comment on the early exit that it guards."""
     reads_internals: bool = False
     """Whether it names a local variable, a member or a global, none of which a caller knows."""
+    passes_on: bool | None = None
+    """The value with which it settles nothing, as one operand of `&&` or `||`."""
     is_forbidden: bool = False
     """Whether it leads straight to an assertion that always fails, which this build may leave out."""
 

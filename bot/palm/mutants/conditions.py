@@ -39,5 +39,14 @@ def conditions_in(seeds: Mapping[int, Seed]) -> Iterator[Condition]:
             text=text,
             remark=next(filter(None, guard.groups()), "").strip() if guard else "",
             reads_internals=not set(_VARIABLE.findall(text)) <= set(re.findall(r"\w+", seed.function.signature)),
+            passes_on=_passes_on(source[max(begin - 400, 0) : begin].decode(errors="replace"), following),
             is_forbidden=bool(_FAILED_ASSERTION.match(following)),
         )
+
+
+def _passes_on(preceding: str, following: str) -> bool | None:
+    """The last operand of `&&` completes a case, but that of `||` only ends a list of cases that do not apply."""
+    after = following.lstrip(") \t\r\n")[:2]
+    if after == "&&":
+        return True
+    return False if after == "||" or preceding.rstrip("( \t\r\n").endswith("||") else None

@@ -228,3 +228,52 @@ def test_a_getter_that_gives_an_address_does_not_hide_a_difference(make_reposito
     }
     found = searched(make_repository(files, edited(files, ("lamp.cpp", "> 50", ">= 50"))), judge=False)
     assert [(finding.before, finding.after) for finding in found.findings("Lamp::bright")] == [("false", "true")]
+
+
+QUEUE = {
+    "queue.h": """
+#pragma once
+#include <string>
+class Queue {
+ public:
+  void push(bool urgent);
+  std::string show() const;
+  char *skipDigits(char *in);
+ private:
+  int size_ = 0;
+  bool urgent_ = false;
+};
+""",
+    "queue.cpp": """
+#include "queue.h"
+void Queue::push(bool urgent) { ++size_; urgent_ = urgent; }
+std::string Queue::show() const {
+  std::string shown;
+  for (int left = size_; left > 0; --left)
+    shown += std::string(2, urgent_ ? '!' : '.');
+  return shown;
+}
+char *Queue::skipDigits(char *in) {
+  if (!in || !*in)
+    return nullptr;
+  while (*in >= '0' && *in <= '9')
+    ++in;
+  return in;
+}
+""",
+}
+
+
+@pytest.fixture(scope="module")
+def broken_queue(make_repository):
+    edits = [("queue.cpp", "left > 0; --left", "left > 0;"), ("queue.cpp", "!in || !*in", "!in && !*in")]
+    return searched(make_repository(QUEUE, edited(QUEUE, *edits)), judge=False)
+
+
+def test_an_endless_loop_is_reported_though_it_allocates_and_a_switch_was_passed(broken_queue):
+    assert [finding.after for finding in broken_queue.findings("Queue::show")] == ["does not return"]
+
+
+def test_a_lost_null_check_on_writable_text_is_a_crash(broken_queue):
+    crashes = [finding for finding in broken_queue.findings("Queue::skipDigits") if finding.kind == "crash"]
+    assert [finding.after for finding in crashes] == ["dereferences a null pointer"]

@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from itertools import islice
 
 from palm.engines.search import roles
-from palm.engines.search.assertions import LOOKS_UP, follows_links
+from palm.engines.search.assertions import LOOKS_UP, follows_links, reports_an_error
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Outcome, call_key, probe_path, same
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Datum, Kind, walk, with_argument
-from palm.engines.search.words import has_word
+from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.words import has_word, vocabulary
 
 _OTHER_KINDS_TRIED = 4
 _LONGEST_SHOWN = 48
 _MOST_CUTS = 8
+_STARTS_AFRESH = roles.PARSES | roles.FINISHES | vocabulary("reset")
+_ASKS_WHY = vocabulary("error status message")
 _STRUCTURE = re.compile(rb"[<\[{]")
 _PADDING = re.compile(rb"\s+|\A\w+|(?<=[>\]}])\w+\Z")
 
@@ -53,10 +56,12 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + 2 * any(lab.plainness.is_variant(call.operation) for call in calls[:-1])
         + 2 * any(not _only_looks(operation) for operation in afterwards)
         + 2 * _has_a_stray_character(lab, calls, outcome)
+        + _unnamed_flags(lab, calls)
     )
     return Appraisal(
         oddness,
-        3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls) + _passes_an_alias(lab, calls, outcome)),
+        3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls) + _passes_an_alias(lab, calls, outcome))
+        + 3 * _carries_on_after_an_error(lab, calls, outcome),
         _is_contrived(lab, calls, outcome),
         _shows_a_change(lab, calls, outcome, keys),
         _telling_makers(lab, calls, outcome),
@@ -69,6 +74,30 @@ def _only_looks(operation: Operation) -> bool:
     """A person checks a call's effect with a getter or by printing, and not with one more action."""
     changes = any(part.core.kind == Kind.OBJECT and part.core.high for part in operation.domain.parts)
     return not changes or has_word(operation.name, LOOKS_UP)
+
+
+def _unnamed_flags(lab: Laboratory, calls: Calls) -> int:
+    """A bare number says nothing of what is switched on, and a negative one switches on nearly everything."""
+    given = (
+        triple
+        for call in calls
+        for operation in [lab.catalog.operations[call.operation]]
+        for triple in zip(operation.members.items, operation.domain.parts, call.arguments, strict=False)
+    )
+    return sum(
+        3 if value < 0 else 1
+        for member, domain, value in given
+        if domain.kind == Kind.INTEGER and value and has_word(member.name, roles.FLAGS)
+        if not (isinstance(member.shape, Integer) and member.shape.constants)
+    )
+
+
+def _carries_on_after_an_error(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """What a failed call leaves half done is no promise, unless the next call is there to start afresh."""
+    last = lab.catalog.operations[calls[-1].operation]
+    if has_word(last.name, _STARTS_AFRESH | _ASKS_WHY):
+        return False
+    return any(reports_an_error(lab, calls[:length], outcome.seen) for length in range(1, len(calls)))
 
 
 def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

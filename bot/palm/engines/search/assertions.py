@@ -10,7 +10,7 @@ from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind
 from palm.engines.search.shapes.buffers import Length
-from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _MOST_FOR_FAULTS = 3
@@ -21,6 +21,7 @@ _RANK_RANGE = 6
 _LONGEST_MESSAGE = 40
 _ERRORS = vocabulary("error err fail failed failure")
 _MESSAGES = vocabulary("error message what")
+_PUTS_IN = vocabulary("add append insert push put replace set")
 _CODES = frozenset({"type", "kind", "flags", "tag", "magic"})
 LOOKS_UP = roles.READS | vocabulary("find lookup contains query first last next previous")
 
@@ -46,11 +47,13 @@ def choose_assertions(
     if operation.compares_objects and operation.product:
         usable = {key: one for key, one in usable.items() if not key.startswith("p") or probe_path(key)[0] == last}
     # What a failed call leaves half done is no promise.
-    if _reports_an_error(lab, calls, usable):
+    if reports_an_error(lab, calls, usable):
         before = lab.runtime.run(calls[:-1]).seen if last else {}
         half_done = (key for key in usable if key.startswith("p") and _has_changed(before, key, usable[key]))
         for key in [key for key in half_done if not _reads_a_message(lab, key)]:
             del usable[key]
+    refused = _refused_objects(lab, calls, usable)
+    usable = {key: one for key, one in usable.items() if not key.startswith("p") or probe_path(key)[0] not in refused}
     chosen = [key for key in usable if key.startswith(f"c{last}.") and _tells_something(lab, calls, key, usable[key])]
     if act < last and call_key(act, 0) in usable and _tells_something(lab, calls[: act + 1], call_key(act, 0), None):
         chosen.append(call_key(act, 0))
@@ -99,7 +102,16 @@ def _is_set(value: Datum) -> bool:
     return bool(value) and not (isinstance(value, float) and math.isnan(value))
 
 
-def _reports_an_error(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:
+def _refused_objects(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> set[int]:
+    """Those that were to be put into the first, where the call answers `false`."""
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    if not isinstance(operation.result.shape, Truth) or usable.get(call_key(last, 0)) != 0:
+        return set()
+    given = {slot for place, _, slot in lab.catalog.objects_in(calls, last) if place[0]}
+    return given if has_word(operation.name, _PUTS_IN) else set()
+
+
+def reports_an_error(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:
     shape, result = lab.catalog.operations[calls[-1].operation].result.shape, usable.get(call_key(len(calls) - 1, 0))
     return isinstance(shape, Integer) and bool(result) and has_word(unqualified(shape.show(result)), _ERRORS)
 
@@ -184,14 +196,18 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         or (probe_path(key)[0] in touched and _has_changed(before, key, usable[key]))
     ]
     # A call that refuses should be seen to leave things as they were.
-    if not telling and touched and not has_word(lab.catalog.operations[calls[last].operation].name, LOOKS_UP):
-        first = min(touched)
+    operation = lab.catalog.operations[calls[last].operation]
+    if not telling and touched and not has_word(operation.name, LOOKS_UP):
+        first = operation.acts_on(calls[last]) if operation.changes_first else min(touched)
         unchanged = [key for key in probes if probe_path(key)[0] == first and not _reads_a_message(lab, key)]
         best = sorted(unchanged, key=lambda key: (ranks[key], key))[:1]
         return [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]
     telling.sort(key=lambda key: (ranks[key], key))
     if not telling or (isinstance(usable[telling[0]], bytes) and ranks[telling[0]] <= 1.5):
         return telling[:1]
+    # Two getters that give one text are two names for one thing.
+    texts = [usable[key] if isinstance(usable[key], bytes) else key for key in telling]
+    telling = [key for index, key in enumerate(telling) if texts[index] not in texts[:index]]
     only_fields = all(isinstance(lab.catalog.operations[probe_path(key)[1][0]], FieldRead) for key in telling)
     return [
         key

@@ -56,6 +56,8 @@ def _oddness(specimen: Specimen, *, is_namesake: bool, has_own_name: bool) -> in
     """A test that a reader cannot tell from another, or that is contrived, has to earn its place on changed lines."""
     if not is_namesake and not specimen.appraisal.is_contrived:
         return specimen.oddness
-    if specimen.function.cause == "requested":
+    # Where it calls the function itself, its longer name shows what sets it apart.
+    is_told_apart = has_own_name and specimen.is_direct and not specimen.appraisal.is_contrived
+    if specimen.function.cause == "requested" or is_told_apart:
         return max(specimen.oddness, TOO_ODD - 1)
-    return max(specimen.oddness, TOO_ODD + (not has_own_name and not specimen.appraisal.differing))
+    return max(specimen.oddness, TOO_ODD + (not (has_own_name or specimen.is_direct or specimen.appraisal.differing)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
@@ -26,7 +27,7 @@ from palm.engines.search.words import has_word, unqualified, vocabulary, words_o
 
 _PLAIN_ENOUGH = 1.0
 _FILLER_LETTERS = re.compile(r" is [a-z]{1,2}$")
-_ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|comma|space|underscore)")
+ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|comma|space|underscore)")
 _COUNTS = re.compile(r" has (?:one|\d+) (?:key|item)s?$")
 _LISTS_MARKS = re.compile(r" has .* and ")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
@@ -64,7 +65,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     last, before = _values(catalog, specimen, exact=True)
     # One mark says little of a short text that has several, and a mere count says less than anything else.
     spelled = {words.partition(" is ")[0]: words for words in last if len(words.partition(" is ")[2].split()) > 2}
-    own = [spelled.get(found[1], words) if (found := _ONE_MARK.fullmatch(words)) else words for words in own]
+    own = [spelled.get(found[1], words) if (found := ONE_MARK.fullmatch(words)) else words for words in own]
     unusual = sorted(dict.fromkeys([*own, *empty, *others, *earlier]), key=lambda words: bool(_COUNTS.search(words)))
     exact = [*map(_without_filler, last), *(words for words in before if _without_filler(words) == words)]
     relations = list(relations_in(catalog, specimen))
@@ -117,7 +118,8 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
         kind = product_noun(maker) if isinstance(maker, FunctionCall) and has_word(maker.name, roles.CREATES) else ""
         if isinstance(shape, ObjectArgument) and maker.product and maker.product.name != shape.wanted.name:
             # What was put into the object since then is the likelier cause.
-            kind = "" if slot in changed or type_name in words_of(specimen.function.name) else type_name
+            is_beside_the_point = slot in changed and not every
+            kind = "" if is_beside_the_point or type_name in words_of(specimen.function.name) else type_name
         elif slot not in specimen.appraisal.telling_makers and not is_asked_about and not every:
             kind = ""
         if not maker.members.items and slot not in changed and (kind or type_name) in _HOLDS_OTHERS:
@@ -127,6 +129,8 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
             yield f"called on {kind}" if member.name == "this" else f"{member.name} is {kind}"
         elif kind and maker.members.items and member.name in _HOLDS_OTHERS and "reference" not in kind:
             yield f"{member.name} is not empty"
+        elif every and len(calls) == 2 and len(operation.members.items) == 1 and not maker.members.items:
+            yield "newly made"
 
 
 def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
@@ -164,11 +168,20 @@ def _inputs(operation: Operation, call: Call, alias: str | None, *, exact: bool)
     for (name, shape), domain, value in zip(named, operation.domain.parts, call.arguments, strict=True):
         if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and (not value or value == 1)):
             continue
-        if described := (exact and shape.spell_out(value)) or shape.describe(value):
+        if described := (exact and shape.spell_out(value)) or _course(domain, value) or shape.describe(value):
             label = "file" if isinstance(without_null(shape), OpenFile | Path) else name if len(name) > 1 else "input"
             label = "" if isinstance(operation, Setup) and isinstance(shape, Struct) else label
             surprise = abs(_cost(domain, value) - _cost(domain, plainest(domain)))
             yield surprise + 2 * (domain.kind == Kind.NAMED and value != plainest(domain)), f"{label} {described}"
+
+
+def _course(domain: Domain, value: Datum) -> str:
+    """Shrinking leaves a few numbers out of order, or equal, only where that matters."""
+    if domain.core.kind != Kind.LIST or domain.core.parts[0].kind != Kind.INTEGER or len(value or ()) not in (3, 4):
+        return ""
+    steps = ("rises" if one < after else "falls" if one > after else "stays level" for one, after in pairwise(value))
+    course = " then ".join(step for step, _ in groupby(steps))
+    return "" if course == "rises" else course
 
 
 def _cost(domain: Domain, value: Datum) -> float:

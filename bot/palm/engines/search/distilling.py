@@ -9,6 +9,7 @@ from palm.domain.function import Function
 from palm.domain.mutant import Faults
 from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
+from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome
 from palm.engines.search.runtime import Entry, EntryKind
@@ -98,6 +99,8 @@ class Distiller:
         outcome = lab.runtime.run(calls)
         if not outcome.is_clean or outcome.calls < len(calls) or _may_leave_a_callback_installed(outcome):
             return None
+        if _looks_elsewhere(lab.catalog, calls, outcome):
+            return None
         if any(not self._forbidden.isdisjoint(decisions) for decisions in outcome.decisions):
             return None
         steady = lab.steady(calls, outcome)
@@ -142,6 +145,18 @@ class Distiller:
 def _may_leave_a_callback_installed(outcome: Outcome) -> bool:
     """One that the library has put in a global would still be there for the next test."""
     return outcome.changed_globals and any(key.startswith("r") for key in outcome.seen)
+
+
+def _looks_elsewhere(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
+    """Whether it ends on an object that has nothing to do with the code in scope, and so sees that by a stray read."""
+    act, last = outcome.acting_call, len(calls) - 1
+    links = [{index, *(slot for _, _, slot in catalog.objects_in(calls, index))} for index in range(len(calls))]
+    if outcome.changed_globals or len(links[last]) == 1 or len(links[act]) == 1:
+        return False
+    related = {act}
+    for _ in calls:
+        related.update(*(link for link in links if link & related))
+    return last not in related
 
 
 def _with_relative_oddness(specimens: list[Specimen]) -> list[Specimen]:

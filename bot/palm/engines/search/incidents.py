@@ -11,7 +11,7 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Setup
 from palm.engines.search.outcome import Fault, Outcome, probe_path, same
 from palm.engines.search.runtime import BASE, HEAD
-from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind
+from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, walk, with_argument
 
 CRASHES = {
     Fault.BAD_READ: "reads outside its memory",
@@ -107,7 +107,9 @@ def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
     if not keys and head.fault in CRASHES:
         return Incident("crash", calls, head, base)
     if not keys:
-        return Incident("behaviour_change", calls, head, base, LEAK) if head.leaked and is_vouched_for else None
+        # A getter that was cut off leaves behind what it had allocated.
+        is_leak = head.leaked and is_vouched_for and not head.suspicious
+        return Incident("behaviour_change", calls, head, base, LEAK) if is_leak else None
     keys = [key for key in keys if not key.startswith("c") or key.startswith(f"c{len(calls) - 1}.")] or keys
     keys = [key for key in keys if not _is_read_through_scope(lab, key)] or keys
     key = min(keys, key=lambda key: rank(lab, calls, key, head.seen[key] or base.seen[key]))
@@ -135,16 +137,20 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
 
     side, other = (HEAD, incident.base) if incident.kind == "crash" else (BASE, incident.head)
     operations = [lab.catalog.operations[call.operation] for call in calls]
-    if any(operation.uncertain or operation.oddness for operation in operations) or lab.plainness.misfits(calls):
+    is_vouched_for = side == HEAD and other is not None and other.is_clean and not other.suspicious
+    # A buffer of a wrongly guessed size does not lead to a null.
+    guesses_matter = not (is_vouched_for and incident.fault == Fault.NULL_ACCESS)
+    if any((one.uncertain and guesses_matter) or one.oddness for one in operations) or lab.plainness.misfits(calls):
         return False
     if incident.head.misfit or (side == BASE and lab.plainness.is_long(calls)):
         return False
     # A getter that hangs is a sign of misuse, unless the base shows that the change is what makes it hang.
-    is_vouched_for = side == HEAD and other is not None and other.is_clean and not other.suspicious
     before = lab.runtime.run(calls[:-1], side, observe=not is_vouched_for) if len(calls) > 1 else None
     if before and (not before.is_clean or before.suspicious):
         return False
-    if lab.runtime.run(calls, side, epoch=1, patience=_PATIENCE).fault != incident.fault:
+    # An endless loop that allocates runs out of memory before it runs out of patience.
+    alike = (Fault.HANG, Fault.REFUSED) if incident.fault == Fault.HANG and is_vouched_for else (incident.fault,)
+    if lab.runtime.run(calls, side, epoch=1, patience=_PATIENCE).fault not in alike:
         return False
     if other is None or other.fault != Fault.NONE:
         return _is_beyond_doubt(lab, incident)
@@ -160,11 +166,21 @@ def _always_survives(lab: Laboratory, calls: Calls, side: int) -> bool:
 
 def _looks_deliberate(lab: Laboratory, incident: Incident) -> bool:
     """Code stops on purpose at a chosen mode or a null, and is merely slow on a huge number."""
-    nodes = lab.plainness.nodes(incident.calls)
-    chooses = any(
-        domain.kind == Kind.NAMED or (domain.kind == Kind.OPTIONAL and value is None) for _, domain, value in nodes
+    calls = incident.calls
+    has_null = any(domain.kind == Kind.OPTIONAL and value is None for _, domain, value in lab.plainness.nodes(calls))
+    other_modes = (
+        with_argument(calls, index, position, other)
+        for index, call in enumerate(calls)
+        for position, domain, value in walk(lab.catalog.operations[call.operation].domain, call.arguments)
+        if domain.kind == Kind.NAMED
+        for other in domain.named
+        if other != value
     )
-    return chooses or lab.plainness.has_extreme_numbers(incident.calls)
+    return (
+        has_null
+        or lab.plainness.has_extreme_numbers(calls)
+        or any(lab.runtime.run(one, observe=False).fault != incident.fault for one in other_modes)
+    )
 
 
 def _is_beyond_doubt(lab: Laboratory, incident: Incident) -> bool:

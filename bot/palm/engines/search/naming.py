@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from palm.domain.function import Function
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.circumstances import Circumstances, circumstances_of
+from palm.engines.search.circumstances import ONE_MARK, Circumstances, circumstances_of
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, spoken_name
@@ -35,7 +35,8 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
 
     def names(specimen: Specimen, own: Circumstances, outcome: str, purpose: Purpose) -> tuple[str, ...]:
         telling = [words for words in own.unusual if len(ends[specimen.calls[-1].operation, words]) == 1]
-        condition = purpose.words if specimen.is_direct or _is_about_an_argument(catalog, specimen, purpose) else ""
+        is_understood = specimen.is_direct or purpose.names_a_limit or _is_about_an_argument(catalog, specimen, purpose)
+        condition = purpose.words if is_understood else ""
         cause = "" if " is not " in condition and not is_refusal(outcome) else condition
         # Where a call goes ahead, a null is only an option that the test leaves out.
         nulls = own.nulls if specimen.is_direct or is_refusal(outcome) else []
@@ -44,7 +45,9 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         early = telling[: int(not specimen.is_direct)]
         cases = [*nulls, cause, *relations[:1], *early, purpose.remark, *telling[len(early) :]]
         if not any(cases) and not own.steps:
-            cases = [condition, *own.unusual, *own.overload, *own.kinds, *own.exact]
+            # One mark that other outcomes share is a false reason, where the whole text is at least a true one.
+            whole = [words for words in own.unusual if not ONE_MARK.fullmatch(words)]
+            cases = [condition, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
         spoken = dict.fromkeys(map(camel_case, _sentences(outcome, [case for case in cases if case], own)))
         return tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
 

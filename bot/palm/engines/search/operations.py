@@ -7,7 +7,7 @@ from palm.domain.api import Callable
 from palm.engines.search import roles
 from palm.engines.search.results import Result
 from palm.engines.search.script import Script, Variable
-from palm.engines.search.sequence import NOTHING, Datum, Domain, Kind
+from palm.engines.search.sequence import NOTHING, Call, Datum, Domain, Kind
 from palm.engines.search.shapes.base import Written, item
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.containers import member, postfix
@@ -55,6 +55,10 @@ class Operation:
         return next(self.domain.object_types(), None) is not None
 
     @property
+    def changes_first(self) -> bool:
+        return any(part.core.kind == Kind.OBJECT and part.core.high for part in self.domain.parts[:1])
+
+    @property
     def compares_objects(self) -> bool:
         objects = (m.name for m in self.members.items if isinstance(without_null(m.shape), ObjectArgument))
         return roles.has_peers(objects) and not has_word(self.name, roles.TRANSFERS)
@@ -69,6 +73,10 @@ class Operation:
         sets_length = any(isinstance(m.shape, Length) and m.shape.has_effect for m in self.members.items)
         is_variadic = bool(self.callable and self.callable.variadic)
         return self.members.uncertain or is_variadic or (sets_length and self.result.type.kind == "void")
+
+    def acts_on(self, call: Call) -> int | None:
+        """The slot of the object that its first parameter may change."""
+        return call.arguments[0] if self.changes_first else None
 
     def definitions(self) -> str:
         """What its thunk needs at file level."""

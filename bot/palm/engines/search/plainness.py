@@ -4,12 +4,14 @@ import math
 import re
 from functools import lru_cache
 
+from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Operation
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_of, walk
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.words import has_word
 
 EMPTY_PAIRS = (b'""', b"''", b"??")
 PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
@@ -136,9 +138,22 @@ class Plainness:
         parts = [self._cost_of_call(call) for call in calls]
         values = [value for _, own in parts for value in own]
         values += [call for call in calls if not call.arguments]
-        repetitions = len(values) - len(set(values))
+        repetitions = len(values) - len(set(values)) - self._likenesses(calls)
         whole = _REPETITION * repetitions + _MISFIT * self.misfits(calls) + self._derivation_cost(calls)
         return sum(cost for cost, _ in parts) + whole
+
+    def _likenesses(self, calls: Calls) -> int:
+        """The two sides of a comparison should differ only where it matters."""
+        operations = self._catalog.operations
+        if not calls or not has_word(operations[calls[-1].operation].name, roles.COMPARES):
+            return 0
+        given = [
+            (operations[call.operation].name, position, value)
+            for call in calls[:-1]
+            for position, domain, value in walk(operations[call.operation].domain, call.arguments)
+            if is_repeatable(domain, value) and not _is_document(value)
+        ]
+        return len(given) - len(set(given))
 
     def _derivation_cost(self, calls: Calls) -> float:
         taken = [[slot for _, _, slot in self._catalog.objects_in(calls, index)] for index in range(len(calls))]

@@ -12,6 +12,7 @@ from palm.engines.search.words import words_of
 
 _LONGEST_CODE = 80
 _ORDERING = re.compile(r" [<>]=? ")
+_NAMED_LIMIT = re.compile(r"\b(?:[A-Z\d]+_)*(?:MIN|MAX|LIMIT)(?:_[A-Z\d]+)*\b(?! ?\()")
 _BARE_TEST = re.compile(r"[(!* ]*\w+( [!=]= (NULL|nullptr|0))?[) ]*")
 _FAILED_CALL = re.compile(r"![( ]*(?:\w+::)*([A-Za-z]\w*) ?\([^=<>]*")
 _STEPS = {"to": "conversion fails", "convert": "conversion fails", "parse": "parsing fails", "read": "reading fails"}
@@ -26,6 +27,8 @@ class Purpose:
     remark: str = ""
     """The author's own comment on the case."""
     comment: str = ""
+    names_a_limit: bool = False
+    """Such words are understood wherever in the library the condition stands."""
 
 
 def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose]:
@@ -40,6 +43,7 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         count = takers[specimen.function.id]
         # A loop takes its condition both ways, which says nothing about the case.
         decisive = [one for one in decisions if -one not in decisions and count[one] <= count[-one]]
+        decisive = [one for one in decisive if _settles_something(known[abs(one)], holds=one > 0)]
         met = [known[abs(one)] for one in decisions]
         limit = _pinned_limit(met, [mutants[number] for number in sorted(specimen.caught)])
         limit = limit if specimen.is_direct else None
@@ -62,6 +66,11 @@ def _decisions(specimen: Specimen, known: dict[int, Condition]) -> list[int]:
     return next(filter(None, by_call), [])
 
 
+def _settles_something(condition: Condition, *, holds: bool) -> bool:
+    """Getting past a check is what most tests do, and no case of its own."""
+    return condition.passes_on != holds and not as_words(condition.text, holds).endswith(" is not null")
+
+
 def _pinned_limit(conditions: Sequence[Condition], caught: Sequence[Mutant]) -> Condition | None:
     """An ordering whose sign or constant cannot move without this test noticing."""
     moved = [mutant for mutant in caught if mutant.operator in ("boundary", "constant")]
@@ -69,19 +78,29 @@ def _pinned_limit(conditions: Sequence[Condition], caught: Sequence[Mutant]) -> 
     return next((c for c in orderings if any(m.line == c.line and m.original in c.text for m in moved)), None)
 
 
-def _quoting(lead: str, code: str) -> str:
-    return f"{lead} `{code}`." if len(code) <= _LONGEST_CODE and code.isprintable() else ""
+def _quoting(lead: str, code: str, ending: str = "") -> str:
+    return f"{lead} `{code}`{ending}." if len(code) <= _LONGEST_CODE and code.isprintable() else ""
 
 
 def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
     says_little = (condition.reads_internals or is_helper) and _BARE_TEST.fullmatch(condition.text)
-    comment = "" if says_little else _quoting("Covers the case", as_code(condition.text, holds))
+    comment = "" if says_little else _covering(condition, holds)
     words = as_words(condition.text, holds)
-    words = "" if condition.reads_internals and not words.endswith(" empty") else words
+    names_a_limit = bool(_ORDERING.search(condition.text) and _NAMED_LIMIT.search(condition.text))
+    words = "" if condition.reads_internals and not words.endswith(" empty") and not names_a_limit else words
     # A helper's flag is set by its caller, and not by the test.
     words = "" if is_helper and words.endswith(" set") else words
     has_remark = holds and _PLAIN_REMARK.fullmatch(condition.remark)
-    return Purpose(words, condition.remark.replace("-", " ") if has_remark else _failed_step(condition, holds), comment)
+    remark = condition.remark.replace("-", " ") if has_remark else _failed_step(condition, holds)
+    return Purpose(words, remark, comment, names_a_limit)
+
+
+def _covering(condition: Condition, holds: bool) -> str:
+    """Quotes only what the source has, since a reader will look for it there."""
+    code = as_code(condition.text, holds)
+    if code in condition.text:
+        return _quoting("Covers the case", code)
+    return _quoting("Covers the case where", as_code(condition.text, holds=True), " is false")
 
 
 def _failed_step(condition: Condition, holds: bool) -> str:

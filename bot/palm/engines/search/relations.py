@@ -4,21 +4,22 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.outcome import call_key
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.printing import product_noun
-from palm.engines.search.sequence import Call
+from palm.engines.search.sequence import Call, Calls
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.spoken_json import describe_difference
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.spoken_outcomes import FINDS
-from palm.engines.search.words import has_word, vocabulary
+from palm.engines.search.words import has_word, vocabulary, words_of
 
 _TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
-_COMPARES = vocabulary("equal equals compare same")
 _KEYS = vocabulary("key name string id pointer path")
+_FILLS = vocabulary("set add insert append push")
 _SORTS = vocabulary("sort")
 _COLLECTIONS = vocabulary("array object list map set")
 
@@ -34,7 +35,8 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     yield from _between_two_objects(catalog, specimen)
     if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
         yield from _of_keys(catalog, specimen)
-    elif has_word(operation.name, _COMPARES):
+    elif has_word(operation.name, roles.COMPARES):
+        yield from _of_contents(catalog, specimen.calls)
         for first, second in itertools.combinations(specimen.calls[:-1], 2):
             if first.operation == second.operation and catalog.operations[first.operation].product:
                 pairs = zip(_texts(catalog, first), _texts(catalog, second), strict=False)
@@ -63,6 +65,35 @@ def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         yield f"both are empty {noun}s" if noun in _COLLECTIONS and not makers[0].members.items else "both are equal"
     elif all(map(is_parser, makers)) and all(call.arguments[0] for call in given.values()):
         yield from filter(None, [describe_difference({name: call.arguments[0] for name, call in given.items()})])
+
+
+def _of_contents(catalog: Catalog, calls: Calls) -> Iterator[str]:
+    """For two objects that were made alike or by copying, and then filled through one setter."""
+    sides = [slot for _, _, slot in catalog.objects_in(calls, len(calls) - 1)]
+    if len(sides) != 2:
+        return
+    older, newer = sorted(sides)
+    sources = [slot for _, _, slot in catalog.objects_in(calls, newer)]
+    is_copy = has_word(catalog.operations[calls[newer].operation].name, roles.COPIES) and older in sources
+    if calls[older] != calls[newer] and not is_copy:
+        return
+    start = (newer if is_copy else older) + 1
+    first, second = (
+        [call for call in calls[start:-1] if catalog.operations[call.operation].acts_on(call) == side] for side in sides
+    )
+    if not first and not second:
+        yield "one is a copy of the other" if is_copy else "both are equal"
+    setters = {catalog.operations[call.operation].name for call in (*first, *second)}
+    words = words_of(setters.pop()) if len(setters) == 1 else []
+    verb = next((index for index, word in enumerate(words[:-1]) if word in _FILLS), None)
+    if verb is None:
+        return
+    noun = " ".join(words[verb + 1 :])
+    one, other = ({(call.operation, call.arguments[1:]) for call in side} for side in (first, second))
+    if not one or not other:
+        yield f"only one has {noun}"
+    else:
+        yield f"{noun}s {'are equal' if one == other else 'differ'}"
 
 
 def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
