@@ -7,6 +7,9 @@ from palm.domain.value import Value
 
 Cause = Literal["edited", "added", "uses_change", "requested"]
 
+_LONG_FUNCTION = 60
+_NEARBY_LINES = 12
+
 
 class Function(Value):
     """One definition. `id` is the same on the base and the head as long as the signature is."""
@@ -22,6 +25,12 @@ class Function(Value):
     """The id of a unit that compiles it."""
     cause: Cause
     changed_lines: tuple[int, ...] = ()
+
+    def is_near_its_change(self, line: int) -> bool:
+        """A small edit to a long function is no call for tests of all the rest."""
+        if self.cause != "edited" or not self.changed_lines or self.last_line - self.first_line < _LONG_FUNCTION:
+            return True
+        return any(abs(line - changed) <= _NEARBY_LINES for changed in self.changed_lines)
 
 
 class Shim(Value):

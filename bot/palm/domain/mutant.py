@@ -43,6 +43,8 @@ class Condition(Value):
     text: str
     remark: str = ""
     """The author's comment on the early exit that it guards."""
+    exits: bool = False
+    """Whether it guards a short block that leaves the function."""
     reads_internals: bool = False
     """Whether it names a local variable, a member or a global, none of which a caller knows."""
     passes_on: bool | None = None

@@ -95,10 +95,18 @@ class Ledger:
 
     def _open_gains(self) -> Iterator[tuple[Hashable, int]]:
         """What the existing tests may well do, unmeasured, on an unchanged line that they run is no gain."""
+        far = {
+            (function.path, line)
+            for function in self._functions
+            for line in range(function.first_line, function.last_line + 1)
+            if not function.is_near_its_change(line)
+        }
 
         def worth(place: Line, base: int, measured: bool) -> int:
             if place in self._changed:
                 return base * CHANGED_FACTOR
+            if place in far:
+                return 0
             return base if measured or place not in self._before.lines else 0
 
         found: dict[Hashable, int] = {line: worth(line, LINE_WORTH, True) for line in self._all.lines - self._lines}

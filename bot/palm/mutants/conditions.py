@@ -13,11 +13,14 @@ _VARIABLE = re.compile(
     r"(?<![\w.'\"\\:])(?<!->)(?!(?:nullptr|true|false)\b|k?[A-Z])[A-Za-z_]\w*\b(?! ?[(:]| ?\*?\) ?\w)"
 )
 _COMMENT = r"(?:/\*+(?P<block>[^\n]*?)\*/|//+(?P<line>[^\n]*))"
+_REST_OF_CONDITION = r"(?:[)\s]*\|\|[^{;&]*?)?[)\s]*"
+_STATEMENTS = r"(?:\s*(?!(?:if|for|while|switch)\b)\w[^;{}]*;){0,3}?"
 # A comment in the guarded block of an early exit says what the case is.
 _GUARD = re.compile(
-    rf"(?:\)*\s*\|\|[^{{;&]*?)?\)*\s*\{{?\s*(?:(?:return\b[^;\n]*|goto \w+|break|continue);[ \t]*{_COMMENT}"
-    r"|(?:/\*+(?P<block_first>[^\n]*?)\*/|//+(?P<line_first>[^\n]*))\s*(?:return|goto|throw)\b)"
+    rf"{_REST_OF_CONDITION}\{{?\s*(?:(?:return\b[^;\n]*|goto \w+|break|continue);[ \t]*{_COMMENT}"
+    rf"|(?:/\*+(?P<block_first>[^\n]*?)\*/|//+(?P<line_first>[^\n]*)\n){_STATEMENTS}\s*(?:return|goto|throw)\b)"
 )
+_EXIT = re.compile(rf"{_REST_OF_CONDITION}(?:\{{{_STATEMENTS})?\s*(?:return|goto|throw)\b")
 
 
 def conditions_in(seeds: Mapping[int, Seed]) -> Iterator[Condition]:
@@ -38,6 +41,7 @@ def conditions_in(seeds: Mapping[int, Seed]) -> Iterator[Condition]:
             line=seed.line,
             text=text,
             remark=next(filter(None, guard.groups()), "").strip() if guard else "",
+            exits=bool(_EXIT.match(re.sub(_COMMENT, "", following))),
             reads_internals=not set(_VARIABLE.findall(text)) <= set(re.findall(r"\w+", seed.function.signature)),
             passes_on=_passes_on(source[max(begin - 400, 0) : begin].decode(errors="replace"), following),
             is_forbidden=bool(_FAILED_ASSERTION.match(following)),

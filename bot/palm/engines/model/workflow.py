@@ -91,7 +91,7 @@ class Workflow:
 
     def _missing(self, work: Work) -> set[int]:
         function = work.focus.function
-        lines = lines_of(function, self._assignment.coverable())
+        lines = set(filter(function.is_near_its_change, lines_of(function, self._assignment.coverable())))
         return lines if self._assignment.covered is None else lines - lines_of(function, self._covered)
 
     def _first_asks(self, work: Work) -> list[Ask]:

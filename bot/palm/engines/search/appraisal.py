@@ -11,6 +11,7 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Outcome, call_key, probe_path, same
 from palm.engines.search.plainness import is_legible
+from palm.engines.search.room import Room
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Datum, Kind, walk, with_argument
 from palm.engines.search.shapes.scalars import Integer
@@ -41,12 +42,15 @@ class Appraisal:
     """The first observation that it asserts on and that the base gives otherwise."""
     on_base: str
     """Says what the base gives in place of the first value that differs, if that is short."""
+    room: str
+    """How an output buffer's size bears on the outcome."""
 
 
-def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> Appraisal:
+def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], room: Room) -> Appraisal:
     base = lab.runtime.run(calls, BASE).seen if lab.has_base else {}
     differing = [key for key in keys if key in base and not same(base[key], outcome.seen[key])]
     afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
+    shows_a_change = _shows_a_change(lab, calls, outcome, keys)
     oddness = (
         lab.plainness.oddness(calls)
         + 2 * any(follows_links(lab, key) for key in keys)
@@ -57,16 +61,19 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + 2 * any(not _only_looks(operation) for operation in afterwards)
         + 2 * _has_a_stray_character(lab, calls, outcome)
         + _unnamed_flags(lab, calls)
+        + 2 * _takes_a_computed_object(lab, calls)
+        + 2 * (_asks_again(calls, outcome) and not shows_a_change)
     )
     return Appraisal(
         oddness,
         3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls) + _passes_an_alias(lab, calls, outcome))
         + 3 * _carries_on_after_an_error(lab, calls, outcome),
         _is_contrived(lab, calls, outcome),
-        _shows_a_change(lab, calls, outcome, keys),
+        shows_a_change,
         _telling_makers(lab, calls, outcome),
         next(iter(differing), ""),
         next(filter(None, (_shown(lab, calls, key, base[key], outcome.seen[key]) for key in differing)), ""),
+        room.words,
     )
 
 
@@ -74,6 +81,19 @@ def _only_looks(operation: Operation) -> bool:
     """A person checks a call's effect with a getter or by printing, and not with one more action."""
     changes = any(part.core.kind == Kind.OBJECT and part.core.high for part in operation.domain.parts)
     return not changes or has_word(operation.name, LOOKS_UP)
+
+
+def _takes_a_computed_object(lab: Laboratory, calls: Calls) -> bool:
+    """What several objects give cannot be pictured, unless it goes back to one of them."""
+    sources = [{slot for _, _, slot in lab.catalog.objects_in(calls, index)} for index in range(len(calls))]
+    return any(len(sources[slot]) > 1 and sources[slot].isdisjoint(sources[-1]) for slot in sources[-1])
+
+
+def _asks_again(calls: Calls, outcome: Outcome) -> bool:
+    """The same answer a second time shows only how the code caches."""
+    last = len(calls) - 1
+    answers = [outcome.seen.get(call_key(index, 0)) for index in (last - 1, last)]
+    return last > 0 and calls[-1] == calls[-2] and answers[0] is not None and same(*answers)
 
 
 def _unnamed_flags(lab: Laboratory, calls: Calls) -> int:

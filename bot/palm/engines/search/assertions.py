@@ -1,7 +1,8 @@
 """Choose the few observations that a test asserts on."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence, Set
 
 from palm.engines.search import roles
 from palm.engines.search.laboratory import Laboratory
@@ -22,16 +23,23 @@ _LONGEST_MESSAGE = 40
 _ERRORS = vocabulary("error err fail failed failure")
 _MESSAGES = vocabulary("error message what")
 _PUTS_IN = vocabulary("add append insert push put replace set")
+_CAPACITY = re.compile(r"\b(?:capacity|allocated|reserved|buffer size)$")
+_ALLOCATES = roles.CREATES | roles.INITIALISES | vocabulary("reserve grow shrink resize capacity constructor")
 _CODES = frozenset({"type", "kind", "flags", "tag", "magic"})
 LOOKS_UP = roles.READS | vocabulary("find lookup contains query first last next previous")
 
 
 def choose_assertions(
-    lab: Laboratory, calls: Calls, act: int, steady: Mapping[str, Datum], witnesses: Mapping[int, Sequence[str]]
+    lab: Laboratory,
+    calls: Calls,
+    act: int,
+    steady: Mapping[str, Datum],
+    witnesses: Mapping[int, Sequence[str]],
+    asked_for: Set[int],
 ) -> tuple[str, ...]:
     """What the last call gave, what it did to its objects, and whatever else it takes to notice the seeded faults.
 
-    Empty where that would say nothing.
+    Empty where that would say nothing. Only the faults that are `asked_for` justify a check beside the point.
     """
     last = len(calls) - 1
     if call_key(last, "x") not in steady:
@@ -67,13 +75,30 @@ def choose_assertions(
         key for key in usable if ranks[key] <= best + _RANK_RANGE and (best > 2 or not follows_links(lab, key))
     }
     for _ in range(_MOST_FOR_FAULTS):
-        missed = [keys for keys in witnesses.values() if keys and set(keys).isdisjoint(chosen)]
+        missed = [
+            [key for key in keys if fault in asked_for or not _is_beside_the_point(lab, key, usable, chosen)]
+            for fault, keys in witnesses.items()
+            if set(keys).isdisjoint(chosen)
+        ]
         helpful = {key: sum(key in keys for keys in missed) for keys in missed for key in keys if key in presentable}
         if not helpful:
             break
         chosen.append(min(helpful, key=lambda key: (ranks[key] - 2 * min(helpful[key], 3), key)))
     said = [key for key in chosen if not (usable[key] == UNNAMED and _is_identity(lab, calls, key))]
     return tuple(key for key in usable if key in chosen) if said or witnesses else ()
+
+
+def _is_beside_the_point(lab: Laboratory, key: str, usable: Mapping[str, Datum], chosen: Sequence[str]) -> bool:
+    """An object's printed form says all that a reader wants to know of it."""
+    if not key.startswith("p") or key not in usable:
+        return False
+    if _reads_a_capacity(lab, key):
+        return True
+    views = (probe_path(one) for one in chosen if one.startswith("p"))
+    return any(
+        slot == probe_path(key)[0] and has_word(lab.catalog.operations[observers[-1]].name, roles.PRINTS)
+        for slot, observers in views
+    )
 
 
 def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
@@ -118,6 +143,11 @@ def reports_an_error(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum])
 
 def _reads_a_message(lab: Laboratory, key: str) -> bool:
     return has_word(lab.catalog.operations[probe_path(key)[1][-1]].name, _MESSAGES)
+
+
+def _reads_a_capacity(lab: Laboratory, key: str) -> bool:
+    """How much an object has allocated is its own business."""
+    return bool(_CAPACITY.search(" ".join(words_of(lab.catalog.operations[probe_path(key)[1][-1]].name))))
 
 
 def _is_taken_from_the_input(calls: Calls, value: bytes) -> bool:
@@ -188,22 +218,24 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         return []
     before = lab.runtime.run(calls[:-1]).seen if last else {}
     touched = {slot for _, domain, slot in lab.catalog.objects_in(calls, last) if domain.high}
+    operation = lab.catalog.operations[calls[last].operation]
     is_new = usable.get(call_key(last, 0), UNNAMED) == UNNAMED
     telling = [
         key
         for key in probes
         if (probe_path(key)[0] == last and is_new and (_is_set(usable[key]) or not _has_result(usable, last)))
         or (probe_path(key)[0] in touched and _has_changed(before, key, usable[key]))
+        if not _reads_a_capacity(lab, key) or has_word(operation.name, _ALLOCATES)
     ]
     # A call that refuses should be seen to leave things as they were.
-    operation = lab.catalog.operations[calls[last].operation]
-    if not telling and touched and not has_word(operation.name, LOOKS_UP):
+    if not telling and touched and not has_word(operation.name, LOOKS_UP | roles.PRINTS):
         first = operation.acts_on(calls[last]) if operation.changes_first else min(touched)
         unchanged = [key for key in probes if probe_path(key)[0] == first and not _reads_a_message(lab, key)]
+        unchanged = [key for key in unchanged if not _reads_a_capacity(lab, key)]
         best = sorted(unchanged, key=lambda key: (ranks[key], key))[:1]
         return [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]
     telling.sort(key=lambda key: (ranks[key], key))
-    if not telling or (isinstance(usable[telling[0]], bytes) and ranks[telling[0]] <= 1.5):
+    if not telling or (isinstance(usable[telling[0]], bytes) and ranks[telling[0]] < 2):
         return telling[:1]
     # Two getters that give one text are two names for one thing.
     texts = [usable[key] if isinstance(usable[key], bytes) else key for key in telling]

@@ -18,6 +18,12 @@ from palm.engines.search.words import has_word, unqualified
 _MOST_PAYLOADS = 3
 
 
+def _as_characters(type: Type, pointer: str) -> str:
+    stored = type.element.canonical if type.element else ""
+    cast = "static_cast" if stored == "void" else "reinterpret_cast"
+    return pointer if stored == "char" else f"{cast}<const char*>({pointer})"
+
+
 class CallbackShaper:
     def __init__(self, data: DataShaper) -> None:
         self._data = data
@@ -73,7 +79,7 @@ class CallbackShaper:
             place, following = f"{{{index}}}", parameters[index + 1 : index + 2]
             points_at_bytes = type.kind == "pointer" and type.element is not None and roles.is_byte(type.element)
             if points_at_bytes and following and "size_t" in following[0].spelling:
-                data = f'{place} ? static_cast<const char*>(static_cast<const void*>({place})) : ""'
+                data = f'{place} ? {_as_characters(type, place)} : ""'
                 payloads.append(Payload(f"std::string({data}, {{{index + 1}}})", (index, index + 1), "std::string"))
             elif isinstance(shape := self._data.readable(referent(type)), Text):
                 form = f'std::string({place} ? {place} : "")' if type.kind == "pointer" else f"std::string({place})"

@@ -7,7 +7,7 @@ from palm.domain.candidate import TOO_ODD, Candidate, Include
 from palm.domain.mutant import Faults
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.naming import name_tests, suite_name
+from palm.engines.search.naming import Naming, name_tests, suite_name
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import find_purposes
 from palm.engines.search.script import standard_includes
@@ -23,7 +23,9 @@ def write_candidates(
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
     purposes = find_purposes(specimens, faults)
     namesakes: Counter[tuple[str, str]] = Counter()
-    for specimen, purpose, names in zip(specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True):
+    for specimen, purpose, naming in zip(
+        specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
+    ):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
         printer.write_test()
         script = printer.script
@@ -33,7 +35,7 @@ def write_candidates(
         body, helpers = "\n".join(script.lines), declarations.helpers(needs)
         code = "\n".join([body, *helpers])
         mocks = [Include(spelling=framework.mock_header, system=True)] if "MOCK_METHOD" in code else []
-        suite = suite_name(specimen.function)
+        suite, names = suite_name(specimen.function), naming.names
         number = namesakes[suite, names[0].lower()] = namesakes[suite, names[0].lower()] + 1
         candidate = Candidate(
             function=specimen.function.id,
@@ -45,16 +47,17 @@ def write_candidates(
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
             helpers=tuple(helpers),
             comment=f"Pins new behaviour: {old}." if (old := specimen.appraisal.on_base) else purpose.comment,
-            oddness=_oddness(specimen, is_namesake=number > 1, has_own_name=number <= len(names)),
+            oddness=_oddness(specimen, naming, number),
             catches=tuple(sorted(specimen.caught)),
         )
         candidates.append(candidate)
     return candidates
 
 
-def _oddness(specimen: Specimen, *, is_namesake: bool, has_own_name: bool) -> int:
-    """A test that a reader cannot tell from another, or that is contrived, has to earn its place on changed lines."""
-    if not is_namesake and not specimen.appraisal.is_contrived:
+def _oddness(specimen: Specimen, naming: Naming, number: int) -> int:
+    """A test that is contrived, unexplained or a namesake has to earn its place on changed lines."""
+    has_own_name = number <= len(naming.names)
+    if number == 1 and naming.is_explained and not specimen.appraisal.is_contrived:
         return specimen.oddness
     # Where it calls the function itself, its longer name shows what sets it apart.
     is_told_apart = has_own_name and specimen.is_direct and not specimen.appraisal.is_contrived

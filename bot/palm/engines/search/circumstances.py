@@ -15,12 +15,14 @@ from palm.engines.search.printing import product_noun
 from palm.engines.search.relations import relations_in
 from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
 from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.buffers import OutputBytes
+from palm.engines.search.shapes.callbacks import Callback
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.scalars import Truth
-from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text, has_keyword
 from palm.engines.search.simpler_values import plainest
 from palm.engines.search.spoken_outcomes import short_name
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
@@ -30,6 +32,7 @@ _FILLER_LETTERS = re.compile(r" is [a-z]{1,2}$")
 ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|comma|space|underscore)")
 _COUNTS = re.compile(r" has (?:one|\d+) (?:key|item)s?$")
 _LISTS_MARKS = re.compile(r" has .* and ")
+_WRAPS = vocabulary("encode wrap from of")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
 
 
@@ -39,6 +42,8 @@ class Circumstances:
 
     nulls: list[str]
     relations: list[str]
+    keywords: list[str]
+    """Words in a text that say what is asked of the call."""
     unusual: list[str]
     """What shrinking could not make plain, and so has to be as it is."""
     steps: list[str]
@@ -67,10 +72,14 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     spelled = {words.partition(" is ")[0]: words for words in last if len(words.partition(" is ")[2].split()) > 2}
     own = [spelled.get(found[1], words) if (found := ONE_MARK.fullmatch(words)) else words for words in own]
     unusual = sorted(dict.fromkeys([*own, *empty, *others, *earlier]), key=lambda words: bool(_COUNTS.search(words)))
-    exact = [*map(_without_filler, last), *(words for words in before if _without_filler(words) == words)]
+    exact = [*map(_without_filler, last), *(words for words in before if not _is_filler(words))]
     relations = list(relations_in(catalog, specimen))
     kinds = [] if has_word(operation.name, roles.PARSES) else list(_objects(catalog, specimen, every=True))
-    return Circumstances(nulls, relations, unusual, _steps(catalog, specimen), _overload(operation), exact, kinds)
+    texts = (text for one in specimen.calls for text in one.arguments if isinstance(text, bytes) and has_keyword(text))
+    endings = tuple(map(describe_text, texts))
+    keywords = [words for words in unusual if words.endswith(endings)]
+    steps = _steps(catalog, specimen)
+    return Circumstances(nulls, relations, keywords, unusual, steps, _overload(operation), exact, kinds)
 
 
 def _without_filler(words: str) -> str:
@@ -78,16 +87,20 @@ def _without_filler(words: str) -> str:
     return f"{start} plain text" if last.encode() in PLAIN_WORDS and start.endswith(" is") else words
 
 
+def _is_filler(words: str) -> bool:
+    return _without_filler(words) != words or bool(_FILLER_LETTERS.search(words))
+
+
 def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[str], list[str]]:
-    """Those of the last call and of the objects that were parsed for it, and those of the other calls."""
+    """Those of the last call and of the objects that were made from one value for it, and those of the other calls."""
 
     calls, last = specimen.calls, len(specimen.calls) - 1
     members = catalog.operations[calls[last].operation].members.items
-    # A text that is parsed goes by the name that the last call has for the object.
+    # The one value that an object is made from goes by the name that the last call has for the object.
     labels = {
         slot: members[position[0]].name
         for position, _, slot in catalog.objects_in(calls, last)
-        if is_parser(catalog.operations[calls[slot].operation]) and members[position[0]].name != "this"
+        if _is_made_from_one_value(catalog.operations[calls[slot].operation]) and members[position[0]].name != "this"
     }
 
     def ranked(slots: Iterable[int]) -> list[str]:
@@ -104,6 +117,11 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
 
     earlier = ranked(slot for slot in range(last) if slot not in labels)
     return ranked([last, *labels]), [words for words in earlier if exact or not _FILLER_LETTERS.search(words)]
+
+
+def _is_made_from_one_value(maker: Operation) -> bool:
+    kinds = [part.core.kind for part in maker.domain.parts]
+    return is_parser(maker) or (has_word(maker.name, _WRAPS) and len(kinds) == 1 and not maker.takes_objects)
 
 
 def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[str]:
@@ -168,8 +186,12 @@ def _inputs(operation: Operation, call: Call, alias: str | None, *, exact: bool)
     for (name, shape), domain, value in zip(named, operation.domain.parts, call.arguments, strict=True):
         if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and (not value or value == 1)):
             continue
+        # Whether a buffer's size matters is found by experiment.
+        if isinstance(without_null(shape), OutputBytes) or (domain.kind == Kind.FLAGS and not value and not exact):
+            continue
         if described := (exact and shape.spell_out(value)) or _course(domain, value) or shape.describe(value):
-            label = "file" if isinstance(without_null(shape), OpenFile | Path) else name if len(name) > 1 else "input"
+            unnamed = "callback" if isinstance(without_null(shape), Callback) else "input"
+            label = "file" if isinstance(without_null(shape), OpenFile | Path) else name if len(name) > 1 else unnamed
             label = "" if isinstance(operation, Setup) and isinstance(shape, Struct) else label
             surprise = abs(_cost(domain, value) - _cost(domain, plainest(domain)))
             yield surprise + 2 * (domain.kind == Kind.NAMED and value != plainest(domain)), f"{label} {described}"

@@ -33,11 +33,13 @@ from palm.engines.search.shapes.scalars import (
     integer_domain,
 )
 from palm.engines.search.shapes.texts import BYTES, TEXT, CharacterArray, CString, String
-from palm.engines.search.words import has_word, unqualified
+from palm.engines.search.words import has_word, unqualified, vocabulary
 
 ROWS = {"std::vector", "std::list", "std::deque", "std::set", "std::multiset", "std::unordered_set"}
 MAPS = {"std::map", "std::multimap", "std::unordered_map"}
 SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
+_QUOTES = vocabulary("quote")
+_MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
 _LONGEST_ARRAY = 64
 _MOST_GETTERS = 4
 _DEEPEST_NESTING = 5
@@ -80,8 +82,9 @@ class DataShaper:
             # A stored `false` looks like a value that was never stored. An option is best left off.
             preferred = (1, 0) if name in ("v", "val", "value") else (0, 1)
             return Truth(type, domain=Domain(Kind.NAMED, 0, 1, (0, 1), preferred=preferred))
-        if type.canonical == "char":
-            return Character(type, domain=Domain(Kind.INTEGER, 0, 127, preferred=tuple(b"abcx1, ")))
+        if type.canonical == "char" or (type.canonical == "unsigned char" and has_word(name, _MARKS)):
+            marks = b"\"'" if has_word(name, _QUOTES) else b",;" if has_word(name, _MARKS) else b""
+            return Character(type, domain=Domain(Kind.INTEGER, 0, 127, preferred=tuple(marks + b"abcx1, ")))
         if type.kind in ("integer", "char") and type.bits <= 64:
             return self._integer(type, name, constants, flags=flags)
         if type.kind == "enum":

@@ -12,6 +12,7 @@ from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome
+from palm.engines.search.room import find_room
 from palm.engines.search.runtime import Entry, EntryKind
 from palm.engines.search.sequence import Calls
 from palm.engines.search.words import unqualified
@@ -44,6 +45,14 @@ class Distiller:
         self._forbidden = {condition.number for condition in faults.conditions if condition.is_forbidden}
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
         self._easily_called = {operation.callable.id for operation in plain if operation.callable}
+        functions = {place.function.id: place.function for place in laboratory.places.values()}
+        self._asked_for = {
+            mutant.number
+            for mutant in faults.mutants
+            if (function := functions.get(mutant.function)) is None
+            or not function.changed_lines
+            or mutant.line in function.changed_lines
+        }
         self._edges: set[int] = set()
         self._caught: set[int] = set()
 
@@ -103,14 +112,15 @@ class Distiller:
             return None
         if any(not self._forbidden.isdisjoint(decisions) for decisions in outcome.decisions):
             return None
-        steady = lab.steady(calls, outcome)
+        room = find_room(lab, calls, outcome)
+        steady = {key: value for key, value in lab.steady(calls, outcome).items() if key != room.half_written}
         untried = [mutant for mutant in outcome.mutants_reached if mutant not in self._caught]
         witnesses = {
             mutant: [key for key in keys if key in steady]
             for mutant, keys in lab.runtime.catches(calls, untried).items()
             if not keys or any(key in steady for key in keys)
         }
-        keys = choose_assertions(lab, calls, outcome.acting_call, steady, witnesses)
+        keys = choose_assertions(lab, calls, outcome.acting_call, steady, witnesses, self._asked_for)
         if not keys:
             return None
         caught = frozenset(mutant for mutant, own in witnesses.items() if not own or not set(own).isdisjoint(keys))
@@ -126,7 +136,7 @@ class Distiller:
         if function.cause == "requested" and called:
             entered = (lab.places[edge].function for edge in outcome.edges[-1])
             function = next((one for one in entered if one.id == called.id), function)
-        appraisal = appraise(lab, calls, outcome, keys)
+        appraisal = appraise(lab, calls, outcome, keys, room)
         is_direct = bool(called and unqualified(called.name) == unqualified(function.name))
         is_detour = not is_direct and function.id in self._easily_called
         return Specimen(
@@ -169,11 +179,14 @@ def _with_relative_oddness(specimens: list[Specimen]) -> list[Specimen]:
 
 
 def _without_redundant(specimens: list[Specimen]) -> list[Specimen]:
-    """Each catches faults that none before it did, so only those that catch none can have become needless."""
-    takers = Counter(edge for specimen in specimens for edge in specimen.edges)
+    """Each catches faults that none before it did, so only those that catch none can have become needless.
+
+    Misuse makes nothing needless.
+    """
+    takers = Counter(edge for specimen in specimens if not specimen.appraisal.misuse for edge in specimen.edges)
     kept = []
     for specimen in specimens:
-        if specimen.caught or any(takers[edge] == 1 for edge in specimen.edges):
+        if specimen.caught or specimen.appraisal.misuse or any(takers[edge] == 1 for edge in specimen.edges):
             kept.append(specimen)
         else:
             takers.subtract(specimen.edges)

@@ -12,6 +12,7 @@ from palm.engines.search.operations import Setup
 from palm.engines.search.outcome import Fault, Outcome, probe_path, same
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, walk, with_argument
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 CRASHES = {
     Fault.BAD_READ: "reads outside its memory",
@@ -193,8 +194,17 @@ def _is_beyond_doubt(lab: Laboratory, incident: Incident) -> bool:
         and not any(_may_have_gone_stale(lab, call.operation) for call in incident.calls[:-1])
         and has_data
         and not is_scripted
+        and not (incident.base_fails and _would_be_known(lab, incident.calls))
         and not any(_may_break_a_precondition(domain, value) for _, domain, value in nodes)
     )
+
+
+def _would_be_known(lab: Laboratory, calls: Calls) -> bool:
+    """Old code that fails on any text, or through a special form of a call, asks for more than its types say."""
+    data = [
+        value for _, domain, value in lab.plainness.nodes(calls) if domain.kind in (Kind.TEXT, Kind.BYTES) and value
+    ]
+    return (bool(data) and all(value in PLAIN_WORDS for value in data)) or lab.plainness.is_variant(calls[-1].operation)
 
 
 def _may_have_gone_stale(lab: Laboratory, index: int) -> bool:

@@ -8,6 +8,7 @@ from palm.domain.api import Type
 _ESCAPES = {7: r"\a", 8: r"\b", 9: r"\t", 10: r"\n", 12: r"\f", 13: r"\r", 0x5C: "\\\\"}
 _SUFFIXES = {"int": "", "unsigned int": "u", "long": "L", "unsigned long": "UL", "long long": "LL"}
 _SHORTEST_RUN = 12
+_MOST_ERROR_CODES = 256
 
 
 def integer_literal(value: int, type: Type, *, typed: bool = False, compared: bool = False) -> str:
@@ -16,6 +17,8 @@ def integer_literal(value: int, type: Type, *, typed: bool = False, compared: bo
         value %= 1 << (type.bits or 64)
     if type.bits >= 32 and value in _limits(type):
         return f"std::numeric_limits<{type.spelling}>::{'min' if value < 0 else 'max'}()"
+    if (code := as_signed(value, type)) != value:
+        return f"static_cast<{type.spelling}>({code})"
     looks_like_bits = not type.signed and value > 0xFFFFF and value % 1000 != 0
     digits = hex(value) if looks_like_bits else str(value)
     if typed:
@@ -25,6 +28,15 @@ def integer_literal(value: int, type: Type, *, typed: bool = False, compared: bo
         return f"static_cast<{type.spelling}>({digits})" if " " in type.spelling else f"{type.spelling}{{{digits}}}"
     unsigned = not type.signed and type.bits >= 32 and (compared or value >= 1 << 31)
     return digits + ("u" if unsigned else "")
+
+
+def as_signed(value: int, type: Type) -> int:
+    """A size just below the largest is a negative error code, and is the same only as such on another platform."""
+    whole = 1 << (type.bits or 64)
+    unsigned = value if type.signed else value % whole
+    return (
+        unsigned - whole if "size_t" in type.spelling and whole - _MOST_ERROR_CODES < unsigned < whole - 1 else unsigned
+    )
 
 
 def _limits(type: Type) -> tuple[int, ...]:

@@ -2,12 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from palm.domain.function import Function
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.circumstances import ONE_MARK, Circumstances, circumstances_of
 from palm.engines.search.distilling import Specimen
+from palm.engines.search.outcome import call_key
+from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
+from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, spoken_name
 from palm.engines.search.words import camel_case, words_of
 
@@ -23,8 +27,15 @@ def suite_name(function: Function) -> str:
     return "".join(filter(str.isalnum, joined.encode("ascii", "ignore").decode())) + "Test"
 
 
-def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequence[Purpose]) -> list[tuple[str, ...]]:
-    """For each, its best name, and then longer ones for where a delivered test has that already."""
+@dataclass(frozen=True)
+class Naming:
+    names: tuple[str, ...]
+    """The best one, and then longer ones for where a delivered test has that already."""
+    is_explained: bool
+    """False where a caller refuses for no reason that could be put into words, or is given illegible bytes."""
+
+
+def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequence[Purpose]) -> list[Naming]:
     circumstances = [circumstances_of(catalog, specimen) for specimen in specimens]
     outcomes = [speak_outcome(catalog, specimen) for specimen in specimens]
     # What holds for tests with different outcomes cannot be the reason for either.
@@ -33,25 +44,45 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         for words in own.unusual:
             ends[specimen.calls[-1].operation, words][outcome] += 1
 
-    def names(specimen: Specimen, own: Circumstances, outcome: str, purpose: Purpose) -> tuple[str, ...]:
+    def names(specimen: Specimen, own: Circumstances, outcome: str, purpose: Purpose) -> Naming:
+        refuses = is_refusal(outcome) or _gives_only_a_status(catalog, specimen)
         telling = [words for words in own.unusual if len(ends[specimen.calls[-1].operation, words]) == 1]
         is_understood = specimen.is_direct or purpose.names_a_limit or _is_about_an_argument(catalog, specimen, purpose)
         condition = purpose.words if is_understood else ""
-        cause = "" if " is not " in condition and not is_refusal(outcome) else condition
+        cause = "" if " is not " in condition and not refuses else condition
         # Where a call goes ahead, a null is only an option that the test leaves out.
-        nulls = own.nulls if specimen.is_direct or is_refusal(outcome) else []
-        relations = [words for words in own.relations if not (words.endswith("present") and is_refusal(outcome))]
+        nulls = own.nulls if specimen.is_direct or refuses else []
+        relations = [words for words in own.relations if not (words.endswith("present") and refuses)]
         # A remark in a helper is in the helper's terms, so the inputs come first there.
         early = telling[: int(not specimen.is_direct)]
-        cases = [*nulls, cause, *relations[:1], *early, purpose.remark, *telling[len(early) :]]
+        cases = [*nulls, specimen.appraisal.room, cause, *relations[:1]]
+        # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
+        if refuses and not _texts_of(specimen):
+            cases += [purpose.remark, purpose.reason_to_leave]
+        is_explained = not refuses or any(cases) or specimen.is_direct or bool(_texts_of(specimen))
+        is_explained &= specimen.is_direct or all(map(is_legible, _texts_of(specimen)))
+        cases += [*own.keywords, *early, purpose.remark, *telling[len(early) :]]
         if not any(cases) and not own.steps:
             # One mark that other outcomes share is a false reason, where the whole text is at least a true one.
             whole = [words for words in own.unusual if not ONE_MARK.fullmatch(words)]
             cases = [condition, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
-        spoken = dict.fromkeys(map(camel_case, _sentences(outcome, [case for case in cases if case], own)))
-        return tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
+        spoken = dict.fromkeys(map(camel_case, _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own)))
+        fitting = tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
+        return Naming(fitting[:_MOST_NAMES], is_explained)
 
-    return [names(*one)[:_MOST_NAMES] for one in zip(specimens, circumstances, outcomes, purposes, strict=True)]
+    return [names(*one) for one in zip(specimens, circumstances, outcomes, purposes, strict=True)]
+
+
+def _texts_of(specimen: Specimen) -> list[bytes]:
+    return [value for value in specimen.calls[-1].arguments if isinstance(value, bytes)]
+
+
+def _gives_only_a_status(catalog: Catalog, specimen: Specimen) -> bool:
+    """A call that is there to change an object, leaves it as it was and answers a number other than zero."""
+    operation = catalog.operations[specimen.calls[-1].operation]
+    status = specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0))
+    is_unchanged = any(key.startswith("p") for key in specimen.keys) and not specimen.appraisal.shows_a_change
+    return isinstance(operation.result.shape, Integer) and bool(status) and is_unchanged
 
 
 def _is_about_an_argument(catalog: Catalog, specimen: Specimen, purpose: Purpose) -> bool:

@@ -32,6 +32,7 @@ from palm.engines.search.words import has_word, unqualified, words_of
 
 VOID = Type(kind="void", spelling="void", canonical="void")
 _INTERNAL_ODDNESS = 3
+_GETTERS_OF_A_HANDLE = 3
 _SAYS_INTERNAL = re.compile(r"\A\W*internal\W*\Z|[@\\]internal\b|\binternal use only\b", re.IGNORECASE)
 
 
@@ -254,8 +255,17 @@ class OperationBuilder:
                 unqualified(record.name), members, result, needs=self.declarations.for_name(record.name)
             )
 
+    def _is_read_through_getters(self, record: Record) -> bool:
+        """Such a struct shows its fields only so that its users can allocate it."""
+        if record.name not in self.objects.initialised:
+            return False
+        getters = (one for one in self._api.callables if len(one.parameters) == 1 and "get" in words_of(one.name))
+        targets = (one.parameters[0].type.element for one in getters)
+        return sum(target is not None and target.canonical == record.name for target in targets) >= _GETTERS_OF_A_HANDLE
+
     def _field_reads(self, record: Record) -> Iterator[Operation]:
-        for declared in record.fields if record.complete and not record.is_union else ():
+        is_open = record.complete and not record.is_union and not self._is_read_through_getters(record)
+        for declared in record.fields if is_open else ():
             if declared.access != "public" or declared.said_private or declared.name[:1] in ("", "_"):
                 continue
             result = shape_result(declared.type, self.shaper.data, self.objects, borrowed=True)
@@ -285,6 +295,7 @@ def _is_ambiguous(operation: Operation) -> bool:
     )
     writes = [shape for shape in shapes if isinstance(shape, OutputBytes)]
     has_other_input = any(shape.type.element and shape.type.element.const for shape in shapes)
+    has_other_input |= operation.takes_objects and has_word(operation.name, roles.PRINTS)
     return (measured_text and len(shapes) <= 3) or (len(writes) == 1 and not has_other_input)
 
 

@@ -11,9 +11,11 @@ from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
-from palm.engines.search.words import has_word
+from palm.engines.search.words import has_word, words_of
 
 EMPTY_PAIRS = (b'""', b"''", b"??")
+HOLLOW = re.compile(rb'(?<=<!--)(?=-->)|(?<=CDATA\[)(?=\])|(?<=/)(?=["/])|(?<=\b0[xX])(?![0-9a-fA-F])')
+"""A place where a person would have put something: an empty comment or path segment, or a prefix with no number."""
 PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
 _UNFINISHED = 3.0
 _MISFIT = 150.0
@@ -34,6 +36,7 @@ _NULL = 45.0
 _NULL_OBJECT = 75.0
 """More than the call that makes an object, so that a null stays only where it matters."""
 _REPETITION = 4.0
+_NAMESAKE = 1.0
 _LARGE_NUMBER = 100_000
 
 
@@ -41,8 +44,18 @@ def letter_at(position: int) -> int:
     return ord("a") + position % 26
 
 
-def _character_cost(byte: int, position: int) -> float:
-    if byte == letter_at(position):
+def plain_letters(text: bytes) -> bytes:
+    """For each place the letter that reads best there, so that `{"a":2,"b":3}` does."""
+    letters = bytearray(b"a" * len(text))
+    names = 0
+    for word in re.finditer(rb"[A-Za-z]+", text):
+        letters[word.start() : word.end()] = (letter_at(names + place) for place in range(len(word[0])))
+        names += len(word[0]) == 1
+    return bytes(letters)
+
+
+def _character_cost(byte: int, plain: int) -> float:
+    if byte == plain:
         return 0.0
     if 97 <= byte <= 122:
         return 0.2 + (byte - 97) / 200
@@ -59,14 +72,15 @@ def _text_cost(text: bytes, prefers_empty: bool) -> float:
         return PLAIN_WORDS.index(text) / 10
     if not text:
         return 0.0 if prefers_empty else _UNFINISHED + 2
-    characters = sum(_character_cost(byte, position) for position, byte in enumerate(text))
+    characters = sum(map(_character_cost, text, plain_letters(text)))
     # In a long text, one letter repeated reads better than the alphabet, since it is written as a count.
     if len(text) >= 12 and len(set(text[1:-1])) == 1:
-        characters = min(characters, sum(_character_cost(byte, 0) for byte in {*text}) - 0.4)
+        characters = min(characters, sum(_character_cost(byte, letter_at(0)) for byte in {*text}) - 0.4)
     # The shortest text is seldom the most natural: `2.5` reads better than `2.`, and `{"a":2}` than `{"":2}`.
     trails_off = 32 <= text[-1] < 127 and not text[-1:].isalnum() and text[-1:] not in b"]})>\"';"
     # A text that is cut short as well as wrong has two faults, and a reader cannot tell which one is meant.
     unfinished = trails_off + sum(map(text.count, EMPTY_PAIRS)) + len(missing_closers(text))
+    unfinished += len(HOLLOW.findall(text))
     numbers = re.findall(rb"\b\d+\b", text)
     return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * unfinished + (len(numbers) - len(set(numbers))) / 2
 
@@ -140,6 +154,7 @@ class Plainness:
         values += [call for call in calls if not call.arguments]
         repetitions = len(values) - len(set(values)) - self._likenesses(calls)
         whole = _REPETITION * repetitions + _MISFIT * self.misfits(calls) + self._derivation_cost(calls)
+        whole -= _NAMESAKE * self._named_as_made(calls)
         return sum(cost for cost, _ in parts) + whole
 
     def _likenesses(self, calls: Calls) -> int:
@@ -154,6 +169,15 @@ class Plainness:
             if is_repeatable(domain, value) and not _is_document(value)
         ]
         return len(given) - len(set(given))
+
+    def _named_as_made(self, calls: Calls) -> int:
+        """What `new_list()` makes is the natural argument for a parameter named `list`."""
+        operations = self._catalog.operations
+        members = operations[calls[-1].operation].members.items if calls else ()
+        given = self._catalog.objects_in(calls, len(calls) - 1) if members else ()
+        return sum(
+            words_of(operations[calls[slot].operation].name)[-1:] == [members[at[0]].name] for at, _, slot in given
+        )
 
     def _derivation_cost(self, calls: Calls) -> float:
         taken = [[slot for _, _, slot in self._catalog.objects_in(calls, index)] for index in range(len(calls))]
@@ -198,6 +222,10 @@ class Plainness:
         count = sum(self._catalog.operations[call.operation].oddness for call in calls)
         count += sum(
             not is_legible(value) for _, domain, value in self.nodes(calls) if domain.kind == Kind.TEXT and value
+        )
+        count += any(
+            domain.kind == Kind.TEXT and value and HOLLOW.search(value) is not None
+            for _, domain, value in self.nodes(calls)
         )
         return count + self.has_extreme_numbers(calls) + max(0, len(calls) - _ORDINARY_LENGTH + 1) // 2
 

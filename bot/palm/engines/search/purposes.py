@@ -13,7 +13,9 @@ from palm.engines.search.words import words_of
 _LONGEST_CODE = 80
 _ORDERING = re.compile(r" [<>]=? ")
 _NAMED_LIMIT = re.compile(r"\b(?:[A-Z\d]+_)*(?:MIN|MAX|LIMIT)(?:_[A-Z\d]+)*\b(?! ?\()")
-_BARE_TEST = re.compile(r"[(!* ]*\w+( [!=]= (NULL|nullptr|0))?[) ]*")
+_BARE_TEST = re.compile(r"[(!* ]*\w+(?:(?:->|\.)\w+| (?:&&|\|\|) \w+)*( [!=]= (NULL|nullptr|0))?[) ]*")
+_STEP = re.compile(r"[(! ]*[\w:]+ ?\((?:[^,]*,){2}.*")
+"""A call with several arguments is a piece of the work, and no property of the input."""
 _FAILED_CALL = re.compile(r"![( ]*(?:\w+::)*([A-Za-z]\w*) ?\([^=<>]*")
 _STEPS = {"to": "conversion fails", "convert": "conversion fails", "parse": "parsing fails", "read": "reading fails"}
 _PLAIN_REMARK = re.compile(r"(?:[A-Za-z]+[ -]){1,6}[A-Za-z]+\.?")
@@ -29,6 +31,8 @@ class Purpose:
     comment: str = ""
     names_a_limit: bool = False
     """Such words are understood wherever in the library the condition stands."""
+    reason_to_leave: str = ""
+    """The condition of the early exit that it takes, in the function's own terms."""
 
 
 def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose]:
@@ -52,7 +56,9 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
             return Purpose(comment=code and _quoting("Fails if the limit moves in", code))
         # Of those that are equally rare, the first is the cause and the others follow from it.
         rarest = min(decisive, key=lambda one: count[one])
-        return _describe(known[abs(rarest)], holds=rarest > 0, is_helper=not specimen.is_direct)
+        exits = [one for one in decisive if one > 0 and known[one].exits]
+        cause = exits[-1] if exits and not specimen.appraisal.shows_a_change else rarest
+        return _describe(known[abs(cause)], holds=cause > 0, is_helper=not specimen.is_direct)
 
     return [purpose(specimen, decisions) for specimen, decisions in zip(specimens, taken, strict=True)]
 
@@ -83,16 +89,18 @@ def _quoting(lead: str, code: str, ending: str = "") -> str:
 
 
 def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
-    says_little = (condition.reads_internals or is_helper) and _BARE_TEST.fullmatch(condition.text)
-    comment = "" if says_little else _covering(condition, holds)
+    is_bare = (condition.reads_internals or is_helper) and _BARE_TEST.fullmatch(condition.text)
+    comment = "" if is_bare or _STEP.fullmatch(condition.text) else _covering(condition, holds)
     words = as_words(condition.text, holds)
+    leaves = holds and condition.exits and not words.endswith((" set", " zero"))
+    reason = re.sub(r" is null$", " is missing", words) if leaves else ""
     names_a_limit = bool(_ORDERING.search(condition.text) and _NAMED_LIMIT.search(condition.text))
     words = "" if condition.reads_internals and not words.endswith(" empty") and not names_a_limit else words
     # A helper's flag is set by its caller, and not by the test.
     words = "" if is_helper and words.endswith(" set") else words
     has_remark = holds and _PLAIN_REMARK.fullmatch(condition.remark)
     remark = condition.remark.replace("-", " ") if has_remark else _failed_step(condition, holds)
-    return Purpose(words, remark, comment, names_a_limit)
+    return Purpose(words, remark, comment, names_a_limit, reason)
 
 
 def _covering(condition: Condition, holds: bool) -> str:

@@ -54,7 +54,12 @@ def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     members = catalog.operations[calls[-1].operation].members.items
     given = {members[place[0]].name: calls[slot] for place, _, slot in catalog.objects_in(calls, len(calls) - 1)}
     makers = [catalog.operations[call.operation] for call in given.values()]
-    if len(calls) != 3 or len(given) != 2:
+    operation = catalog.operations[calls[-1].operation]
+    if (
+        len(calls) != 3
+        or len(given) != 2
+        or not (operation.compares_objects or has_word(operation.name, roles.COMPARES))
+    ):
         return
     if any(maker.takes_objects for maker in makers):
         yield from (

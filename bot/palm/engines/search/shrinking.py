@@ -94,7 +94,7 @@ class Shrinker:
             product = self._catalog.operations[calls[index].operation].product
             for other in range(index) if product else ():
                 if rewired := self._rewired(calls, index, other):
-                    yield self._without(rewired, index)
+                    yield from (self._without(rewired, index), rewired)
 
     def _without(self, calls: Calls, removed: int) -> Calls:
         """Calls that need its product go too."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from palm.engines.search.plainness import EMPTY_PAIRS, PLAIN_REALS, letter_at, missing_closers
+from palm.engines.search.plainness import EMPTY_PAIRS, HOLLOW, PLAIN_REALS, letter_at, missing_closers, plain_letters
 from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
@@ -112,11 +112,14 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
     yield from (text + ending for ending in (b"5", b"b", b"a"))
     for pair in EMPTY_PAIRS:
         yield from (text.replace(pair, bytes([pair[0], letter, pair[1]]), 1) for letter in b"ab")
+    for filling in (b"a", b"2", b"0") if HOLLOW.search(text) else ():
+        yield from (HOLLOW.sub(filling, text, count=count) for count in (0, 1))
     for size in (16, 4) if len(text) > 16 else ():
         for start in range(0, len(text), size):
             yield text[:start] + b"a" * len(text[start : start + size]) + text[start + size :]
+    letters = plain_letters(text)
     for position, byte in enumerate(text[:_LONGEST_SPELLED_OUT]):
-        for other in dict.fromkeys((letter_at(position), *b"a231A ", 1)):
+        for other in dict.fromkeys((letters[position], *b"a231A ", 1)):
             if other != byte:
                 yield text[:position] + bytes([other]) + text[position + 1 :]
     # Names that have to match, such as a key that is set and then read, can only change together.

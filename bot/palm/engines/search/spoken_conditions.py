@@ -16,6 +16,7 @@ _RELATION = {"==": "is", "!=": "is not", "<": "is below", "<=": "is at most", ">
 _SIGN = {"<": "is negative", ">": "is positive", "<=": "is not positive", ">=": "is not negative"}
 _CONSTANT = re.compile(r"-?\d+|'\\?.'|NULL|nullptr|[A-Z][A-Z\d_]+")
 _ESCAPES = {"0": "\0", "n": "\n", "r": "\r", "t": "\t"}
+_LINK = re.compile(rf"({_NAME})->_?(next|prev|parent|child)_?")
 _PREDICATE = re.compile(r"(is|has|can)(.+)")
 
 
@@ -42,6 +43,8 @@ def as_words(text: str, holds: bool) -> str:
     if _CONSTANT.fullmatch(left):
         left, sign, right = right, _MIRRORED[sign], left
     sign = sign if holds else _OPPOSITE[sign]
+    if (link := _LINK.fullmatch(left)) and right in ("0", "NULL", "nullptr") and (owner := _operand(link[1])):
+        return f"{owner} has {'no' if sign == '==' else 'a'} {link[2]}"
     subject, other = _operand(left), _operand(right)
     if not subject or not other:
         return ""

@@ -11,10 +11,12 @@ from palm.engines.search.printing import product_noun
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
@@ -80,6 +82,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
         return action
+    if has_result and (consumed := _consumed(operation, specimen.calls[last].arguments, result)):
+        return f"{subject} {consumed}"
     if has_result and not is_object:
         return f"{subject} returns {_result(catalog, specimen, result)}"
     if has_result and operation.takes_objects and has_word(operation.name, FINDS):
@@ -93,6 +97,16 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if call_key(last, "o") in specimen.keys:
         return f"{subject} prints"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
+
+
+def _consumed(operation: Operation, arguments: tuple[Datum, ...], result: Datum) -> str:
+    """For a parser that is given a length, and answers how far it got."""
+    is_size = isinstance(operation.result.shape, Integer) and "size_t" in operation.result.type.spelling
+    given = zip(operation.members.items, arguments, strict=False)
+    inputs = [value for member, value in given if isinstance(without_null(member.shape), InputBytes) and value]
+    if not is_size or len(inputs) != 1 or not has_word(operation.name, _ADVANCES) or not 0 < result <= len(inputs[0]):
+        return ""
+    return "consumes all input" if result == len(inputs[0]) else "stops early"
 
 
 def _reads_a_number(catalog: Catalog, probe: str) -> bool:
@@ -123,6 +137,8 @@ def _result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     for member, domain, value in given:
         if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
             return "default"
+    if isinstance(result, bytes) and result and has_word(operation.name, roles.PRINTS) and operation.takes_objects:
+        return "text"
     if name := _given_as(catalog, specimen.calls, result):
         return f"the {name if len(name) > 2 else 'input'}"
     texts = [one for one in specimen.calls[-1].arguments if isinstance(one, bytes)]
@@ -130,6 +146,9 @@ def _result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
         return "end of input"
     if isinstance(result, bytes) and result and any(result in text for text in texts):
         return "rest of input" if any(text.endswith(result) for text in texts) else "part of input"
+    earlier = (one for call in specimen.calls[:-1] for one in call.arguments if one in PLAIN_WORDS)
+    if isinstance(result, bytes) and any(word in result for word in earlier):
+        return "text"
     return _as_value(operation.result.shape, result) or "expected value"
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from palm.domain.api import Constant, Type
-from palm.engines.search.literals import character_literal, integer_literal, real_literal
+from palm.engines.search.literals import as_signed, character_literal, integer_literal, real_literal
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum, Domain, Kind, real_of
 from palm.engines.search.shapes.base import Shape
@@ -110,11 +110,11 @@ class Integer(Scalar):
 
     def show(self, seen: Datum) -> str:
         named = " | ".join(constant.name for constant in self._named(seen))
-        return named or str(seen if self.type.signed else seen % (1 << (self.type.bits or 64)))
+        return named or str(as_signed(seen, self.type))
 
     def describe(self, value: Datum) -> str:
         named = " and ".join(unqualified(constant.name) for constant in self._named(value))
-        return f"is {named or spoken_number(value if self.type.signed else value % 2**64)}"
+        return f"is {named or spoken_number(as_signed(value, self.type))}"
 
 
 @dataclass

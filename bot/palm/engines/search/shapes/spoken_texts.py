@@ -10,6 +10,7 @@ PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 _MOST_SPELLED_TOKENS = 5
 _KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
 """Whole words are left in a shrunk text only where the code asks for them."""
+_EMPTY_VALUE = re.compile(rb'"([a-z]{2,12})" ?[:=] ?""')
 _PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
 _MARKUP = re.compile(
     rb"""(?P<declaration><\?.*?\?>)|(?P<comment><!--.*?-->)|(?P<cdata><!\[CDATA\[.*?\]\]>)|(?P<directive><![^<>]*>)
@@ -26,6 +27,10 @@ _OPENINGS = {
 }
 
 
+def has_keyword(text: bytes) -> bool:
+    return any(not {*pair} & {*PLAIN_WORDS} for pair in _KEYWORDS.findall(text))
+
+
 def describe_text(text: bytes) -> str:
     if not text:
         return "is empty"
@@ -34,7 +39,8 @@ def describe_text(text: bytes) -> str:
     if text in (b"true", b"false", b"null"):
         return f"is text {text.decode()}"
     if keyword := next((pair for pair in _KEYWORDS.findall(text) if not {*pair} & {*PLAIN_WORDS}), None):
-        return f"has {b' '.join(keyword).decode()}"
+        empty = b"".join(b" with empty " + key for key in _EMPTY_VALUE.findall(text)[:1])
+        return f"has {(b' '.join(keyword) + empty).decode()}"
     if text.isalpha() and text.isupper():
         return "is upper case"
     if structure := describe_json(text) or _describe_markup(text):

@@ -1,0 +1,61 @@
+"""Find out by experiment whether the size of an output buffer is what a test is about."""
+
+from dataclasses import dataclass
+
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.literals import as_signed
+from palm.engines.search.outcome import Fault, Outcome, call_key, same
+from palm.engines.search.sequence import Calls, Datum, Kind, walk, with_argument
+from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.buffers import OutputBytes
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.scalars import Integer
+
+
+@dataclass(frozen=True)
+class Room:
+    words: str = ""
+    """They continue "when", and are empty where every buffer has room to spare."""
+    half_written: str = ""
+    """The key of a buffer that the call failed to fill. What it holds then is no promise."""
+
+
+def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
+    last = len(calls) - 1
+    operation = lab.catalog.operations[calls[last].operation]
+    result = call_key(last, 0)
+
+    def is_alike(first: Outcome, second: Outcome, keys: tuple[str, ...]) -> bool:
+        return first.fault == second.fault and all(same(first.seen.get(key), second.seen.get(key)) for key in keys)
+
+    for position, domain, size in walk(operation.domain, calls[last].arguments):
+        if domain.kind != Kind.INTEGER or size is None or position[0] >= len(operation.members.items):
+            continue
+        member = operation.members.items[position[0]]
+        if not isinstance(without_null(member.shape), OutputBytes):
+            continue
+        roomy, larger, smaller = (
+            lab.runtime.run(with_argument(calls, last, position, other), observe=False)
+            for other in (domain.high, min(size + 1, domain.high), max(size - 1, domain.low))
+        )
+        content = call_key(last, position[0] + 1)
+        if roomy.fault != Fault.NONE:
+            continue
+        if _is_error_code(operation.result.shape, roomy.seen.get(result)):
+            return Room(half_written=content)
+        if is_alike(outcome, roomy, (result, content)):
+            if not is_alike(smaller, roomy, (result, content)):
+                return Room(f"{member.name} is just large enough")
+            continue
+        fails = not is_alike(outcome, roomy, (result,)) and _is_failure(outcome.seen.get(result))
+        shortfall = "one byte short" if is_alike(larger, roomy, (result, content)) else "too small"
+        return Room(f"{member.name} is {shortfall}", content if fails else "")
+    return Room()
+
+
+def _is_error_code(shape: Shape | None, result: Datum) -> bool:
+    return isinstance(shape, Integer) and result is not None and as_signed(result, shape.type) < 0
+
+
+def _is_failure(result: Datum) -> bool:
+    return result is None or (isinstance(result, int) and not 0 < result < 2**31)
