@@ -45,6 +45,7 @@ def test_a_compiler_reads_every_literal_as_the_bytes_it_was_made_from(tmp_path):
         ({"dst": ROOM, "src": TEXT, "srcSize": INT, "dstCapacity": INT}, {2: 1, 3: 0}),
         ({"n": INT, "values": pointer(INT, const=True)}, {0: 1}),
         ({"first": TEXT, "last": TEXT}, {1: 0}),
+        ({"number": INT, "out": ROOM, "size": SIZE}, {2: 1}),
         ({"text": TEXT, "count": INT}, {}),
         ({"text": TEXT, "offset": SIZE}, {}),
         ({"text": TEXT, "bytes": pointer(SIZE)}, {}),
@@ -74,3 +75,12 @@ def test_simpler_values_stay_in_their_domain():
 )
 def test_natural_text_costs_less(plain, odd):
     assert own_cost(Domain(Kind.TEXT, 0, 99), plain) < own_cost(Domain(Kind.TEXT, 0, 99), odd)
+
+
+@pytest.mark.parametrize(
+    ("hollow", "filled"), [(b"<!---->", b"<!--a-->"), (b'{"at":"/"}', b'{"at":"/a"}'), (b"0x", b"0x2")]
+)
+def test_a_hollow_text_gives_way_to_a_filled_one(hollow, filled):
+    domain = Domain(Kind.TEXT, 0, 100)
+    assert filled in simpler_values(domain, hollow)
+    assert own_cost(domain, filled) < own_cost(domain, hollow)

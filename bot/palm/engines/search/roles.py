@@ -84,7 +84,8 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
     if len(unpaired) == len(free):
         for length, row in zip(unpaired, free.copy(), strict=True):
             pair(length, [row])
-    for length in unpaired:
+    # In `(number, out, size)`, the size has the better claim.
+    for length in sorted(unpaired, key=lambda length: has_word(parameters[length].name, COUNT)):
         pair(length, [length - 1, length - 2, length + 1])
     return pairs
 
