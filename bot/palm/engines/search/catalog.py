@@ -73,6 +73,7 @@ class Catalog:
         )
         direct = sum(self.distance(operation) == 0 for operation in targets)
         chosen = {id(operation): operation for operation in targets[: direct + MOST_HELPERS // 2]}
+        chosen |= {id(operation): operation for operation in operations if targets and operation.installs_allocator}
         room = direct + MOST_HELPERS
         for _ in range(3):
             wanted = {type for operation in chosen.values() for type in operation.domain.object_types()}

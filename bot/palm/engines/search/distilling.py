@@ -12,6 +12,7 @@ from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome
+from palm.engines.search.restoring import find_restorers, without_restorers
 from palm.engines.search.room import find_room
 from palm.engines.search.runtime import Entry, EntryKind
 from palm.engines.search.sequence import Calls
@@ -36,6 +37,8 @@ class Specimen:
     is_direct: bool
     """Whether its last call is of `function` itself."""
     appraisal: Appraisal
+    restorers: Calls
+    """They follow its last call, and put global settings back."""
 
 
 class Distiller:
@@ -105,15 +108,20 @@ class Distiller:
 
     def _examine(self, calls: Calls, edges: set[int], mutants: set[int]) -> Specimen | None:
         lab = self._lab
-        outcome = lab.runtime.run(calls)
-        if not outcome.is_clean or outcome.calls < len(calls) or _may_leave_a_callback_installed(outcome):
+        restorers = find_restorers(lab, calls)
+        outcome = lab.runtime.run((*calls, *restorers))
+        if not outcome.is_clean or outcome.calls < len(calls) + len(restorers):
+            return None
+        outcome = without_restorers(outcome, len(calls))
+        if not restorers and _may_leave_a_callback_installed(outcome):
             return None
         if _looks_elsewhere(lab.catalog, calls, outcome):
             return None
         if any(not self._forbidden.isdisjoint(decisions) for decisions in outcome.decisions):
             return None
         room = find_room(lab, calls, outcome)
-        steady = {key: value for key, value in lab.steady(calls, outcome).items() if key != room.half_written}
+        steady = lab.steady((*calls, *restorers), outcome)
+        steady.pop(room.half_written, None)
         untried = [mutant for mutant in outcome.mutants_reached if mutant not in self._caught]
         witnesses = {
             mutant: [key for key in keys if key in steady]
@@ -149,6 +157,7 @@ class Distiller:
             appraisal.oddness + appraisal.misuse + 2 * is_detour,
             is_direct,
             appraisal,
+            restorers,
         )
 
 

@@ -1,9 +1,13 @@
 """Which of a library's types are objects with a life of their own, and the numbers that the runtime knows them by."""
 
-from palm.domain.api import Api, Callable, Record, Type
+from palm.domain.api import Api, Callable, Field, Record, Type
 from palm.engines.search import roles
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
 from palm.engines.search.words import has_word, unqualified
+
+
+def _is_function(field: Field) -> bool:
+    return field.type.element is not None and field.type.element.kind == "function"
 
 
 class ObjectModel:
@@ -44,6 +48,9 @@ class ObjectModel:
         target = callable.parameters[0].type if callable.kind == "function" and callable.parameters else None
         record = self.record_of(target.element) if target else None
         if not target or not target.element or not record or target.element.const or not record.aggregate:
+            return None
+        # `init_hooks(&hooks)` takes the caller's functions, and sets up the library.
+        if has_word(unqualified(callable.name), roles.ALLOCATORS) and all(map(_is_function, record.fields)):
             return None
         words = roles.INITIALISES | (frozenset() if record.name in self._handed_out else roles.CREATES)
         return record.name if record.complete and has_word(unqualified(callable.name), words) else None

@@ -165,6 +165,7 @@ class OperationBuilder:
         operation.needs = [*self.declarations.for_callable(callable), *self.declarations.for_name(callable.owner)]
         is_internal = not self.declarations.is_public(callable.header) or _is_internal(callable)
         operation.oddness += int(unusual) + 2 * callable.deprecated + _INTERNAL_ODDNESS * is_internal
+        operation.oddness += 2 * operation.installs_allocator
         if unusual:
             for member in members.items:
                 member.shape.uncertain = True

@@ -64,6 +64,12 @@ class Operation:
         return roles.has_peers(objects) and not has_word(self.name, roles.TRANSFERS)
 
     @property
+    def installs_allocator(self) -> bool:
+        """For the whole library: it takes functions, or a struct of them, and no object that would keep them."""
+        is_named_so = has_word(self.name, roles.SETS) and has_word(self.name, roles.ALLOCATORS)
+        return is_named_so and self.product is None and not (self.takes_objects and len(self.members.items) > 1)
+
+    @property
     def product_is_local(self) -> bool:
         return self.handout[1].is_storage if self.handout else self.result.is_local
 

@@ -73,13 +73,16 @@ class Printer:
         taken |= {name for type in types for name in re.findall(r"(?<![\w:])\w+", type.spelling)}
         self.script = Script(framework, records, asserted, frozenset(taken))
 
-    def write_test(self) -> None:
+    def write_test(self, restorers: Calls) -> None:
         script, last = self.script, len(self._calls) - 1
         for index in range(last):
             self._write_call(index)
         arranged = len(script.lines)
         self._write_call(last)
         script.lines += script.closing
+        for restorer in restorers:
+            operation = self._catalog.operations[restorer.operation]
+            script.add(operation.written_call(operation.write_arguments(restorer.arguments, script)) + ";")
         for key in self._keys:
             if key.startswith("p"):
                 self._write_probe(key)

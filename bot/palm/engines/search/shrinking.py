@@ -52,6 +52,15 @@ class Shrinker:
         operations = self._catalog.operations
         return [other for other in self._substitutes_for(index) if not operations[other].domain.parts]
 
+    def alone(self, calls: Calls, index: int) -> Calls:
+        """One call, after those that make its objects."""
+        needed = {index}
+        for later in reversed(range(index + 1)):
+            needed.update(slot for _, _, slot in self._catalog.objects_in(calls, later) if later in needed)
+        for other in reversed(range(len(calls))):
+            calls = calls if other in needed else self._without(calls, other)
+        return calls
+
     def _operation_cost(self, index: int) -> tuple[int, int, int]:
         operation = self._catalog.operations[index]
         return operation.oddness, len(operation.members.items), len(operation.name)
