@@ -194,6 +194,7 @@ def test_without_tracebacks_the_tests_are_named_and_no_place_is_made_up(project,
         (b"", b"2026-03-01T10:00:00.123456Z 01O \x1b[0K", b"\n"),
         (b"\xff not UTF-8\n", b"[2026-03-01T10:00:00.123Z] ", b"\n"),
         (b"", b"10:00:00 ", b"\n"),
+        (b"", b"", b"\r"),
     ],
 )
 def test_log_as_a_ci_service_saves_it_gives_the_same(plain_log, read, start, prefix, ending):

@@ -2,6 +2,6 @@
 
 from palm.delivery.clean_copy import build_project_alone
 from palm.delivery.deliver import deliver
-from palm.delivery.verify import try_on_merge, verify
+from palm.delivery.verify import try_on_merge, verify, where_it_fails
 
-__all__ = ["build_project_alone", "deliver", "try_on_merge", "verify"]
+__all__ = ["build_project_alone", "deliver", "try_on_merge", "verify", "where_it_fails"]

@@ -61,6 +61,13 @@ def blamed(places: Sequence[Place], log: str) -> Iterator[Place]:
             yield place
 
 
+def where_it_fails(test_files: Sequence[str], log: str) -> str:
+    """palm builds without `-Werror`, so a source of the project's own may fail here for the first time."""
+    named = list(dict.fromkeys(name for name, _ in BLAMED_LINE.findall(log)))
+    is_elsewhere = named and not any(f"{PurePosixPath(file).name}:" in log for file in test_files)
+    return f"in {_named(named)}, so no test can be verified" if is_elsewhere else f"with {', '.join(test_files)}"
+
+
 def _judge(bench: Workbench, delivery: Delivery, attempt: Attempt) -> Verification:
     last = attempt.last
     failing = set() if last.ok else set(blamed(delivery.places, attempt.log))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from palm.builds import Builder
-from palm.delivery import deliver, try_on_merge, verify
+from palm.delivery import deliver, try_on_merge, verify, where_it_fails
 from palm.delivery.refresh import find_broken_tests
 from palm.domain.candidate import Candidate
 from palm.domain.change import Change
@@ -162,7 +162,7 @@ class Keeper:
         sources = {self._functions[test.function].path for file in broken or files.values() for test in file}
         lost = {name: function for name, function in self._functions.items() if function.path in sources}
         if not broken:
-            summary = f"The project's own build fails with {', '.join(files)}; {LOG_FILE} has its output."
+            summary = f"The project's own build fails {where_it_fails(list(files), log)}; {LOG_FILE} has its output."
             self._mishaps.record(summary, lost.values(), log)
             self._mishaps.accidents += 1
         self._lost_functions |= lost.keys()

@@ -8,7 +8,7 @@ from palm.engines.search.literals import character_literal, string_literal
 from palm.engines.search.plainness import own_cost
 from palm.engines.search.roles import pair_lengths
 from palm.engines.search.sequence import Domain, Kind
-from palm.engines.search.simpler_values import simpler_values
+from palm.engines.search.simpler_values import joint_changes, simpler_values
 
 INT = Type(kind="integer", spelling="int", canonical="int", bits=32, signed=True)
 SIZE = Type(kind="integer", spelling="size_t", canonical="unsigned long", bits=64)
@@ -84,3 +84,7 @@ def test_a_hollow_text_gives_way_to_a_filled_one(hollow, filled):
     domain = Domain(Kind.TEXT, 0, 100)
     assert filled in simpler_values(domain, hollow)
     assert own_cost(domain, filled) < own_cost(domain, hollow)
+
+
+def test_a_letter_that_two_texts_share_changes_in_both():
+    assert [b'{"A":2}', b"/a"] in joint_changes([b'{"K":2}', b"/k"])

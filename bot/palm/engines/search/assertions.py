@@ -228,12 +228,18 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         if not _reads_a_capacity(lab, key) or has_word(operation.name, _ALLOCATES)
     ]
     # A call that refuses should be seen to leave things as they were.
-    if not telling and touched and not has_word(operation.name, LOOKS_UP | roles.PRINTS):
+    is_about_first = has_word(operation.name, _PUTS_IN) and all(probe_path(key)[0] == last for key in telling)
+    if (
+        (not telling or (is_about_first and operation.changes_first))
+        and touched
+        and not has_word(operation.name, LOOKS_UP | roles.PRINTS)
+    ):
         first = operation.acts_on(calls[last]) if operation.changes_first else min(touched)
         unchanged = [key for key in probes if probe_path(key)[0] == first and not _reads_a_message(lab, key)]
         unchanged = [key for key in unchanged if not _reads_a_capacity(lab, key)]
         best = sorted(unchanged, key=lambda key: (ranks[key], key))[:1]
-        return [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]
+        if checks := [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]:
+            return checks
     telling.sort(key=lambda key: (ranks[key], key))
     if not telling or (isinstance(usable[telling[0]], bytes) and ranks[telling[0]] < 2):
         return telling[:1]

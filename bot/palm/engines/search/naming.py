@@ -52,7 +52,8 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         cause = "" if " is not " in condition and not refuses else condition
         # Where a call goes ahead, a null is only an option that the test leaves out.
         nulls = own.nulls if specimen.is_direct or refuses else []
-        relations = [words for words in own.relations if not (words.endswith("present") and refuses)]
+        is_surprise = refuses and not specimen.appraisal.differing
+        relations = [words for words in own.relations if not (words.endswith("present") and is_surprise)]
         # A remark in a helper is in the helper's terms, so the inputs come first there.
         early = telling[: int(not specimen.is_direct)]
         cases = [*nulls, specimen.appraisal.room, cause, *relations[:1]]

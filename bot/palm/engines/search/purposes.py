@@ -108,6 +108,8 @@ def _covering(condition: Condition, holds: bool) -> str:
     code = as_code(condition.text, holds)
     if code in condition.text:
         return _quoting("Covers the case", code)
+    if "!" in condition.text:  # Two negations are harder to read than no comment.
+        return ""
     return _quoting("Covers the case where", as_code(condition.text, holds=True), " is false")
 
 

@@ -117,7 +117,11 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
             state = "matches only in part"
         elif any(key.lower() in text.lower() for text in earlier):
             state = "differs in case"
-        if key.isalpha() and (earlier or not is_found):
+        if key.isdigit() and key != given:
+            yield f"{name} is an index"
+        elif b"/" in key and is_found:
+            yield f"{name} has several steps"
+        elif key.isalpha() and (earlier or not is_found):
             yield f"{'name' if name == 'name' else 'key'} {state}"
         elif given and result is None and not specimen.appraisal.differing:
             yield f"{name} matches nothing"

@@ -12,7 +12,7 @@ from palm.engines.search.operations import Operation
 from palm.engines.search.parsed_objects import ParsedObjects
 from palm.engines.search.plainness import Plainness, count_files, is_repeatable, own_cost
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Position, replaced, walk, with_argument
-from palm.engines.search.simpler_values import plainest, simpler_values
+from palm.engines.search.simpler_values import joint_changes, plainest, simpler_values
 from palm.engines.search.words import has_word
 
 Oracle = Callable[[Sequence[Calls]], int | None]
@@ -131,6 +131,7 @@ class Shrinker:
         return calls
 
     def _with_other_operations(self, calls: Calls) -> Iterator[Calls]:
+        yield from self._with_other_letters(calls)
         yield from self._plainer_ways_in(calls)
         yield from self._with_twins(calls)
         yield from self._with_parsed_objects(calls)
@@ -148,6 +149,15 @@ class Shrinker:
                         for filler in reversed(fillers):
                             changed = self._without(changed, filler)
                         yield self._without_unused(changed)
+
+    def _with_other_letters(self, calls: Calls) -> Iterator[Calls]:
+        """A key in one text and the path to it in another can only change together."""
+        texts = [node for node in self._nodes(calls) if node[2].kind == Kind.TEXT and node[3]]
+        for change in joint_changes([value for *_, value in texts]):
+            changed = calls
+            for (index, position, domain, _), text in zip(texts, change, strict=True):
+                changed = with_argument(changed, index, position, text) if _fits(domain, text) else changed
+            yield changed
 
     def _with_twins(self, calls: Calls) -> Iterator[Calls]:
         """An object that is got from others gives way to a second one made like an earlier one, which it may equal."""

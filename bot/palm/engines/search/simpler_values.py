@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -95,6 +96,14 @@ def without_an_item(text: bytes) -> Iterator[bytes]:
             start, *commas = open_lists.pop()
             yield from (text[:comma] + text[end:] for comma, end in pairwise([*commas, mark.start()]))
             yield from (text[: start + 1] + text[comma + 1 :] for comma in commas[:1])
+
+
+def joint_changes(texts: list[bytes]) -> Iterator[list[bytes]]:
+    """Each drops or replaces a letter that several of the texts have, in either case."""
+    shared = Counter(letter for text in texts for letter in dict.fromkeys(re.findall(rb"[a-z]", text.lower())))
+    for letter in (letter for letter, count in shared.items() if count > 1):
+        for other in (b"", b"a", b"b"):
+            yield [text.replace(letter, other).replace(letter.upper(), other.upper()) for text in texts]
 
 
 def _simpler_texts(text: bytes) -> Iterator[bytes]:

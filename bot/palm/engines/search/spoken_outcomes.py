@@ -179,6 +179,8 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         return "starts with defaults"
     if operation.product and isinstance(observer.result.shape, Truth) and seen and noun.startswith("is "):
         return f"returns {noun.removeprefix('is ')} item"
+    if operation.product and is_printed_form and has_word(operation.name, roles.COPIES):
+        return "returns copy"
     if operation.product:
         return f"gives {noun} {value}" if value and not is_printed_form else "succeeds"
     if is_printed_form:

@@ -11,7 +11,7 @@ _ANNOTATION = re.compile(r"##\[(?:error|warning|group|endgroup)\]")
 
 
 def cleaned(log: str) -> str:
-    return "\n".join(map(_cleaned_line, log.split("\n")))
+    return "\n".join(map(_cleaned_line, log.split("\n" if "\n" in log else "\r")))
 
 
 def _cleaned_line(line: str) -> str:
