@@ -1,4 +1,4 @@
-"""Prints tests drawn by seed from finished runs, each with its function, for a reviewer to judge.
+"""Prints tests drawn by seed from the runs of regressions.py, each with its function, for a reviewer to judge.
 
 python benchmarks/review_sample.py FOLDER... [--count N] [--seed N]
 """
@@ -17,13 +17,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     files = sorted(file for folder in options.folders for file in folder.rglob("report.json"))
-    reports = [Report.model_validate_json(file.read_bytes()) for file in files]
-    tests = [(test, report) for report in reports for test in report.tests]
-    for number, (test, report) in enumerate(random.Random(options.seed).sample(tests, options.count), 1):
+    reports = {file.parent: Report.model_validate_json(file.read_bytes()) for file in files}
+    tests = [(test, report, folder) for folder, report in reports.items() for test in report.tests]
+    for number, (test, report, folder) in enumerate(random.Random(options.seed).sample(tests, options.count), 1):
         function = next(function for function in report.functions if function.name == test.function)
         source = "\n".join(line.text for line in function.source)
         caution = ", listed apart as pinning the pull request's new behaviour" if test.pins_new_behaviour else ""
         print(f"## Test {number}{caution}\n\n```cpp\n{test.text.strip()}\n```\n")
+        if test.pins_new_behaviour:
+            print(f"The pull request:\n\n```diff\n{(folder / 'change.diff').read_text('latin-1')}```\n")
         print(f"The changed function, in {function.path}:\n\n```cpp\n{source}\n```\n")
 
 

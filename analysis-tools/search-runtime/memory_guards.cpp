@@ -161,6 +161,7 @@ PALM_REPORT_ACCESS(_n)
 
 void __wrap___ubsan_handle_divrem_overflow_abort() { fail(Fault::DivisionByZero); }
 void __wrap___ubsan_handle_out_of_bounds_abort() { fail(Fault::BadRead); }
+void __wrap___ubsan_handle_nonnull_arg_abort() { fail(Fault::NullAccess); }
 
 void *__wrap_malloc(std::size_t size) { return allocate(size, Allocator::Malloc); }
 void *__wrap__Znwm(std::size_t size) { return allocate(size, Allocator::New); }

@@ -196,7 +196,7 @@ def test_a_callers_struct_is_initialised_and_destroyed(found):
 
 
 def test_what_a_callback_is_given_is_checked(found):
-    assert 'EXPECT_EQ(on_word_calls, std::vector<std::string>{"abc"});' in found.text("each_word")
+    assert 'EXPECT_EQ(on_word_calls, (std::vector<std::string>{"a", "b"}));' in found.text("each_word")
 
 
 def test_a_file_is_a_temporary_one(found):

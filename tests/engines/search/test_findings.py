@@ -128,7 +128,7 @@ def test_a_moved_boundary_is_shown_with_before_and_after(found):
 
 def test_a_test_of_new_behaviour_says_what_the_base_gave(found):
     (test,) = (test for test in found.proposal.candidates if "bonus(25)" in test.body)
-    assert test.comment == "Pins new behaviour: `bonus` used to give `900`."
+    assert test.comment == "Pins new behaviour where `years > 25` is false: `bonus` used to give `900`."
 
 
 def test_no_test_runs_into_an_assertion_that_this_build_leaves_out(found):

@@ -64,3 +64,9 @@ def test_a_number_gets_its_first_value_back(found):
 def test_the_gate_accepts_them_and_nothing_is_found(found):
     assert found.failures == {}
     assert found.proposal.findings == ()
+
+
+def test_an_allocator_is_installed_only_where_it_changes_the_path(found):
+    assert [
+        body for body in found.bodies("note_create") if "note_init_hooks" in body and "return nullptr;" not in body
+    ] == []

@@ -17,7 +17,9 @@ from palm.engines.search.spoken_conditions import as_code, as_words
         ("items.empty()", True, "items is empty"),
         ("mark == '\\n'", True, "mark is newline"),
         ("a + b < limit", True, ""),
-        ("text[i] == 'x'", True, ""),
+        ("text[i] == ';'", True, "input has semicolon"),
+        ("*(p + 1) != 'x'", True, ""),
+        ("!is_name_char((unsigned char) *p)", True, "character is not name char"),
         ("flags & 4", True, ""),
     ],
 )

@@ -21,6 +21,8 @@ from palm.engines.search.shapes.spoken_texts import describe_text
         (b'{"a":2,', "ends in comma"),
         (b"<a> ", "has unclosed element"),
         (b"<a>b", "ends inside text"),
+        (b"<a>&#x41;</a>", "has hex character reference"),
+        (b"<a>&amp</a>", "has unfinished entity"),
         (b"<2", "has invalid tag name"),
         (b"<!c", "has unfinished directive"),
         (b"null", "is text null"),

@@ -7,9 +7,10 @@ from itertools import islice
 
 from palm.engines.search import roles
 from palm.engines.search.assertions import LOOKS_UP, follows_links, reports_an_error
+from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Operation
-from palm.engines.search.outcome import Outcome, call_key, probe_path, same
+from palm.engines.search.outcome import Fault, Outcome, call_key, probe_path, same
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.room import Room
 from palm.engines.search.runtime import BASE
@@ -47,7 +48,8 @@ class Appraisal:
 
 
 def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], room: Room) -> Appraisal:
-    base = lab.runtime.run(calls, BASE).seen if lab.has_base else {}
+    on_base = lab.runtime.run(calls, BASE) if lab.has_base else Outcome(Fault.NONE)
+    base = on_base.seen
     differing = [key for key in keys if key in base and not same(base[key], outcome.seen[key])]
     afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
     shows_a_change = _shows_a_change(lab, calls, outcome, keys)
@@ -55,7 +57,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         lab.plainness.oddness(calls)
         + 2 * any(follows_links(lab, key) for key in keys)
         + any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys)
-        + bool(differing)  # It has to be read closely, so it can afford less.
+        + 2 * (on_base.fault in CRASHES)  # It is misuse, unless the change is there to allow it.
         + lab.plainness.is_variant(calls[-1].operation)
         + 2 * any(lab.plainness.is_variant(call.operation) for call in calls[:-1])
         + 2 * any(not _only_looks(operation) for operation in afterwards)
@@ -136,12 +138,17 @@ def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome) -> b
 
 def _is_contrived(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     result = call_key(len(calls) - 1, 0)
+    is_refused = reports_an_error(lab, calls, outcome.seen)
     shorter = (
         with_argument(calls, index, position, text[: piece.start()] + text[piece.end() :])
         for index, call in enumerate(calls)
         for position, domain, text in walk(lab.catalog.operations[call.operation].domain, call.arguments)
-        if domain.kind in (Kind.TEXT, Kind.BYTES) and text and not domain.low and _STRUCTURE.search(text)
+        if domain.kind in (Kind.TEXT, Kind.BYTES)
+        and text
+        and not domain.low
+        and (is_refused or _STRUCTURE.search(text))
         for piece in _PADDING.finditer(text)
+        if _STRUCTURE.search(text) or piece[0].isspace()
     )
     runs = (lab.runtime.run(one, observe=False) for one in islice(shorter, _MOST_CUTS))
     return any(

@@ -9,7 +9,7 @@ from palm.engines.search.distilling import Specimen
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import Naming, name_tests, suite_name
 from palm.engines.search.printing import Printer
-from palm.engines.search.purposes import find_purposes
+from palm.engines.search.purposes import Purpose, find_purposes
 from palm.engines.search.script import standard_includes
 from palm.testcode.frameworks import Framework
 
@@ -46,12 +46,18 @@ def write_candidates(
             engine="search",
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
             helpers=tuple(helpers),
-            comment=f"Pins new behaviour: {old}." if (old := specimen.appraisal.on_base) else purpose.comment,
+            comment=_comment(specimen, purpose),
             oddness=_oddness(specimen, naming, number),
             catches=tuple(sorted(specimen.caught)),
         )
         candidates.append(candidate)
     return candidates
+
+
+def _comment(specimen: Specimen, purpose: Purpose) -> str:
+    if not (old := specimen.appraisal.on_base):
+        return purpose.comment
+    return f"Pins new behaviour{f' where {purpose.change}' if purpose.change else ''}: {old}."
 
 
 def _oddness(specimen: Specimen, naming: Naming, number: int) -> int:

@@ -176,7 +176,7 @@ class Catalog:
                 self._weight(operation) if index in usable else 0,
                 int(self.distance(operation) is not None),
                 self._preparations(operation),
-                operation.oddness,
+                operation.oddness + bool(self.distance(operation)) + operation.uncertain,
                 list(find_kind_tests(self.operations, self.pairings[index], operation).items()),
             ]
             for index, operation in enumerate(self.operations)

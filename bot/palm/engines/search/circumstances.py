@@ -115,7 +115,10 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
             if (exact or surprise > _PLAIN_ENOUGH) and not _LISTS_MARKS.search(words)
         ]
 
-    earlier = ranked(slot for slot in range(last) if slot not in labels)
+    # What was read before is no cause of how the next text is taken.
+    starts_afresh = has_word(catalog.operations[calls[last].operation].name, roles.PARSES)
+    afresh = {slot for slot in range(last) if has_word(catalog.operations[calls[slot].operation].name, roles.PARSES)}
+    earlier = ranked(slot for slot in range(last) if slot not in labels and not (starts_afresh and slot in afresh))
     return ranked([last, *labels]), [words for words in earlier if exact or not _FILLER_LETTERS.search(words)]
 
 
@@ -136,7 +139,8 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
         kind = product_noun(maker) if isinstance(maker, FunctionCall) and has_word(maker.name, roles.CREATES) else ""
         if isinstance(shape, ObjectArgument) and maker.product and maker.product.name != shape.wanted.name:
             # What was put into the object since then is the likelier cause.
-            is_beside_the_point = slot in changed and not every
+            is_inherited = member.name == "this" and operation.callable is not None and not operation.callable.virtual
+            is_beside_the_point = (slot in changed or (is_inherited and len(calls) > 3)) and not every
             kind = "" if is_beside_the_point or type_name in words_of(specimen.function.name) else type_name
         elif slot not in specimen.appraisal.telling_makers and not is_asked_about and not every:
             kind = ""

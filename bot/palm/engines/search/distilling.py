@@ -10,17 +10,22 @@ from palm.domain.mutant import Faults
 from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.catalog import Catalog
+from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome
+from palm.engines.search.presetting import with_telling_presets
 from palm.engines.search.restoring import find_restorers, without_restorers
 from palm.engines.search.room import find_room
 from palm.engines.search.runtime import Entry, EntryKind
 from palm.engines.search.sequence import Calls
+from palm.engines.search.source_map import Place
 from palm.engines.search.words import unqualified
 from palm.workbench import Deadline
 
 _MOST_MUTANTS_HELD = 6
 """While shrinking. Each costs a run at every step, and the others are mostly caught all the same."""
+_THE_BASE = 0
+"""Stands among the faults for the code before the change, which a test should tell apart as well."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Distiller:
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
         self._easily_called = {operation.callable.id for operation in plain if operation.callable}
         functions = {place.function.id: place.function for place in laboratory.places.values()}
-        self._asked_for = {
+        self._asked_for = {_THE_BASE} | {
             mutant.number
             for mutant in faults.mutants
             if (function := functions.get(mutant.function)) is None
@@ -59,12 +64,14 @@ class Distiller:
         self._edges: set[int] = set()
         self._caught: set[int] = set()
 
-    def distil(self, entries: Sequence[Entry], deadline: Deadline) -> list[Specimen]:
-        """Takes the plainest entries first. Past the deadline, those that are left are shrunk in a hurry."""
+    def distil(
+        self, differences: Sequence[tuple[Incident, Place]], entries: Sequence[Entry], deadline: Deadline
+    ) -> list[Specimen]:
+        """Takes what shows the change first, and then the plainest entries. Past the deadline it shrinks in a hurry."""
         lab = self._lab
         ordinary = [entry for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus]
         ordinary.sort(key=lambda entry: lab.plainness.cost(entry.calls))
-        specimens: list[Specimen] = []
+        specimens = [specimen for difference in differences if (specimen := self._pin(*difference))]
         for allow_suspicious in (False, True):
             postponed = []
             for entry in ordinary:
@@ -76,6 +83,18 @@ class Distiller:
                     specimens += self._specimens_from(entry, outcome, deadline)
             ordinary = postponed
         return _with_relative_oddness(_without_redundant(specimens))
+
+    def _pin(self, incident: Incident, place: Place) -> Specimen | None:
+        edges = {edge for edge in incident.edges if self._lab.places[edge].function == place.function}
+        specimen = self._examine(incident.calls, edges, set(), incident.key)
+        if specimen is None or not specimen.appraisal.differing or specimen.appraisal.misuse:
+            return None
+        return self._claim(specimen)
+
+    def _claim(self, specimen: Specimen) -> Specimen:
+        self._edges |= specimen.edges
+        self._caught |= specimen.caught
+        return specimen
 
     def _specimens_from(self, entry: Entry, outcome: Outcome, deadline: Deadline) -> list[Specimen]:
         """One entry may hold several ideas, and each gets a test of its own."""
@@ -93,11 +112,8 @@ class Distiller:
                 lab.runtime.first_that_holds, edges=edges, mutants=mutants, suspicious=outcome.looks_like_misuse
             )
             calls = lab.shrinker.shrink(entry.calls, holds, hurried=deadline.remaining() == 0)
-            specimen = self._examine(calls, edges, mutants)
-            if specimen:
-                specimens.append(specimen)
-                self._edges |= specimen.edges
-                self._caught |= specimen.caught
+            if specimen := self._examine(calls, edges, mutants):
+                specimens.append(self._claim(specimen))
             # What this entry cannot give steadily is left to the others.
             taken = [own - edges for own in taken]
             catchable -= mutants
@@ -106,8 +122,9 @@ class Distiller:
         ordered = [self._mutants[number] for number in sorted(numbers)]
         return {mutant.number for mutant in ordered[:_MOST_MUTANTS_HELD] if mutant.function == ordered[0].function}
 
-    def _examine(self, calls: Calls, edges: set[int], mutants: set[int]) -> Specimen | None:
+    def _examine(self, calls: Calls, edges: set[int], mutants: set[int], differing: str = "") -> Specimen | None:
         lab = self._lab
+        calls = with_telling_presets(lab, calls)
         restorers = find_restorers(lab, calls)
         outcome = lab.runtime.run((*calls, *restorers))
         if not outcome.is_clean or outcome.calls < len(calls) + len(restorers):
@@ -115,7 +132,7 @@ class Distiller:
         outcome = without_restorers(outcome, len(calls))
         if not restorers and _may_leave_a_callback_installed(outcome):
             return None
-        if _looks_elsewhere(lab.catalog, calls, outcome):
+        if _looks_elsewhere(lab.catalog, calls, outcome) or _only_counts_allocations(lab, calls, outcome):
             return None
         if any(not self._forbidden.isdisjoint(decisions) for decisions in outcome.decisions):
             return None
@@ -128,7 +145,8 @@ class Distiller:
             for mutant, keys in lab.runtime.catches(calls, untried).items()
             if not keys or any(key in steady for key in keys)
         }
-        keys = choose_assertions(lab, calls, outcome.acting_call, steady, witnesses, self._asked_for)
+        to_notice = witnesses | ({_THE_BASE: [differing]} if differing else {})
+        keys = choose_assertions(lab, calls, outcome.acting_call, steady, to_notice, self._asked_for)
         if not keys:
             return None
         caught = frozenset(mutant for mutant, own in witnesses.items() if not own or not set(own).isdisjoint(keys))
@@ -147,6 +165,9 @@ class Distiller:
         appraisal = appraise(lab, calls, outcome, keys, room)
         is_direct = bool(called and unqualified(called.name) == unqualified(function.name))
         is_detour = not is_direct and function.id in self._easily_called
+        is_blind = not is_direct and not appraisal.differing and self._is_blind(calls, outcome, keys, function)
+        # A test of new behaviour has to be read closely, and one shows the change.
+        is_further_pin = bool(appraisal.differing and not differing)
         return Specimen(
             calls,
             outcome,
@@ -154,11 +175,17 @@ class Distiller:
             function,
             taken,
             caught,
-            appraisal.oddness + appraisal.misuse + 2 * is_detour,
+            appraisal.oddness + appraisal.misuse + 2 * is_detour + 3 * is_blind + is_further_pin,
             is_direct,
             appraisal,
             restorers,
         )
+
+    def _is_blind(self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function) -> bool:
+        """Whether it only passes through the function, and asserts on nothing that a fault there would change."""
+        reached = [number for number in outcome.mutants_reached if self._mutants[number].function == function.id]
+        shown = self._lab.runtime.catches(calls, reached)
+        return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
 
 
 def _may_leave_a_callback_installed(outcome: Outcome) -> bool:
@@ -176,6 +203,16 @@ def _looks_elsewhere(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
     for _ in calls:
         related.update(*(link for link in links if link & related))
     return last not in related
+
+
+def _only_counts_allocations(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """A global allocator that changes no path tells less than a leak checker does, and ties the test to every block."""
+    operations = (lab.catalog.operations[call.operation] for call in calls)
+    hooks = [index for index, one in enumerate(operations) if one.installs_allocator and not outcome.edges[index]]
+    if not hooks or hooks[0] == len(calls) - 1:
+        return False
+    plain = lab.runtime.run(lab.shrinker.without(calls, hooks[0]), observe=False)
+    return plain.is_clean and plain.edges[-1:] == outcome.edges[-1:]
 
 
 def _with_relative_oddness(specimens: list[Specimen]) -> list[Specimen]:

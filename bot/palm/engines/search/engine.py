@@ -7,12 +7,13 @@ from palm.builds import Builder
 from palm.domain.api import Api, Callable
 from palm.domain.candidate import Proposal
 from palm.domain.errors import ProjectError
+from palm.domain.finding import Finding
 from palm.domain.function import Subject
 from palm.domain.mutant import Faults
 from palm.domain.project import Project
 from palm.engines.search.candidates import write_candidates
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.distilling import Distiller
+from palm.engines.search.distilling import Distiller, Specimen
 from palm.engines.search.driver import Driver, build_driver
 from palm.engines.search.exploration import LANES, default_step_budget, explore
 from palm.engines.search.findings import Investigator
@@ -21,7 +22,7 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Operation
 from palm.engines.search.parsed_objects import ParsedObjects
 from palm.engines.search.plainness import Plainness
-from palm.engines.search.runtime import BASE, HEAD, EntryKind, Runtime
+from palm.engines.search.runtime import BASE, HEAD, Entry, EntryKind, Runtime
 from palm.engines.search.shrinking import Shrinker
 from palm.engines.search.source_map import SourceMap
 from palm.engines.search.unreached import explain_unreached
@@ -30,7 +31,8 @@ from palm.workbench import Deadline, Workbench
 
 _THREADED_STEP_COST = 6
 _EXPLORING_SHARE = 0.6
-_DISTILLING_SHARE = 0.85
+_INVESTIGATING_SHARE = 0.2
+_DISTILLING_SHARE = 0.95
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,7 @@ def propose(
         found = explore(bench, lanes, len(faults.mutants), steps, share, _THREADED_STEP_COST if catalog.threaded else 1)
 
         bench.progress.stage("Shrinking what the search found")
-        specimens = Distiller(lab, faults).distil(found.entries, Deadline(deadline.remaining() * _DISTILLING_SHARE))
-        findings = Investigator(lab, found.entries).investigate([specimen.calls for specimen in specimens], deadline)
+        specimens, findings = _sift(lab, faults, found.entries, deadline)
         tested = {lab.places[edge].function.id for specimen in specimens for edge in specimen.edges}
         untested = [
             function for function in subject.functions if function.id not in tested and "~" not in function.name
@@ -95,6 +96,19 @@ def propose(
         inputs_compared=found.compared,
         stopped_by=found.stopped_by,
     )
+
+
+def _sift(
+    lab: Laboratory, faults: Faults, entries: list[Entry], deadline: Deadline
+) -> tuple[list[Specimen], list[Finding]]:
+    investigator = Investigator(lab, entries)
+    leads = [entry.calls for entry in entries if entry.kind != EntryKind.ORDINARY]
+    investigator.follow(leads, Deadline(deadline.remaining() * _INVESTIGATING_SHARE))
+    share = Deadline(deadline.remaining() * _DISTILLING_SHARE)
+    specimens = Distiller(lab, faults).distil(investigator.differences(), entries, share)
+    # No test should fail on the base without a finding to say why.
+    investigator.follow([specimen.calls for specimen in specimens if lab.has_base], deadline)
+    return specimens, investigator.findings()
 
 
 def _with_null_checks_of(subject: Subject, base: Api) -> Subject:

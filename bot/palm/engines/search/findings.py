@@ -26,15 +26,21 @@ _MOST_REPORTED = 2
 class Investigator:
     def __init__(self, laboratory: Laboratory, entries: Sequence[Entry]) -> None:
         self._lab = laboratory
-        self._entries = entries
-        self._blame = Blame(laboratory, [e.calls for e in self._entries if e.kind == EntryKind.ORDINARY and e.in_focus])
+        self._blame = Blame(laboratory, [e.calls for e in entries if e.kind == EntryKind.ORDINARY and e.in_focus])
+        self._found: dict[tuple[str, str], list[tuple[Incident, Place]]] = defaultdict(list)
 
-    def investigate(self, tests: Sequence[Calls], deadline: Deadline) -> list[Finding]:
-        """`tests` are looked at too, so that none fails on the base without a finding to say why."""
+    def findings(self) -> list[Finding]:
+        return [finding for group in self._found.values() for finding in self._distinct(group)]
+
+    def differences(self) -> list[tuple[Incident, Place]]:
+        """For each function, the plainest calls that now give another value."""
+        groups = (group for (_, kind), group in self._found.items() if kind == "behaviour_change")
+        values = ([one for one in group if one[0].key != LEAK] for group in groups)
+        return [min(group, key=self._strangeness) for group in values if group]
+
+    def follow(self, leads: Sequence[Calls], deadline: Deadline) -> None:
         lab = self._lab
         tried: dict[tuple[str, str], list[int]] = defaultdict(list)
-        found: dict[tuple[str, str], list[tuple[Incident, Place]]] = defaultdict(list)
-        leads = [*(tests if lab.has_base else ()), *(e.calls for e in self._entries if e.kind != EntryKind.ORDINARY)]
         for calls in sorted(leads, key=lab.plainness.cost):
             incident = classify(lab, calls)
             place = self._blame.place(incident) if incident else None
@@ -47,8 +53,10 @@ class Investigator:
             lines.append(place.line)
             plain = classify(lab, lab.shrinker.shrink(incident.calls, self._same_as(incident, place)))
             if plain and is_credible(lab, plain) and (plain_place := self._blame.place(plain)):
-                found[plain_place.function.id, plain.kind].append((plain, plain_place))
-        return [finding for group in found.values() for finding in self._distinct(group)]
+                self._found[plain_place.function.id, plain.kind].append((plain, plain_place))
+
+    def _strangeness(self, found: tuple[Incident, Place]) -> tuple[bool, float]:
+        return found[0].head.misfit, self._lab.plainness.cost(found[0].calls)
 
     def _is_worth_shrinking(self, incident: Incident) -> bool:
         """Most crashes are misuse that no shrinking will cure, and so are differences that come and go."""
@@ -77,7 +85,7 @@ class Investigator:
 
     def _distinct(self, group: list[tuple[Incident, Place]]) -> list[Finding]:
         """Two are the same where they are down to one line, or come out alike."""
-        group.sort(key=lambda entry: (entry[0].head.misfit, self._lab.plainness.cost(entry[0].calls)))
+        group.sort(key=self._strangeness)
         findings: list[Finding] = []
         for finding in (self._describe(incident, place) for incident, place in group):
             outcomes = [(known.before, known.after) for known in findings]

@@ -22,12 +22,11 @@ from palm.testcode.compose import include_block
 from palm.workbench import Workbench
 from palm.workspace import digest
 
-# Most checks trap, which costs no writable data. The two that make findings call the runtime, to be told apart.
+# Most checks trap, which costs no writable data. Those that make findings call the runtime, to be told apart.
 _TRAPPED = (
-    "signed-integer-overflow,shift,bool,enum,float-cast-overflow,nonnull-attribute,pointer-overflow,return,"
-    "unreachable,vla-bound,builtin"
+    "signed-integer-overflow,shift,bool,enum,float-cast-overflow,pointer-overflow,return,unreachable,vla-bound,builtin"
 )
-_REPORTED = "integer-divide-by-zero,array-bounds"
+_REPORTED = "integer-divide-by-zero,array-bounds,nonnull-attribute"
 _FLAGS = (
     "-O0",
     "-gline-tables-only",

@@ -1,5 +1,6 @@
 """Name a test after its outcome and the case that brings it about."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from palm.engines.search.words import camel_case, words_of
 
 _LONGEST_NAME = 100
 _MOST_NAMES = 5
+_ANY_LETTER = re.compile(r" is a$")
 
 
 def suite_name(function: Function) -> str:
@@ -51,7 +53,7 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         condition = purpose.words if is_understood else ""
         cause = "" if " is not " in condition and not refuses else condition
         # Where a call goes ahead, a null is only an option that the test leaves out.
-        nulls = own.nulls if specimen.is_direct or refuses else []
+        nulls = sorted(own.nulls if specimen.is_direct or refuses else [], key=lambda words: words != cause)
         is_surprise = refuses and not specimen.appraisal.differing
         relations = [words for words in own.relations if not (words.endswith("present") and is_surprise)]
         # A remark in a helper is in the helper's terms, so the inputs come first there.
@@ -67,7 +69,8 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
             # One mark that other outcomes share is a false reason, where the whole text is at least a true one.
             whole = [words for words in own.unusual if not ONE_MARK.fullmatch(words)]
             cases = [condition, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
-        spoken = dict.fromkeys(map(camel_case, _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own)))
+        sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own)
+        spoken = dict.fromkeys(camel_case(_ANY_LETTER.sub(" is one letter", one)) for one in sentences)
         fitting = tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
         return Naming(fitting[:_MOST_NAMES], is_explained)
 
@@ -111,4 +114,5 @@ def _sentences(outcome: str, cases: Sequence[str], own: Circumstances) -> Iterat
 def _says_more(words: str, lead: Sequence[str]) -> bool:
     """Whether it spells out the very text that the name so far describes by one of its marks."""
     subject = words.partition(" is ")[0]
-    return any(case.startswith(f"{subject} has ") and case.split()[-1] in words.split() for case in lead)
+    leads = (f"{subject} has ", f"{subject} starts with ", f"{subject} ends in ")
+    return any(case.startswith(leads) and case.split()[-1] in words.split() for case in lead)

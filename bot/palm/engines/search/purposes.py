@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from palm.domain.mutant import Condition, Faults, Mutant
 from palm.engines.search.distilling import Specimen
@@ -33,6 +33,8 @@ class Purpose:
     """Such words are understood wherever in the library the condition stands."""
     reason_to_leave: str = ""
     """The condition of the early exit that it takes, in the function's own terms."""
+    change: str = ""
+    """For a test of new behaviour, the case in the source that it comes from."""
 
 
 def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose]:
@@ -44,6 +46,11 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         takers[specimen.function.id].update(decisions)
 
     def purpose(specimen: Specimen, decisions: list[int]) -> Purpose:
+        if specimen.appraisal.differing and (changed := _on_changed_line(specimen, decisions, known)):
+            condition, holds = known[abs(changed)], changed > 0
+            own = _describe(condition, holds=holds, is_helper=not specimen.is_direct)
+            own = own if _settles_something(condition, holds=holds) else Purpose()
+            return replace(own, change=_as_case(condition, holds))
         count = takers[specimen.function.id]
         # A loop takes its condition both ways, which says nothing about the case.
         decisive = [one for one in decisions if -one not in decisions and count[one] <= count[-one]]
@@ -72,9 +79,22 @@ def _decisions(specimen: Specimen, known: dict[int, Condition]) -> list[int]:
     return next(filter(None, by_call), [])
 
 
+def _on_changed_line(specimen: Specimen, decisions: list[int], known: dict[int, Condition]) -> int:
+    """The last decision that it takes one way only, in a line that was edited. Zero if there is none."""
+    edited = [one for one in decisions if known[abs(one)].line in specimen.function.changed_lines]
+    return next((one for one in reversed(edited) if -one not in edited), 0)
+
+
+def _as_case(condition: Condition, holds: bool) -> str:
+    code = as_code(condition.text, holds=True)
+    return f"`{code}` is {'true' if holds else 'false'}" if len(code) <= _LONGEST_CODE and code.isprintable() else ""
+
+
 def _settles_something(condition: Condition, *, holds: bool) -> bool:
     """Getting past a check is what most tests do, and no case of its own."""
-    return condition.passes_on != holds and not as_words(condition.text, holds).endswith(" is not null")
+    if condition.passes_on == holds or "&&" in condition.text or "||" in condition.text:
+        return False
+    return not as_words(condition.text, holds).endswith(" is not null")
 
 
 def _pinned_limit(conditions: Sequence[Condition], caught: Sequence[Mutant]) -> Condition | None:

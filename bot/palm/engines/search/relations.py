@@ -68,6 +68,8 @@ def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     elif len(set(given.values())) == 1:
         noun = product_noun(makers[0])
         yield f"both are empty {noun}s" if noun in _COLLECTIONS and not makers[0].members.items else "both are equal"
+    elif not any(maker.members.items for maker in makers):
+        yield "types differ"
     elif all(map(is_parser, makers)) and all(call.arguments[0] for call in given.values()):
         yield from filter(None, [describe_difference({name: call.arguments[0] for name, call in given.items()})])
 

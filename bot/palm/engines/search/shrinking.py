@@ -58,7 +58,7 @@ class Shrinker:
         for later in reversed(range(index + 1)):
             needed.update(slot for _, _, slot in self._catalog.objects_in(calls, later) if later in needed)
         for other in reversed(range(len(calls))):
-            calls = calls if other in needed else self._without(calls, other)
+            calls = calls if other in needed else self.without(calls, other)
         return calls
 
     def _operation_cost(self, index: int) -> tuple[int, int, int]:
@@ -98,14 +98,14 @@ class Shrinker:
 
     def _with_fewer_calls(self, calls: Calls) -> Iterator[Calls]:
         for index in reversed(range(len(calls))):
-            if shorter := self._without(calls, index):
+            if shorter := self.without(calls, index):
                 yield shorter
             product = self._catalog.operations[calls[index].operation].product
             for other in range(index) if product else ():
                 if rewired := self._rewired(calls, index, other):
-                    yield from (self._without(rewired, index), rewired)
+                    yield from (self.without(rewired, index), rewired)
 
-    def _without(self, calls: Calls, removed: int) -> Calls:
+    def without(self, calls: Calls, removed: int) -> Calls:
         """Calls that need its product go too."""
         slots: dict[int, int] = {}
         kept: list[Call] = []
@@ -147,7 +147,7 @@ class Shrinker:
                     # A maker that takes its content may stand in for a bare one and the calls that filled it.
                     if len(arguments[0]) > len(call.arguments) and (fillers := self._fillers(calls, index)):
                         for filler in reversed(fillers):
-                            changed = self._without(changed, filler)
+                            changed = self.without(changed, filler)
                         yield self._without_unused(changed)
 
     def _with_other_letters(self, calls: Calls) -> Iterator[Calls]:
@@ -175,7 +175,7 @@ class Shrinker:
                 for maker in self._parsed.makers(calls, slot, domain.low):
                     changed = (*calls[:slot], maker, *calls[slot + 1 :])
                     for filler in reversed(fillers):
-                        changed = self._without(changed, filler)
+                        changed = self.without(changed, filler)
                     yield self._without_unused(changed)
 
     def _with_text_for_files(self, calls: Calls) -> Iterator[Calls]:
@@ -199,7 +199,7 @@ class Shrinker:
             used = {slot for later in range(len(calls)) for _, _, slot in self._catalog.objects_in(calls, later)}
             operation = self._catalog.operations[calls[index].operation]
             if operation.product and not operation.takes_objects and index not in used:
-                calls = self._without(calls, index)
+                calls = self.without(calls, index)
         return calls
 
     def _with_new_object(self, calls: Calls, index: int, position: Position, wanted: int) -> Iterator[Calls]:

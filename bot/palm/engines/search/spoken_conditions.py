@@ -8,7 +8,7 @@ from palm.engines.search.words import words_of
 _NAME = r"[A-Za-z_]\w*"
 _PATH = re.compile(rf"\*?(?:{_NAME}(?:\(\))?(?:->|\.|::))*(?P<name>{_NAME})(?:\(\))?")
 _CALL = re.compile(rf"(?:{_NAME}(?:->|\.|::))*(?P<name>{_NAME})\((?P<arguments>[^()]*)\)")
-_CAST = re.compile(r"\((?:const |unsigned |struct )*\w+ ?\**\) ?(?=[\w(])")
+_CAST = re.compile(r"\((?:const |unsigned |struct )*\w+ ?\**\) ?(?=[\w(])|\((?:unsigned )?char\) ?")
 _COMPARISON = re.compile(r"(?P<left>.+?) ?(?<![-<>])(?P<sign>==|!=|<=|>=|<|>)(?![<>]) ?(?P<right>.+)")
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -17,6 +17,7 @@ _SIGN = {"<": "is negative", ">": "is positive", "<=": "is not positive", ">=": 
 _CONSTANT = re.compile(r"-?\d+|'\\?.'|NULL|nullptr|[A-Z][A-Z\d_]+")
 _ESCAPES = {"0": "\0", "n": "\n", "r": "\r", "t": "\t"}
 _LINK = re.compile(rf"({_NAME})->_?(next|prev|parent|child)_?")
+_ELEMENT = re.compile(r"\*\(?[\w +]+\)?|\w+\[[\w +]+\]")
 _PREDICATE = re.compile(r"(is|has|can)(.+)")
 
 
@@ -46,6 +47,8 @@ def as_words(text: str, holds: bool) -> str:
     if (link := _LINK.fullmatch(left)) and right in ("0", "NULL", "nullptr") and (owner := _operand(link[1])):
         return f"{owner} has {'no' if sign == '==' else 'a'} {link[2]}"
     subject, other = _operand(left), _operand(right)
+    if not subject and sign == "==" and right.startswith("'") and _ELEMENT.fullmatch(left):
+        return f"input has {other}" if other and right != r"'\0'" else ""
     if not subject or not other:
         return ""
     if subject == other:
@@ -65,7 +68,10 @@ def _truth(text: str, holds: bool) -> str:
     verb = next((index for index, word in enumerate(words) if word in ("is", "has", "can")), None)
     if call:
         receiver = re.split(r"->|\.", text[: call.start("name")])[-2:-1]
-        subject = _operand(receiver[0] if receiver else call["arguments"].partition(",")[0])
+        argument = call["arguments"].partition(",")[0].strip()
+        subject = _operand(receiver[0] if receiver else argument)
+        if not subject and _ELEMENT.fullmatch(argument) and words[-1] == "char":
+            subject = "character"
         if words == ["empty"] and subject:
             return f"{subject} is {negation} empty"
         if predicate := _PREDICATE.fullmatch(" ".join(words[verb or 0 :])):

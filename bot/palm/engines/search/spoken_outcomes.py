@@ -11,7 +11,7 @@ from palm.engines.search.printing import product_noun
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
-from palm.engines.search.shapes.buffers import InputBytes
+from palm.engines.search.shapes.buffers import InputBytes, Length
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.records import Struct
@@ -68,8 +68,12 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     has_result = call_key(last, 0) in specimen.keys
     if has_result and isinstance(operation.result.shape, Truth) and not result:
         return f"{subject} returns false"
+    if has_result and _is_a_failure(operation.result.shape, result):
+        return f"{subject} returns {_result(catalog, specimen, result)}"
     for position, member in enumerate(operation.members.items):
         key = call_key(last, position + 1)
+        if has_result and isinstance(member.shape, Length) and not isinstance(operation.result.shape, Truth):
+            continue
         if key in specimen.keys and seen[key] != specimen.calls[last].arguments[position]:
             value = _as_value(member.shape, seen[key], "to")
             target = "file" if isinstance(without_null(member.shape), OpenFile | Path) else member.name
@@ -97,6 +101,11 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if call_key(last, "o") in specimen.keys:
         return f"{subject} prints"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
+
+
+def _is_a_failure(shape: Shape | None, result: Datum) -> bool:
+    """What a failed call wrote on the way is beside the point."""
+    return result is None or (isinstance(shape, Integer) and is_refusal(_as_value(shape, result)))
 
 
 def _consumed(operation: Operation, arguments: tuple[Datum, ...], result: Datum) -> str:
@@ -179,15 +188,27 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         return "starts with defaults"
     if operation.product and isinstance(observer.result.shape, Truth) and seen and noun.startswith("is "):
         return f"returns {noun.removeprefix('is ')} item"
-    if operation.product and is_printed_form and has_word(operation.name, roles.COPIES):
-        return "returns copy"
+    if operation.product and has_word(operation.name, roles.COPIES) and seen:
+        return "returns copy" if is_printed_form else f"copies {noun}"
+    if operation.product and value and not is_printed_form:
+        return f"gives {noun} {value}"
     if operation.product:
-        return f"gives {noun} {value}" if value and not is_printed_form else "succeeds"
+        return _made(operation, seen, noun, is_printed_form=is_printed_form)
     if is_printed_form:
         return "updates text"
     if isinstance(observer.result.shape, Truth) and (noun.startswith("is ") or noun in ("empty", "full", "valid")):
         return f"makes it {'' if seen else 'not'} {noun.removeprefix('is ')}"
     return f"sets {noun} to {value}" if value else f"updates {noun}"
+
+
+def _made(operation: Operation, seen: Datum, noun: str, *, is_printed_form: bool) -> str:
+    if not seen:
+        return "starts empty" if isinstance(operation, Construction) else "returns empty result"
+    if not is_printed_form:
+        return f"sets {noun}"
+    return (
+        "accepts input" if has_word(operation.name, roles.PARSES) else f"returns {product_noun(operation) or 'result'}"
+    )
 
 
 def _as_value(shape: Shape | None, seen: Datum, lead: str = "") -> str:

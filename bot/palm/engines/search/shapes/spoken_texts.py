@@ -17,6 +17,8 @@ _MARKUP = re.compile(
     |(?P<end></\w+\s*>)|(?P<tag><[A-Za-z_]\w*(?:\s+\w+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)|(?P<text>[^<]+)|(?P<broken><)""",
     re.DOTALL | re.VERBOSE,
 )
+_REFERENCE = re.compile(rb"&(?P<mark>#x|#|)\w*(?P<end>;?)")
+_REFERENCES = {b"#x": "hex character reference", b"#": "character reference", b"": "entity"}
 _OPENINGS = {
     b"<?": "declaration",
     b"<!--": "comment",
@@ -94,6 +96,8 @@ def _describe_markup(text: bytes) -> str:
     """For a text with tags in angle brackets: what is wrong with it, or else what it holds."""
     if not re.search(rb"<[\w/?!]", text):
         return ""
+    if reference := _REFERENCE.search(text):
+        return f"has {'' if reference['end'] else 'unfinished '}{_REFERENCES[reference['mark']]}"
     open_names: list[bytes] = []
     kinds: list[str] = []
     for token in _MARKUP.finditer(text):

@@ -1,0 +1,101 @@
+import pytest
+
+from scopes import edited
+from searches import searched
+
+FILES = {
+    "meter.h": """
+#pragma once
+typedef struct meter meter;
+meter *meter_create(void);
+void meter_destroy(meter *item);
+void meter_record(meter *item, unsigned char level);
+void meter_reset(meter *item);
+int meter_get_level(const meter *item);
+int meter_get_peak(const meter *item);
+int meter_get_count(const meter *item);
+int label_length(const char *label);
+int parse_switch(int code, int *is_on);
+int checksum(unsigned char seed);
+""",
+    "meter.c": """
+#include "meter.h"
+#include <stdlib.h>
+#include <string.h>
+struct meter { int level, peak, count; };
+meter *meter_create(void) { return calloc(1, sizeof(meter)); }
+void meter_destroy(meter *item) { free(item); }
+void meter_record(meter *item, unsigned char level) {
+  item->level = level;
+  item->peak = level > item->peak ? level : item->peak;
+  ++item->count;
+}
+void meter_reset(meter *item) {
+  item->level = 0;
+  item->count = 0;
+  item->peak = 0;
+}
+int meter_get_level(const meter *item) { return item->level; }
+int meter_get_peak(const meter *item) { return item->peak; }
+int meter_get_count(const meter *item) { return item->count; }
+
+int label_length(const char *label) {
+  char *copy = NULL;
+  copy = malloc(strlen(label) + 1);
+  memcpy(copy, label, strlen(label) + 1);
+  int length = (int)strlen(copy);
+  free(copy);
+  return length;
+}
+
+int parse_switch(int code, int *is_on) {
+  if (code == 40) {
+    *is_on = 0;
+    return 1;
+  }
+  return 0; // unknown
+}
+
+static int unused_weight(unsigned char seed) { return seed > 9 ? 3 : 4; }
+int checksum(unsigned char seed) {
+  unused_weight(seed);
+  return seed + 1;
+}
+""",
+}
+EDITS = [
+    ("  item->peak = 0;\n", ""),
+    ("  copy = malloc(strlen(label) + 1);\n", ""),
+    ("return 0; // unknown", "return !1;"),
+    ("seed > 9 ? 3 : 4", "seed <= 9 ? 4 : 3"),
+]
+
+
+@pytest.fixture(scope="module")
+def found(make_repository):
+    return searched(make_repository(FILES, edited(FILES, *(("meter.c", *edit) for edit in EDITS))), judge=False)
+
+
+def of(found, function):
+    return [test for test in found.proposal.candidates if found.functions[test.function] == function]
+
+
+def test_a_test_checks_the_value_that_the_change_alters(found):
+    pin = of(found, "meter_reset")[0]
+    assert "meter_get_peak(item), 2" in pin.body
+    assert pin.comment == "Pins new behaviour: `meter_get_peak` used to give `0`."
+
+
+def test_a_null_that_the_change_passes_to_the_c_library_is_a_crash(found):
+    (finding,) = found.findings("label_length")
+    assert (finding.kind, finding.after) == ("crash", "dereferences a null pointer")
+
+
+def test_an_out_parameter_does_not_start_at_its_expected_value(found):
+    bodies = [body for body in found.bodies("parse_switch") if "(40, " in body]
+    assert bodies
+    assert all("EXPECT_EQ(is_on, 0)" in body and "is_on = 0;" not in body for body in bodies)
+
+
+def test_a_test_that_only_passes_through_a_helper_is_the_last_resort(found):
+    assert min(test.oddness for test in of(found, "unused_weight")) > 2
