@@ -30,6 +30,21 @@ std::int64_t fit(const Domain &domain, std::int64_t value) {
   return std::clamp(value, domain.low, domain.high);
 }
 
+std::string hexadecimal(std::uint64_t number) {
+  std::string digits;
+  do {
+    digits.insert(digits.begin(), "0123456789abcdef"[number % 16]);
+    number /= 16;
+  } while (number != 0);
+  return digits;
+}
+
+std::size_t findInAnyCase(const std::string &text, const std::string &lowerCase) {
+  const auto found = std::search(text.begin(), text.end(), lowerCase.begin(), lowerCase.end(),
+                                 [](unsigned char own, unsigned char lower) { return std::tolower(own) == lower; });
+  return found == text.end() ? std::string::npos : found - text.begin();
+}
+
 std::string littleEndian(std::int64_t value, std::size_t size) {
   std::string bytes;
   for (std::size_t i = 0; i < size; ++i)
@@ -196,6 +211,11 @@ void ValueMutator::followComparison(std::string &bytes) {
   const std::int64_t wanted =
       plus(swapped ? comparison.left : comparison.right, random.oneIn(3) ? random.between(-1, 1) : 0);
   const auto isByte = [](std::int64_t value) { return value >= -128 && value < 256; };
+  const std::string digits = hexadecimal(seen);
+  if (const std::size_t at = findInAnyCase(bytes, digits); !isByte(seen) && at != std::string::npos) {
+    bytes.replace(at, digits.size(), hexadecimal(wanted));
+    return;
+  }
   const std::size_t width = isByte(seen) && isByte(wanted) && !random.oneIn(8) ? 1 : comparison.bytes;
   std::string from = littleEndian(seen, width);
   std::string to = littleEndian(wanted, width);

@@ -17,9 +17,11 @@ int meter_get_count(const meter *item);
 int label_length(const char *label);
 int parse_switch(int code, int *is_on);
 int checksum(unsigned char seed);
+int is_reserved(const char *hex);
 """,
     "meter.c": """
 #include "meter.h"
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 struct meter { int level, peak, count; };
@@ -56,6 +58,8 @@ int parse_switch(int code, int *is_on) {
   return 0; // unknown
 }
 
+int is_reserved(const char *hex) { return strlen(hex) == 4 && !isdigit(*hex) && strtoul(hex, NULL, 16) >= 0xD8A4; }
+
 static int unused_weight(unsigned char seed) { return seed > 9 ? 3 : 4; }
 int checksum(unsigned char seed) {
   unused_weight(seed);
@@ -67,6 +71,7 @@ EDITS = [
     ("  item->peak = 0;\n", ""),
     ("  copy = malloc(strlen(label) + 1);\n", ""),
     ("return 0; // unknown", "return !1;"),
+    (">= 0xD8A4", "> 0xD8A4"),
     ("seed > 9 ? 3 : 4", "seed <= 9 ? 4 : 3"),
 ]
 
@@ -89,6 +94,10 @@ def test_a_test_checks_the_value_that_the_change_alters(found):
 def test_a_null_that_the_change_passes_to_the_c_library_is_a_crash(found):
     (finding,) = found.findings("label_length")
     assert (finding.kind, finding.after) == ("crash", "dereferences a null pointer")
+
+
+def test_a_boundary_is_found_in_hexadecimal_text(found):
+    assert [finding.reproducer.lower() for finding in found.findings("is_reserved")] == ['is_reserved("d8a4");']
 
 
 def test_an_out_parameter_does_not_start_at_its_expected_value(found):

@@ -16,6 +16,7 @@ from palm.engines.search.room import Room
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Datum, Kind, walk, with_argument
 from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shapes.spoken_texts import BROKEN_ESCAPE
 from palm.engines.search.words import has_word, vocabulary
 
 _OTHER_KINDS_TRIED = 4
@@ -64,11 +65,14 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + 2 * _has_a_stray_character(lab, calls, outcome)
         + _unnamed_flags(lab, calls)
         + 2 * _takes_a_computed_object(lab, calls)
+        + 2 * room.is_needless
+        + 2 * _accepts_a_broken_escape(calls, outcome)
         + 2 * (_asks_again(calls, outcome) and not shows_a_change)
     )
     return Appraisal(
         oddness,
         3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls) + _passes_an_alias(lab, calls, outcome))
+        + 3 * _passes_a_hidden_null(lab, calls, outcome)
         + 3 * _carries_on_after_an_error(lab, calls, outcome),
         _is_contrived(lab, calls, outcome),
         shows_a_change,
@@ -89,6 +93,18 @@ def _takes_a_computed_object(lab: Laboratory, calls: Calls) -> bool:
     """What several objects give cannot be pictured, unless it goes back to one of them."""
     sources = [{slot for _, _, slot in lab.catalog.objects_in(calls, index)} for index in range(len(calls))]
     return any(len(sources[slot]) > 1 and sources[slot].isdisjoint(sources[-1]) for slot in sources[-1])
+
+
+def _accepts_a_broken_escape(calls: Calls, outcome: Outcome) -> bool:
+    texts = (one for call in calls for one in call.arguments if isinstance(one, bytes))
+    return outcome.seen.get(call_key(len(calls) - 1, 0)) is not None and any(map(BROKEN_ESCAPE.search, texts))
+
+
+def _passes_a_hidden_null(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """A person writes `nullptr`, and not a call that fails to give an object."""
+    slots = (slot for index in range(len(calls)) for _, _, slot in lab.catalog.objects_in(calls, index))
+    made = (slot for slot in slots if lab.catalog.operations[calls[slot].operation].result.form == "pointer")
+    return any(outcome.seen.get(call_key(slot, 0), True) is None for slot in made)
 
 
 def _asks_again(calls: Calls, outcome: Outcome) -> bool:

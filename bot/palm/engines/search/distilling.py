@@ -12,6 +12,7 @@ from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.operations import Construction
 from palm.engines.search.outcome import Outcome
 from palm.engines.search.presetting import with_telling_presets
 from palm.engines.search.restoring import find_restorers, without_restorers
@@ -19,11 +20,12 @@ from palm.engines.search.room import find_room
 from palm.engines.search.runtime import Entry, EntryKind
 from palm.engines.search.sequence import Calls
 from palm.engines.search.source_map import Place
-from palm.engines.search.words import unqualified
+from palm.engines.search.words import has_word, unqualified, vocabulary
 from palm.workbench import Deadline
 
 _MOST_MUTANTS_HELD = 6
 """While shrinking. Each costs a run at every step, and the others are mostly caught all the same."""
+_DELETES = vocabulary("delete destroy free")
 _THE_BASE = 0
 """Stands among the faults for the code before the change, which a test should tell apart as well."""
 
@@ -124,6 +126,8 @@ class Distiller:
 
     def _examine(self, calls: Calls, edges: set[int], mutants: set[int], differing: str = "") -> Specimen | None:
         lab = self._lab
+        if _deletes_a_local(lab.catalog, calls):
+            return None
         calls = with_telling_presets(lab, calls)
         restorers = find_restorers(lab, calls)
         outcome = lab.runtime.run((*calls, *restorers))
@@ -175,7 +179,7 @@ class Distiller:
             function,
             taken,
             caught,
-            appraisal.oddness + appraisal.misuse + 2 * is_detour + 3 * is_blind + is_further_pin,
+            appraisal.oddness + appraisal.misuse + 2 * is_detour + 3 * is_blind + 2 * is_further_pin,
             is_direct,
             appraisal,
             restorers,
@@ -186,6 +190,17 @@ class Distiller:
         reached = [number for number in outcome.mutants_reached if self._mutants[number].function == function.id]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
+
+
+def _deletes_a_local(catalog: Catalog, calls: Calls) -> bool:
+    """Whether one object is asked to delete another that lives on the stack, whatever comes of it."""
+    return any(
+        place[0] and isinstance(catalog.operations[calls[slot].operation], Construction)
+        for index, call in enumerate(calls)
+        if has_word(catalog.operations[call.operation].name, _DELETES)
+        for place, domain, slot in catalog.objects_in(calls, index)
+        if domain.high and catalog.operations[call.operation].members.items[place[0]].shape.type.kind == "pointer"
+    )
 
 
 def _may_leave_a_callback_installed(outcome: Outcome) -> bool:

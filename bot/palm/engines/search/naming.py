@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from palm.domain.function import Function
 from palm.engines.search.catalog import Catalog
@@ -58,7 +58,8 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         relations = [words for words in own.relations if not (words.endswith("present") and is_surprise)]
         # A remark in a helper is in the helper's terms, so the inputs come first there.
         early = telling[: int(not specimen.is_direct)]
-        cases = [*nulls, specimen.appraisal.room, cause, *relations[:1]]
+        failures = [words for words in own.unusual if words.endswith(" fails")]
+        cases = [*failures, *nulls, specimen.appraisal.room, cause, *relations[:1]]
         # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
         if refuses and not _texts_of(specimen):
             cases += [purpose.remark, purpose.reason_to_leave]
@@ -69,6 +70,10 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
             # One mark that other outcomes share is a false reason, where the whole text is at least a true one.
             whole = [words for words in own.unusual if not ONE_MARK.fullmatch(words)]
             cases = [condition, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
+        # New behaviour that takes an earlier step comes from that step, and not from the kind of an object.
+        if specimen.appraisal.differing and own.steps and not relations:
+            outcome, own = f"{outcome} after {own.steps[0]}", replace(own, steps=[])
+            cases = [words for words in cases if words not in own.kinds]
         sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own)
         spoken = dict.fromkeys(camel_case(_ANY_LETTER.sub(" is one letter", one)) for one in sentences)
         fitting = tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)

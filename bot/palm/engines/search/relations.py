@@ -20,6 +20,7 @@ from palm.engines.search.words import has_word, vocabulary, words_of
 _TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
 _KEYS = vocabulary("key name string id pointer path")
 _FILLS = vocabulary("set add insert append push")
+_KEY_IN_DOCUMENT = re.compile(rb'"(\w+)":')
 _SORTS = vocabulary("sort")
 _COLLECTIONS = vocabulary("array object list map set")
 
@@ -68,8 +69,9 @@ def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     elif len(set(given.values())) == 1:
         noun = product_noun(makers[0])
         yield f"both are empty {noun}s" if noun in _COLLECTIONS and not makers[0].members.items else "both are equal"
-    elif not any(maker.members.items for maker in makers):
-        yield "types differ"
+    elif not any(map(is_parser, makers)) and len(nouns := {product_noun(maker) for maker in makers}) == 2:
+        first, second = (noun.rpartition("_")[2] for noun in nouns)
+        yield "item types differ" if first == second and first in _COLLECTIONS else "types differ"
     elif all(map(is_parser, makers)) and all(call.arguments[0] for call in given.values()):
         yield from filter(None, [describe_difference({name: call.arguments[0] for name, call in given.items()})])
 
@@ -115,7 +117,7 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         state = "is missing"
         if any(re.search(rb"(?<![A-Za-z])%b(?![A-Za-z])" % re.escape(key), text) for text in earlier):
             state = "is present"
-        elif any(key in text for text in earlier):
+        elif any(key in text or key.startswith(tuple(_KEY_IN_DOCUMENT.findall(text))) for text in earlier):
             state = "matches only in part"
         elif any(key.lower() in text.lower() for text in earlier):
             state = "differs in case"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.literals import as_signed
 from palm.engines.search.outcome import Fault, Outcome, call_key, same
+from palm.engines.search.plainness import is_legible
 from palm.engines.search.sequence import Calls, Datum, Kind, walk, with_argument
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import OutputBytes
@@ -18,6 +19,8 @@ class Room:
     """They continue "when", and are empty where every buffer has room to spare."""
     half_written: str = ""
     """The key of a buffer that the call failed to fill. What it holds then is no promise."""
+    is_needless: bool = False
+    """Whether the call refuses a buffer that its text would fit in, as code that reserves ahead does."""
 
 
 def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
@@ -49,7 +52,9 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
             continue
         fails = not is_alike(outcome, roomy, (result,)) and _is_failure(outcome.seen.get(result))
         shortfall = "one byte short" if is_alike(larger, roomy, (result, content)) else "too small"
-        return Room(f"{member.name} is {shortfall}", content if fails else "")
+        text = roomy.seen.get(content)
+        fits = isinstance(text, bytes) and is_legible(text) and 0 < len(text) < size
+        return Room(f"{member.name} is {shortfall}", content if fails else "", fails and fits)
     return Room()
 
 

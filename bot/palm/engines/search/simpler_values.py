@@ -109,6 +109,7 @@ def joint_changes(texts: list[bytes]) -> Iterator[list[bytes]]:
 def _simpler_texts(text: bytes) -> Iterator[bytes]:
     yield text + missing_closers(text)
     yield from PLAIN_WORDS
+    yield from [b"<a/>"] if text.startswith(b"<") else []
     yield from (
         b"a" * len(text),
         bytes(map(letter_at, range(len(text)))),

@@ -26,6 +26,7 @@ _REFUSES = re.compile(
     r"returns (?:false|null|minus)|throws|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
 )
 _ADVANCES = vocabulary("parse skip scan consume")
+_QUALITIES = vocabulary("empty full valid")
 _DEFAULTS = vocabulary("default fallback")
 _ACTIONS = vocabulary(
     """add append apply assign attach clear clone close compress convert copy create decode decompress delete duplicate
@@ -175,11 +176,15 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     operation = catalog.operations[specimen.calls[-1].operation]
     slot, observers = probe_path(probe)
     observer, seen = catalog.operations[observers[-1]], specimen.outcome.seen[probe]
+    noun = " ".join(word for word in short_name(observer).split() if word != "get")
+    is_a_quality = isinstance(observer.result.shape, Truth) and (noun.startswith("is ") or noun in _QUALITIES)
+    if is_a_quality and not operation.product and (specimen.appraisal.shows_a_change or specimen.appraisal.differing):
+        verb = "makes" if specimen.appraisal.shows_a_change else "leaves"
+        return f"{verb} it {'' if seen else 'not'} {noun.removeprefix('is ')}"
     if not specimen.appraisal.shows_a_change:
         objects = catalog.objects_in(specimen.calls, len(specimen.calls) - 1)
         name = next((operation.members.items[place[0]].name for place, _, one in objects if one == slot), "this")
         return f"leaves {'it' if name == 'this' else name} unchanged"
-    noun = " ".join(word for word in short_name(observer).split() if word != "get")
     is_printed_form = has_word(observer.name, roles.PRINTS)
     value = _as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
     if _given_as(catalog, specimen.calls, seen) and not is_printed_form:
@@ -196,8 +201,6 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         return _made(operation, seen, noun, is_printed_form=is_printed_form)
     if is_printed_form:
         return "updates text"
-    if isinstance(observer.result.shape, Truth) and (noun.startswith("is ") or noun in ("empty", "full", "valid")):
-        return f"makes it {'' if seen else 'not'} {noun.removeprefix('is ')}"
     return f"sets {noun} to {value}" if value else f"updates {noun}"
 
 

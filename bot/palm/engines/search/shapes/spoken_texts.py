@@ -17,6 +17,19 @@ _MARKUP = re.compile(
     |(?P<end></\w+\s*>)|(?P<tag><[A-Za-z_]\w*(?:\s+\w+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)|(?P<text>[^<]+)|(?P<broken><)""",
     re.DOTALL | re.VERBOSE,
 )
+BROKEN_ESCAPE = re.compile(rb"\\u(?![0-9a-fA-F]{4})")
+_QUOTED = re.compile(rb'"(?:\\.|[^"\\])*"', re.DOTALL)
+_UTF8_LENGTHS = {1: "ascii", 2: "two byte", 3: "three byte"}
+_ESCAPES = {
+    b'"': "escaped quote",
+    b"\\": "escaped backslash",
+    b"/": "escaped slash",
+    b"b": "escaped backspace",
+    b"f": "escaped form feed",
+    b"n": "escaped newline",
+    b"r": "escaped carriage return",
+    b"t": "escaped tab",
+}
 _REFERENCE = re.compile(rb"&(?P<mark>#x|#|)\w*(?P<end>;?)")
 _REFERENCES = {b"#x": "hex character reference", b"#": "character reference", b"": "entity"}
 _OPENINGS = {
@@ -45,7 +58,7 @@ def describe_text(text: bytes) -> str:
         return f"has {(b' '.join(keyword) + empty).decode()}"
     if text.isalpha() and text.isupper():
         return "is upper case"
-    if structure := describe_json(text) or _describe_markup(text):
+    if structure := _describe_quoted(text) or describe_json(text) or _describe_markup(text):
         return structure
     if len(text) <= 10 and text.isalnum() and (len(text) < 5 or len(set(text)) > 1 or text.isdigit()):
         return f"is {text.decode()}"
@@ -90,6 +103,23 @@ def spell_out_text(text: bytes) -> str:
         for token in tokens
     ]
     return f"is {' '.join(words)}" if 0 < len(words) <= _MOST_SPELLED_TOKENS else ""
+
+
+def _describe_quoted(text: bytes) -> str:
+    """For a whole string in double quotes, with the escapes that C and JSON share."""
+    if not _QUOTED.fullmatch(text):
+        return ""
+    escapes = re.findall(rb"\\(?:u[0-9a-fA-F]{4}|.)", text)
+    if not escapes:
+        return "is empty quotes" if text == b'""' else "is quoted text"
+    if b"\\u" in escapes:
+        return "has malformed unicode escape"
+    halves = sum(bool(re.match(rb"\\u[dD][89a-fA-F]", escape)) for escape in escapes)
+    if halves:
+        return "has lone surrogate" if halves == 1 else "has two surrogates"
+    if len(escapes[0]) > 2:
+        return f"has {_UTF8_LENGTHS[len(chr(int(escapes[0][2:], 16)).encode())]} unicode escape"
+    return f"has {_ESCAPES.get(escapes[0][1:], 'unknown escape')}"
 
 
 def _describe_markup(text: bytes) -> str:
