@@ -156,6 +156,18 @@ void Explorer::keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t si
     corpus.add({std::move(sequence), kind, {}, true}, feature, cost, 0);
 }
 
+// Misuse is the cheapest way to most crashes, so it is kept apart from what a caller may do.
+void Explorer::keepCrash(const Sequence &sequence, std::uint64_t signature) {
+  const std::uint32_t feature = hashedFeature(mix(signature, static_cast<int>(Entry::Kind::Crash)));
+  if (corpus.gainOf({feature}, costOf(program.catalog, sequence)) == Corpus::Gain::None)
+    return;
+  RunOptions options;
+  options.checkOwnership = true;
+  const bool isMisuse =
+      program.base() != nullptr && execute(program.catalog, *program.base(), sequence, options).suspicious;
+  keepFinding(Entry::Kind::Crash, sequence, isMisuse ? 0 : signature);
+}
+
 // Misuse, or a difference in an earlier call, would otherwise take the place of the real case for this path.
 void Explorer::keepDifference(const Sequence &sequence, std::uint64_t signature) {
   const std::uint32_t feature = hashedFeature(mix(signature, static_cast<int>(Entry::Kind::Difference)));
@@ -222,8 +234,8 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   const std::uint64_t path = lastPath(trace::current());
   if (outcome.fault != Fault::None) {
     if (isCrash(outcome.fault) && !outcome.faultInTeardown && path != 0)
-      keepFinding(Entry::Kind::Crash, sequence,
-                  mix(mix(sequence.back().operation, path % 7), static_cast<int>(outcome.fault)));
+      keepCrash(sequence,
+                mix(mix(sequence.back().operation, outcome.misfit ? 7 : path % 7), static_cast<int>(outcome.fault)));
     else if (isCrash(outcome.fault))
       keepIfBaseIsClean(sequence, outcome.fault);
     return;

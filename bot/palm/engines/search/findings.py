@@ -36,15 +36,14 @@ class Investigator:
         """For each function, the plainest calls that now give another value."""
         groups = (group for (_, kind), group in self._found.items() if kind == "behaviour_change")
         values = ([one for one in group if one[0].key != LEAK] for group in groups)
-        return [min(group, key=self._strangeness) for group in values if group]
+        return [min(group, key=lambda one: self._strangeness(one[0])) for group in values if group]
 
     def follow(self, leads: Sequence[Calls], deadline: Deadline) -> None:
         lab = self._lab
         tried: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for calls in sorted(leads, key=lab.plainness.cost):
-            incident = classify(lab, calls)
-            place = self._blame.place(incident) if incident else None
-            if incident is None or place is None or not self._is_worth_shrinking(incident):
+        for incident in sorted(filter(None, (classify(lab, calls) for calls in leads)), key=self._strangeness):
+            place = self._blame.place(incident)
+            if place is None or not self._is_worth_shrinking(incident):
                 continue
             lines = tried[place.function.id, incident.kind]
             is_enough = len(lines) >= _MOST_SHRUNK or lines.count(place.line) >= _MOST_SHRUNK_FOR_ONE_LINE
@@ -55,8 +54,8 @@ class Investigator:
             if plain and is_credible(lab, plain) and (plain_place := self._blame.place(plain)):
                 self._found[plain_place.function.id, plain.kind].append((plain, plain_place))
 
-    def _strangeness(self, found: tuple[Incident, Place]) -> tuple[bool, float]:
-        return found[0].head.misfit, self._lab.plainness.cost(found[0].calls)
+    def _strangeness(self, incident: Incident) -> tuple[bool, float]:
+        return incident.head.misfit, self._lab.plainness.cost(incident.calls)
 
     def _is_worth_shrinking(self, incident: Incident) -> bool:
         """Most crashes are misuse that no shrinking will cure, and so are differences that come and go."""
@@ -85,7 +84,7 @@ class Investigator:
 
     def _distinct(self, group: list[tuple[Incident, Place]]) -> list[Finding]:
         """Two are the same where they are down to one line, or come out alike."""
-        group.sort(key=self._strangeness)
+        group.sort(key=lambda one: self._strangeness(one[0]))
         findings: list[Finding] = []
         for finding in (self._describe(incident, place) for incident, place in group):
             outcomes = [(known.before, known.after) for known in findings]

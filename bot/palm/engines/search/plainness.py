@@ -81,6 +81,8 @@ def _text_cost(text: bytes, prefers_empty: bool) -> float:
     # A text that is cut short as well as wrong has two faults, and a reader cannot tell which one is meant.
     unfinished = trails_off + sum(map(text.count, EMPTY_PAIRS)) + len(missing_closers(text))
     unfinished += len(HOLLOW.findall(text))
+    keys = re.findall(rb'"(\w+)":', text)
+    unfinished += len(keys) - len(set(keys))
     numbers = re.findall(rb"\b\d+\b", text)
     return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * unfinished + (len(numbers) - len(set(numbers))) / 2
 

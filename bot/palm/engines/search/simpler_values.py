@@ -129,7 +129,7 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
             yield text[:start] + b"a" * len(text[start : start + size]) + text[start + size :]
     letters = plain_letters(text)
     for position, byte in enumerate(text[:_LONGEST_SPELLED_OUT]):
-        for other in dict.fromkeys((letters[position], *b"a231A ", 1)):
+        for other in dict.fromkeys((letters[position], *b"ab231A ", 1)):
             if other != byte:
                 yield text[:position] + bytes([other]) + text[position + 1 :]
     # Names that have to match, such as a key that is set and then read, can only change together.
