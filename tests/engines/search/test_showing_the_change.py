@@ -17,6 +17,7 @@ int meter_get_count(const meter *item);
 int label_length(const char *label);
 int parse_switch(int code, int *is_on);
 int checksum(unsigned char seed);
+const char *meter_name_at(const meter *item, int index);
 int is_reserved(const char *hex);
 """,
     "meter.c": """
@@ -60,6 +61,12 @@ int parse_switch(int code, int *is_on) {
 
 int is_reserved(const char *hex) { return strlen(hex) == 4 && !isdigit(*hex) && strtoul(hex, NULL, 16) >= 0xD8A4; }
 
+const char *meter_name_at(const meter *item, int index) {
+  if (index < 0)
+    return NULL;
+  return (unsigned)index < (unsigned)item->count ? "level" : NULL; // name
+}
+
 static int unused_weight(unsigned char seed) { return seed > 9 ? 3 : 4; }
 int checksum(unsigned char seed) {
   unused_weight(seed);
@@ -72,6 +79,7 @@ EDITS = [
     ("  copy = malloc(strlen(label) + 1);\n", ""),
     ("return 0; // unknown", "return !1;"),
     (">= 0xD8A4", "> 0xD8A4"),
+    (": NULL; // name", ": (NULL);"),
     ("seed > 9 ? 3 : 4", "seed <= 9 ? 4 : 3"),
 ]
 
@@ -98,6 +106,11 @@ def test_a_null_that_the_change_passes_to_the_c_library_is_a_crash(found):
 
 def test_a_boundary_is_found_in_hexadecimal_text(found):
     assert [finding.reproducer.lower() for finding in found.findings("is_reserved")] == ['is_reserved("d8a4");']
+
+
+def test_a_bad_index_is_tried_on_an_object_that_has_something_to_give(found):
+    (body,) = (body for body in found.bodies("meter_name_at") if "(item, -1)" in body)
+    assert "meter_record(" in body
 
 
 def test_an_out_parameter_does_not_start_at_its_expected_value(found):

@@ -141,6 +141,12 @@ def reports_an_error(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum])
     return isinstance(shape, Integer) and bool(result) and has_word(unqualified(shape.show(result)), _ERRORS)
 
 
+def is_refused(lab: Laboratory, calls: Calls, seen: Mapping[str, Datum]) -> bool:
+    """Whether the last call answers null, `false` or an error."""
+    shape, result = lab.catalog.operations[calls[-1].operation].result.shape, seen.get(call_key(len(calls) - 1, 0), 1)
+    return result is None or (isinstance(shape, Truth) and not result) or reports_an_error(lab, calls, seen)
+
+
 def _reads_a_message(lab: Laboratory, key: str) -> bool:
     return has_word(lab.catalog.operations[probe_path(key)[1][-1]].name, _MESSAGES)
 

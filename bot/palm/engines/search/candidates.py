@@ -11,6 +11,7 @@ from palm.engines.search.naming import Naming, name_tests, suite_name
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import Purpose, find_purposes
 from palm.engines.search.script import standard_includes
+from palm.engines.search.words import unqualified
 from palm.testcode.frameworks import Framework
 
 
@@ -55,6 +56,8 @@ def write_candidates(
 
 
 def _comment(specimen: Specimen, purpose: Purpose) -> str:
+    if specimen.is_blind and specimen.caught:
+        return f"Goes through `{unqualified(specimen.function.name)}`, where a fault shows as a crash or a leak."
     if not (old := specimen.appraisal.on_base):
         return purpose.comment
     return f"Pins new behaviour{f' where {purpose.change}' if purpose.change else ''}: {old}."

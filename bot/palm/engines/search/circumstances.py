@@ -30,7 +30,8 @@ from palm.engines.search.words import has_word, unqualified, vocabulary, words_o
 _PLAIN_ENOUGH = 1.0
 _FILLER_LETTERS = re.compile(r" is [a-z]{1,2}$")
 ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|comma|space|underscore)")
-_COUNTS = re.compile(r" has (?:one|\d+) (?:key|item)s?$")
+_ONE_CHARACTER = re.compile(r" is (?:newline|tab|quote|backslash|carriage return|control character)$")
+_COUNTS = re.compile(r" (?:has|array of) (?:one|\d+) (?:key|item|number)s?$")
 _LISTS_MARKS = re.compile(r" has .* and ")
 _WRAPS = vocabulary("encode wrap from of")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
@@ -71,7 +72,10 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     # One mark says little of a short text that has several, and a mere count says less than anything else.
     spelled = {words.partition(" is ")[0]: words for words in last if len(words.partition(" is ")[2].split()) > 2}
     own = [spelled.get(found[1], words) if (found := ONE_MARK.fullmatch(words)) else words for words in own]
-    unusual = sorted(dict.fromkeys([*own, *empty, *others, *earlier]), key=lambda words: bool(_COUNTS.search(words)))
+    marked = [words for words in earlier if _ONE_CHARACTER.search(words)]
+    unusual = sorted(
+        dict.fromkeys([*own, *empty, *marked, *others, *earlier]), key=lambda words: bool(_COUNTS.search(words))
+    )
     exact = [*map(_without_filler, last), *(words for words in before if not _is_filler(words))]
     relations = list(relations_in(catalog, specimen))
     kinds = [] if has_word(operation.name, roles.PARSES) else list(_objects(catalog, specimen, every=True))

@@ -20,6 +20,7 @@ from palm.engines.search.room import find_room
 from palm.engines.search.runtime import Entry, EntryKind
 from palm.engines.search.sequence import Calls
 from palm.engines.search.source_map import Place
+from palm.engines.search.unmasking import with_one_cause
 from palm.engines.search.words import has_word, unqualified, vocabulary
 from palm.workbench import Deadline
 
@@ -43,6 +44,8 @@ class Specimen:
     oddness: int
     is_direct: bool
     """Whether its last call is of `function` itself."""
+    is_blind: bool
+    """Whether it only passes through `function`, and asserts on nothing that a fault there would change."""
     appraisal: Appraisal
     restorers: Calls
     """They follow its last call, and put global settings back."""
@@ -84,7 +87,19 @@ class Distiller:
                 elif outcome.is_clean:
                     specimens += self._specimens_from(entry, outcome, deadline)
             ordinary = postponed
-        return _with_relative_oddness(_without_redundant(specimens))
+        specimens = _without_redundant(specimens)
+        others = [one.calls for one in specimens if not one.appraisal.misuse and not one.appraisal.differing]
+        return _with_relative_oddness(
+            [self._unmasked(one, others) if deadline.remaining() else one for one in specimens]
+        )
+
+    def _unmasked(self, specimen: Specimen, others: Sequence[Calls]) -> Specimen:
+        calls = with_one_cause(self._lab, specimen.calls, others) if specimen.is_direct else specimen.calls
+        if calls == specimen.calls:
+            return specimen
+        self._caught -= specimen.caught
+        better = self._examine(calls, set(specimen.outcome.edges[-1]), set())
+        return self._claim(better if better and better.caught >= specimen.caught else specimen)
 
     def _pin(self, incident: Incident, place: Place) -> Specimen | None:
         edges = {edge for edge in incident.edges if self._lab.places[edge].function == place.function}
@@ -181,12 +196,12 @@ class Distiller:
             caught,
             appraisal.oddness + appraisal.misuse + 2 * is_detour + 3 * is_blind + 2 * is_further_pin,
             is_direct,
+            is_blind,
             appraisal,
             restorers,
         )
 
     def _is_blind(self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function) -> bool:
-        """Whether it only passes through the function, and asserts on nothing that a fault there would change."""
         reached = [number for number in outcome.mutants_reached if self._mutants[number].function == function.id]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
@@ -209,7 +224,7 @@ def _may_leave_a_callback_installed(outcome: Outcome) -> bool:
 
 
 def _looks_elsewhere(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
-    """Whether it ends on an object that has nothing to do with the code in scope, and so sees that by a stray read."""
+    """Whether it works on an object that has nothing to do with the code in scope, and so matters by a stray read."""
     act, last = outcome.acting_call, len(calls) - 1
     links = [{index, *(slot for _, _, slot in catalog.objects_in(calls, index))} for index in range(len(calls))]
     if outcome.changed_globals or len(links[last]) == 1 or len(links[act]) == 1:
@@ -217,7 +232,8 @@ def _looks_elsewhere(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
     related = {act}
     for _ in calls:
         related.update(*(link for link in links if link & related))
-    return last not in related
+    strays = (index for index in range(last) if index not in related and len(links[index]) > 1)
+    return last not in related or any(not outcome.edges[index] for index in strays)
 
 
 def _only_counts_allocations(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

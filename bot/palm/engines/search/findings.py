@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from palm.domain.finding import Finding
+from palm.engines.search.assertions import is_refused
 from palm.engines.search.blame import Blame
 from palm.engines.search.incidents import CRASHES, LEAK, MEMORY_ERRORS, Incident, classify, is_credible
 from palm.engines.search.laboratory import Laboratory
@@ -54,8 +55,13 @@ class Investigator:
             if plain and is_credible(lab, plain) and (plain_place := self._blame.place(plain)):
                 self._found[plain_place.function.id, plain.kind].append((plain, plain_place))
 
-    def _strangeness(self, incident: Incident) -> tuple[bool, float]:
-        return incident.head.misfit, self._lab.plainness.cost(incident.calls)
+    def _strangeness(self, incident: Incident) -> tuple[bool, bool, float]:
+        return incident.head.misfit, self._fails_either_way(incident), self._lab.plainness.cost(incident.calls)
+
+    def _fails_either_way(self, incident: Incident) -> bool:
+        """One error for another says less than an input that only one commit accepts."""
+        sides = (incident.head, incident.base)
+        return all(side is not None and is_refused(self._lab, incident.calls, side.seen) for side in sides)
 
     def _is_worth_shrinking(self, incident: Incident) -> bool:
         """Most crashes are misuse that no shrinking will cure, and so are differences that come and go."""
@@ -73,6 +79,7 @@ class Investigator:
                 incident is not None
                 and incident.calls == calls
                 and incident.head.misfit <= original.head.misfit
+                and self._fails_either_way(incident) <= self._fails_either_way(original)
                 and (incident.kind, incident.fault, incident.base_fails)
                 == (original.kind, original.fault, original.base_fails)
                 and any(self._lab.places[edge].function == place.function for edge in incident.edges)

@@ -61,7 +61,7 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         failures = [words for words in own.unusual if words.endswith(" fails")]
         cases = [*failures, *nulls, specimen.appraisal.room, cause, *relations[:1]]
         # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
-        if refuses and not _texts_of(specimen):
+        if refuses and not _texts_of(specimen) and (specimen.is_direct or not specimen.appraisal.differing):
             cases += [purpose.remark, purpose.reason_to_leave]
         is_explained = not refuses or any(cases) or specimen.is_direct or bool(_texts_of(specimen))
         is_explained &= specimen.is_direct or all(map(is_legible, _texts_of(specimen)))

@@ -111,7 +111,7 @@ def own_cost(domain: Domain, value: Datum) -> float:
     """Of one node, without its parts."""
     if domain.kind == Kind.OPTIONAL:
         null = _NULL_OBJECT if domain.core.kind == Kind.OBJECT else _NULL
-        return (0.0 if domain.absence_is_plain else null) if value is None else 1.0
+        return (0.0 if domain.absence_is_plain else null) if value is None else float(domain.absence_is_plain)
     if value is None:
         return 0.0
     prefers_empty = domain.preferred[:1] == (0,)

@@ -241,7 +241,8 @@ class Shrinker:
                 old.remove(fitting)
             elif next(part.object_types(), None) is not None:
                 return None
-            arguments.append(self._converted(calls, *fitting, part) if fitting else plainest(part, index + variation))
+            fresh = plainest(part, index + variation if part.core.kind in (Kind.TEXT, Kind.BYTES) else 0)
+            arguments.append(self._converted(calls, *fitting, part) if fitting else fresh)
         loses_text = any(isinstance(one, bytes) for domain, value in old for _, _, one in walk(domain, value))
         return None if whole and loses_text else (tuple(arguments),)
 

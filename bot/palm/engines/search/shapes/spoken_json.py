@@ -47,6 +47,8 @@ def describe_json(text: bytes) -> str:
         return "has upper case key"
     if inner := [child for child in _children(value) if isinstance(child, tuple | list)]:
         return f"has nested {_kind(inner[0])}"
+    if all(type(child) in (int, float) for child in value):
+        return "is array of one number" if len(value) == 1 else f"is array of {len(value)} numbers"
     noun = "key" if isinstance(value, tuple) else "item"
     return f"has one {noun}" if len(value) == 1 else f"has {len(value)} {noun}s"
 
