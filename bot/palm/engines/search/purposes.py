@@ -11,6 +11,8 @@ from palm.engines.search.spoken_conditions import as_code, as_words
 from palm.engines.search.words import words_of
 
 _LONGEST_CODE = 80
+_MOST_WITH_ONE_COMMENT = 2
+"""A case that more tests take is not what any of them adds."""
 _ORDERING = re.compile(r" [<>]=? ")
 _NAMED_LIMIT = re.compile(r"\b(?:[A-Z\d]+_)*(?:MIN|MAX|LIMIT)(?:_[A-Z\d]+)*\b(?! ?\()")
 _BARE_TEST = re.compile(r"[(!* ]*\w+(?:(?:->|\.)\w+| (?:&&|\|\|) \w+)*( [!=]= (NULL|nullptr|0))?[) ]*")
@@ -65,7 +67,8 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         rarest = min(decisive, key=lambda one: count[one])
         exits = [one for one in decisive if one > 0 and known[one].exits]
         cause = exits[-1] if exits and not specimen.appraisal.shows_a_change else rarest
-        return _describe(known[abs(cause)], holds=cause > 0, is_helper=not specimen.is_direct)
+        own = _describe(known[abs(cause)], holds=cause > 0, is_helper=not specimen.is_direct)
+        return own if count[cause] <= _MOST_WITH_ONE_COMMENT else replace(own, comment="")
 
     return [purpose(specimen, decisions) for specimen, decisions in zip(specimens, taken, strict=True)]
 

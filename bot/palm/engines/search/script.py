@@ -74,6 +74,8 @@ class Script:
     needs: list[str] = field(default_factory=list)
     objects: dict[int, Variable] = field(default_factory=dict)
     recorders: dict[int, str] = field(default_factory=dict)
+    lambdas: dict[tuple[str, str], str] = field(default_factory=dict)
+    """Their variables, by the parameter's name and their text."""
     assertions: int = 0
 
     def add(self, line: str) -> None:

@@ -87,6 +87,9 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
         return action
+    records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
+    if has_result and records and _means_success(operation.result.shape, result):
+        return f"{subject} calls {' and '.join(records[:2])}"
     if has_result and (consumed := _consumed(operation, specimen.calls[last].arguments, result)):
         return f"{subject} {consumed}"
     if has_result and not is_object:
@@ -96,7 +99,6 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} returns {'match' if has_key else product_noun(operation) or 'item'}"
     if probes:
         return f"{subject} {_state(catalog, specimen, probes[0])}"
-    records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
     if records:
         return f"{subject} calls {records[0]}"
     if call_key(last, "o") in specimen.keys:
@@ -184,7 +186,8 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     if not specimen.appraisal.shows_a_change:
         objects = catalog.objects_in(specimen.calls, len(specimen.calls) - 1)
         name = next((operation.members.items[place[0]].name for place, _, one in objects if one == slot), "this")
-        return f"leaves {'it' if name == 'this' else name} unchanged"
+        name = noun if specimen.appraisal.differing == probe and _reads_a_number(catalog, probe) else name
+        return f"leaves {'it' if name == 'this' or len(name) < 2 else name} unchanged"
     is_printed_form = has_word(observer.name, roles.PRINTS)
     value = _as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
     if _given_as(catalog, specimen.calls, seen) and not is_printed_form:

@@ -129,9 +129,11 @@ class Callback(Shape):
         if channel.number in script.asserted:
             body = f"{channel.record_in_test(self._recorder(script, name), names)} {body}".strip()
             used = [one or recorded for one, recorded in zip(used, channel.used_names(names), strict=True)]
-        variable = script.fresh(name, "callback")
-        script.add(f"const auto {variable} = {self._lambda(used, body)};")
-        return variable
+        text = self._lambda(used, body)
+        if (name, text) not in script.lambdas:
+            script.lambdas[name, text] = script.fresh(name, "callback")
+            script.add(f"const auto {script.lambdas[name, text]} = {text};")
+        return script.lambdas[name, text]
 
     def _parameter_names(self) -> list[str]:
         parameters = self.channel.parameters
