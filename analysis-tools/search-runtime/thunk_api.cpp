@@ -5,11 +5,13 @@
 
 #include <sanitizer/asan_interface.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <limits>
 
 using namespace palm;
 
@@ -111,6 +113,9 @@ void palm_emit_integer(long long value) {
 void palm_emit_real(double value, int digits) {
   if (!std::isfinite(value))
     return emit(std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+  // A large double keeps its units, or a test would expect -2147483650 of -2147483647.
+  if (digits > std::numeric_limits<float>::digits10 && std::abs(value) >= 1 && std::abs(value) < 1e12)
+    digits = std::max(digits, static_cast<int>(std::log10(std::abs(value))) + 4);
   std::array<char, 32> text{};
   const char *end = std::to_chars(text.begin(), text.end(), value + 0.0, std::chars_format::scientific, digits - 1).ptr;
   emit({text.data(), static_cast<std::size_t>(end - text.data())});

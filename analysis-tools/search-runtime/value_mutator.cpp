@@ -212,8 +212,11 @@ void ValueMutator::followComparison(std::string &bytes) {
       plus(swapped ? comparison.left : comparison.right, random.oneIn(3) ? random.between(-1, 1) : 0);
   const auto isByte = [](std::int64_t value) { return value >= -128 && value < 256; };
   const std::string digits = hexadecimal(seen);
-  if (const std::size_t at = findInAnyCase(bytes, digits); !isByte(seen) && at != std::string::npos) {
-    bytes.replace(at, digits.size(), hexadecimal(wanted));
+  // One or two such digits are often there by chance.
+  if (const std::size_t at = findInAnyCase(bytes, digits);
+      at != std::string::npos && (!isByte(seen) || (!isByte(wanted) && random.oneIn(3)))) {
+    const std::string others = hexadecimal(wanted);
+    bytes.replace(at, std::max(digits.size(), others.size()), others);
     return;
   }
   const std::size_t width = isByte(seen) && isByte(wanted) && !random.oneIn(8) ? 1 : comparison.bytes;

@@ -17,6 +17,7 @@ int meter_get_count(const meter *item);
 int label_length(const char *label);
 int parse_switch(int code, int *is_on);
 int checksum(unsigned char seed);
+double lowest_reading(void);
 const char *meter_name_at(const meter *item, int index);
 int is_reserved(const char *hex);
 """,
@@ -67,6 +68,8 @@ const char *meter_name_at(const meter *item, int index) {
   return (unsigned)index < (unsigned)item->count ? "level" : NULL; // name
 }
 
+double lowest_reading(void) { return -2147483647.0; }
+
 static int unused_weight(unsigned char seed) { return seed > 9 ? 3 : 4; }
 int checksum(unsigned char seed) {
   unused_weight(seed);
@@ -80,6 +83,7 @@ EDITS = [
     ("return 0; // unknown", "return !1;"),
     (">= 0xD8A4", "> 0xD8A4"),
     (": NULL; // name", ": (NULL);"),
+    ("return -2147483647.0;", "return -(2147483647.0);"),
     ("seed > 9 ? 3 : 4", "seed <= 9 ? 4 : 3"),
 ]
 
@@ -111,6 +115,10 @@ def test_a_boundary_is_found_in_hexadecimal_text(found):
 def test_a_bad_index_is_tried_on_an_object_that_has_something_to_give(found):
     (body,) = (body for body in found.bodies("meter_name_at") if "(item, -1)" in body)
     assert "meter_record(" in body
+
+
+def test_a_large_real_is_checked_to_its_units(found):
+    assert found.bodies("lowest_reading") == ["EXPECT_NEAR(lowest_reading(), -2147483647.0, 1e-2);"]
 
 
 def test_an_out_parameter_does_not_start_at_its_expected_value(found):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from palm.engines.search import roles
-from palm.engines.search.assertions import LOOKS_UP, follows_links, reports_an_error
+from palm.engines.search.assertions import LOOKS_UP, follows_links, is_refused, reports_an_error
 from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Operation
@@ -66,6 +66,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + _unnamed_flags(lab, calls)
         + 2 * _takes_a_computed_object(lab, calls)
         + 2 * room.is_needless
+        + 2 * _follows_a_refused_change(lab, calls, outcome)
         + 2 * _accepts_a_broken_escape(calls, outcome)
         + 2 * (_asks_again(calls, outcome) and not shows_a_change)
     )
@@ -136,6 +137,14 @@ def _carries_on_after_an_error(lab: Laboratory, calls: Calls, outcome: Outcome) 
     if has_word(last.name, _STARTS_AFRESH | _ASKS_WHY):
         return False
     return any(reports_an_error(lab, calls[:length], outcome.seen) for length in range(1, len(calls)))
+
+
+def _follows_a_refused_change(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """A step that fails can only matter by a side effect, which the reader does not see."""
+    steps = (length for length in range(1, len(calls)) if calls[length - 1].operation != calls[-1].operation)
+    changes = (length for length in steps if not _only_looks(lab.catalog.operations[calls[length - 1].operation]))
+    asks_why = has_word(lab.catalog.operations[calls[-1].operation].name, _ASKS_WHY)
+    return not asks_why and any(is_refused(lab, calls[:length], outcome.seen) for length in changes)
 
 
 def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

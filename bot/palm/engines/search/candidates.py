@@ -57,7 +57,7 @@ def write_candidates(
 
 def _comment(specimen: Specimen, purpose: Purpose) -> str:
     if specimen.is_blind and specimen.caught:
-        return f"Goes through `{unqualified(specimen.function.name)}`, where a fault shows as a crash or a leak."
+        return f"A fault in `{unqualified(specimen.function.name)}` shows here as a crash or a leak."
     if not (old := specimen.appraisal.on_base):
         return purpose.comment
     return f"Pins new behaviour{f' where {purpose.change}' if purpose.change else ''}: {old}."

@@ -155,8 +155,12 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
             yield f"called on {kind}" if member.name == "this" else f"{member.name} is {kind}"
         elif kind and maker.members.items and member.name in _HOLDS_OTHERS and "reference" not in kind:
             yield f"{member.name} is not empty"
-        elif every and len(calls) == 2 and len(operation.members.items) == 1 and not maker.members.items:
+        elif every and slot == len(calls) - 2 and len(operation.members.items) == 1 and _makes_a_new_one(maker):
             yield "newly made"
+
+
+def _makes_a_new_one(maker: Operation) -> bool:
+    return not maker.members.items or has_word(maker.name, roles.CREATES)
 
 
 def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:

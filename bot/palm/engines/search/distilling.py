@@ -45,7 +45,7 @@ class Specimen:
     is_direct: bool
     """Whether its last call is of `function` itself."""
     is_blind: bool
-    """Whether it only passes through `function`, and asserts on nothing that a fault there would change."""
+    """Whether it asserts on nothing that a fault in `function` would change."""
     appraisal: Appraisal
     restorers: Calls
     """They follow its last call, and put global settings back."""
@@ -184,7 +184,9 @@ class Distiller:
         appraisal = appraise(lab, calls, outcome, keys, room)
         is_direct = bool(called and unqualified(called.name) == unqualified(function.name))
         is_detour = not is_direct and function.id in self._easily_called
-        is_blind = not is_direct and not appraisal.differing and self._is_blind(calls, outcome, keys, function)
+        sees_no_effect = not appraisal.shows_a_change and all(key.startswith("p") for key in keys)
+        may_be_blind = not appraisal.differing and (not is_direct or (sees_no_effect and len(calls) > 1))
+        is_blind = may_be_blind and self._is_blind(calls, outcome, keys, function)
         # A test of new behaviour has to be read closely, and one shows the change.
         is_further_pin = bool(appraisal.differing and not differing)
         return Specimen(

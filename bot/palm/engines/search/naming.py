@@ -56,6 +56,7 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         nulls = sorted(own.nulls if specimen.is_direct or refuses else [], key=lambda words: words != cause)
         is_surprise = refuses and not specimen.appraisal.differing
         relations = [words for words in own.relations if not (words.endswith("present") and is_surprise)]
+        relations = [] if outcome.endswith(" itself") else relations
         # A remark in a helper is in the helper's terms, so the inputs come first there.
         early = telling[: int(not specimen.is_direct)]
         failures = [words for words in own.unusual if words.endswith(" fails")]

@@ -84,6 +84,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     # What the call is named after may be just what it no longer does.
     if (changed := specimen.appraisal.differing) in probes and _reads_a_number(catalog, changed):
         return f"{subject} {_state(catalog, specimen, changed)}"
+    if changed in probes and operation.product and (qualities := [key for key in probes if _reads_truth(catalog, key)]):
+        return f"{subject} {_state(catalog, specimen, qualities[0])}"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
         return action
@@ -95,6 +97,9 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if has_result and not is_object:
         return f"{subject} returns {_result(catalog, specimen, result)}"
     if has_result and operation.takes_objects and has_word(operation.name, FINDS):
+        if given := [place[0] for place, _, slot in catalog.objects_in(specimen.calls, last) if slot == result]:
+            name = operation.members.items[given[0]].name
+            return f"{subject} returns {'' if name == 'this' else name} itself"
         has_key = any(isinstance(without_null(member.shape), Text) for member in operation.members.items)
         return f"{subject} returns {'match' if has_key else product_noun(operation) or 'item'}"
     if probes:
@@ -123,6 +128,10 @@ def _consumed(operation: Operation, arguments: tuple[Datum, ...], result: Datum)
 
 def _reads_a_number(catalog: Catalog, probe: str) -> bool:
     return isinstance(catalog.operations[probe_path(probe)[1][-1]].result.shape, Truth | Integer)
+
+
+def _reads_truth(catalog: Catalog, probe: str) -> bool:
+    return isinstance(catalog.operations[probe_path(probe)[1][-1]].result.shape, Truth)
 
 
 def is_refusal(outcome: str) -> bool:
@@ -161,7 +170,11 @@ def _result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     earlier = (one for call in specimen.calls[:-1] for one in call.arguments if one in PLAIN_WORDS)
     if isinstance(result, bytes) and any(word in result for word in earlier):
         return "text"
-    return _as_value(operation.result.shape, result) or "expected value"
+    given = zip(operation.members.items, operation.domain.parts, specimen.calls[-1].arguments, strict=False)
+    echoes = (
+        f"the {one.name}" for one, domain, value in given if domain.kind == Kind.REAL and same(real_of(value), result)
+    )
+    return _as_value(operation.result.shape, result) or next(echoes, "expected value")
 
 
 def _given_as(catalog: Catalog, calls: Calls, seen: Datum) -> str:

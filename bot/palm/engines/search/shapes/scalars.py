@@ -134,7 +134,7 @@ class Character(Scalar):
 
 @dataclass
 class Real(Scalar):
-    """An argument holds a double's bits, and an observation the number itself, rounded."""
+    """An argument holds a double's bits, and an observation the number itself, rounded as `palm_emit_real` does."""
 
     @property
     def digits(self) -> int:
@@ -156,7 +156,8 @@ class Real(Scalar):
             script.expect(script.framework.equal, expression, real_literal(seen, self.type))
         else:
             magnitude = math.floor(math.log10(abs(seen))) if seen else 0
-            tolerance = f"1e{magnitude + 2 - self.digits}"
+            digits = max(self.digits, magnitude + 4) if self.type.bits > 32 and abs(seen) < 1e12 else self.digits
+            tolerance = f"1e{magnitude + 2 - digits}"
             script.expect(script.framework.near, expression, repr(seen), tolerance=tolerance)
 
     def show(self, seen: Datum) -> str:
