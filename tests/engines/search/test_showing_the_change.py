@@ -17,6 +17,7 @@ int meter_get_count(const meter *item);
 int label_length(const char *label);
 int parse_switch(int code, int *is_on);
 int checksum(unsigned char seed);
+int debit(unsigned char cents);
 double lowest_reading(void);
 const char *meter_name_at(const meter *item, int index);
 int is_reserved(const char *hex);
@@ -70,6 +71,9 @@ const char *meter_name_at(const meter *item, int index) {
 
 double lowest_reading(void) { return -2147483647.0; }
 
+static int rounded_up(int cents) { return cents < 12 ? 12 : cents; }
+int debit(unsigned char cents) { return -rounded_up(cents); }
+
 static int unused_weight(unsigned char seed) { return seed > 9 ? 3 : 4; }
 int checksum(unsigned char seed) {
   unused_weight(seed);
@@ -84,6 +88,7 @@ EDITS = [
     (">= 0xD8A4", "> 0xD8A4"),
     (": NULL; // name", ": (NULL);"),
     ("return -2147483647.0;", "return -(2147483647.0);"),
+    ("? 12 : cents;", "? 12 : +cents;"),
     ("seed > 9 ? 3 : 4", "seed <= 9 ? 4 : 3"),
 ]
 
@@ -119,6 +124,10 @@ def test_a_bad_index_is_tried_on_an_object_that_has_something_to_give(found):
 
 def test_a_large_real_is_checked_to_its_units(found):
     assert found.bodies("lowest_reading") == ["EXPECT_NEAR(lowest_reading(), -2147483647.0, 1e-2);"]
+
+
+def test_a_negative_result_of_plain_numbers_needs_no_explanation(found):
+    assert {test.oddness for test in of(found, "rounded_up")} == {0}
 
 
 def test_an_out_parameter_does_not_start_at_its_expected_value(found):

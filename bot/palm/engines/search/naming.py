@@ -64,7 +64,8 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
         if refuses and not _texts_of(specimen) and (specimen.is_direct or not specimen.appraisal.differing):
             cases += [purpose.remark, purpose.reason_to_leave]
-        is_explained = not refuses or any(cases) or specimen.is_direct or bool(_texts_of(specimen))
+        shows_its_inputs = bool(_texts_of(specimen)) or len(specimen.calls) == 1
+        is_explained = not refuses or any(cases) or specimen.is_direct or shows_its_inputs
         is_explained &= specimen.is_direct or all(map(is_legible, _texts_of(specimen)))
         cases += [*own.keywords, *early, purpose.remark, *telling[len(early) :]]
         if not any(cases) and not own.steps:
