@@ -17,14 +17,13 @@ int meter_get_count(const meter *item);
 int label_length(const char *label);
 int parse_switch(int code, int *is_on);
 int checksum(unsigned char seed);
+int fee(unsigned char parcels);
 int debit(unsigned char cents);
 double lowest_reading(void);
 const char *meter_name_at(const meter *item, int index);
-int is_reserved(const char *hex);
 """,
     "meter.c": """
 #include "meter.h"
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 struct meter { int level, peak, count; };
@@ -61,8 +60,6 @@ int parse_switch(int code, int *is_on) {
   return 0; // unknown
 }
 
-int is_reserved(const char *hex) { return strlen(hex) == 4 && !isdigit(*hex) && strtoul(hex, NULL, 16) >= 0xD8A4; }
-
 const char *meter_name_at(const meter *item, int index) {
   if (index < 0)
     return NULL;
@@ -73,6 +70,11 @@ double lowest_reading(void) { return -2147483647.0; }
 
 static int rounded_up(int cents) { return cents < 12 ? 12 : cents; }
 int debit(unsigned char cents) { return -rounded_up(cents); }
+
+int fee(unsigned char parcels) {
+  const int rate = 10;
+  return parcels > 40 ? 0 : rate * parcels;
+}
 
 static int unused_weight(unsigned char seed) { return seed > 9 ? 3 : 4; }
 int checksum(unsigned char seed) {
@@ -85,10 +87,10 @@ EDITS = [
     ("  item->peak = 0;\n", ""),
     ("  copy = malloc(strlen(label) + 1);\n", ""),
     ("return 0; // unknown", "return !1;"),
-    (">= 0xD8A4", "> 0xD8A4"),
     (": NULL; // name", ": (NULL);"),
     ("return -2147483647.0;", "return -(2147483647.0);"),
     ("? 12 : cents;", "? 12 : +cents;"),
+    ("rate = 10", "rate = 15"),
     ("seed > 9 ? 3 : 4", "seed <= 9 ? 4 : 3"),
 ]
 
@@ -113,8 +115,15 @@ def test_a_null_that_the_change_passes_to_the_c_library_is_a_crash(found):
     assert (finding.kind, finding.after) == ("crash", "dereferences a null pointer")
 
 
-def test_a_boundary_is_found_in_hexadecimal_text(found):
-    assert [finding.reproducer.lower() for finding in found.findings("is_reserved")] == ['is_reserved("d8a4");']
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_boundary_is_found_in_hexadecimal_text(make_repository, seed):
+    files = {
+        "code.h": "int is_reserved(const char *hex);\n",
+        "code.c": '#include "code.h"\n#include <stdlib.h>\n'
+        "int is_reserved(const char *hex) { return strtoul(hex, NULL, 16) >= 0xD8A4F1; }\n",
+    }
+    found = searched(make_repository(files, edited(files, ("code.c", ">=", ">"))), judge=False, seed=seed)
+    assert [finding.reproducer.lower() for finding in found.findings("is_reserved")] == ['is_reserved("d8a4f1");']
 
 
 def test_a_bad_index_is_tried_on_an_object_that_has_something_to_give(found):
@@ -128,6 +137,10 @@ def test_a_large_real_is_checked_to_its_units(found):
 
 def test_a_negative_result_of_plain_numbers_needs_no_explanation(found):
     assert {test.oddness for test in of(found, "rounded_up")} == {0}
+
+
+def test_a_boundary_is_kept_though_another_test_shows_the_change(found):
+    assert [test.oddness < 2 for test in of(found, "fee") if "fee(40)" in test.body] == [True]
 
 
 def test_an_out_parameter_does_not_start_at_its_expected_value(found):

@@ -141,10 +141,11 @@ def _carries_on_after_an_error(lab: Laboratory, calls: Calls, outcome: Outcome) 
 
 def _follows_a_refused_change(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     """A step that fails can only matter by a side effect, which the reader does not see."""
-    steps = (length for length in range(1, len(calls)) if calls[length - 1].operation != calls[-1].operation)
+    steps = (length for length in range(1, len(calls)) if not outcome.edges[length - 1])
     changes = (length for length in steps if not _only_looks(lab.catalog.operations[calls[length - 1].operation]))
-    asks_why = has_word(lab.catalog.operations[calls[-1].operation].name, _ASKS_WHY)
-    return not asks_why and any(is_refused(lab, calls[:length], outcome.seen) for length in changes)
+    last = lab.catalog.operations[calls[-1].operation]
+    shows_the_effect = _only_looks(last) or has_word(last.name, _ASKS_WHY)
+    return not shows_the_effect and any(is_refused(lab, calls[:length], outcome.seen) for length in changes)
 
 
 def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

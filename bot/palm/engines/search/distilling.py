@@ -196,7 +196,7 @@ class Distiller:
             function,
             taken,
             caught,
-            appraisal.oddness + appraisal.misuse + 2 * is_detour + 3 * is_blind + 2 * is_further_pin,
+            appraisal.oddness + appraisal.misuse + 2 * is_detour + 3 * is_blind + is_further_pin,
             is_direct,
             is_blind,
             appraisal,
