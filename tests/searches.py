@@ -22,8 +22,11 @@ class Searched:
     failures: dict
     project: Project
 
+    def tests(self, name):
+        return [test for test in self.proposal.candidates if self.functions[test.function] == name]
+
     def bodies(self, name):
-        return [test.body for test in self.proposal.candidates if self.functions[test.function] == name]
+        return [test.body for test in self.tests(name)]
 
     def text(self, name):
         return "\n".join(self.bodies(name))

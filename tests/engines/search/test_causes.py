@@ -78,23 +78,19 @@ def found(make_repository):
     return searched(make_repository(FILES, edited(FILES, *(("shelf.cpp", *edit) for edit in EDITS))), judge=False)
 
 
-def of(found, function):
-    return [test for test in found.proposal.candidates if found.functions[test.function] == function]
-
-
 def test_a_comparison_is_named_by_how_its_sides_differ(found):
-    names = {test.name for test in of(found, "Box::equals")}
+    names = {test.name for test in found.tests("Box::equals")}
     assert {"ReturnsFalseWhenOnlyOneHasLabel", "ReturnsFalseWhenLabelsDiffer"} <= names
 
 
 def test_a_refusal_does_not_pin_what_happened_to_the_refused_object(found):
-    refusals = [test.body for test in of(found, "Shelf::addBox") if "EXPECT_FALSE(" in test.body]
+    refusals = [test.body for test in found.tests("Shelf::addBox") if "EXPECT_FALSE(" in test.body]
     assert any(", -1)" in body for body in refusals)
     assert not any("shelf(), -1" in body for body in refusals)
 
 
 def test_getting_past_a_guard_is_no_case(found):
-    comments = [test.comment for test in of(found, "Shelf::addBox")]
+    comments = [test.comment for test in found.tests("Shelf::addBox")]
     assert "Covers the case `slot == 99`." in comments
     assert not any(
         "!=" in comment or "nullptr` is false" in comment or "99` is false" in comment for comment in comments
@@ -102,10 +98,10 @@ def test_getting_past_a_guard_is_no_case(found):
 
 
 def test_a_named_limit_is_spoken_though_a_local_is_compared_with_it(found):
-    assert "ReturnsMinus1WhenTotalIsAtLeastShrtMax" in {test.name for test in of(found, "clamped")}
+    assert "ReturnsMinus1WhenTotalIsAtLeastShrtMax" in {test.name for test in found.tests("clamped")}
 
 
 def test_boundaries_between_neighbours_are_told_apart_and_kept(found):
-    tests = of(found, "dips")
+    tests = found.tests("dips")
     assert any("FallsThenRises" in test.name for test in tests)
     assert any("StaysLevel" in test.name and test.oddness < 2 for test in tests)

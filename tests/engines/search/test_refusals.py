@@ -70,12 +70,8 @@ def found(make_repository):
     return searched(make_repository(FILES, edited(FILES, *(("label.c", *edit) for edit in EDITS))), judge=False)
 
 
-def of(found, function):
-    return [test for test in found.proposal.candidates if found.functions[test.function] == function]
-
-
 def test_a_small_buffer_is_named_as_the_cause_and_is_not_read(found):
-    refusals = [test for test in of(found, "label_write") if "), 0);" in test.body]
+    refusals = [test for test in found.tests("label_write") if "), 0);" in test.body]
     assert refusals
     assert all("OutIsTooSmall" in test.name or "OutIsOneByteShort" in test.name for test in refusals)
     assert all(test.body.count("EXPECT_") == 1 for test in refusals)
@@ -83,7 +79,7 @@ def test_a_small_buffer_is_named_as_the_cause_and_is_not_read(found):
 
 def test_an_error_code_in_a_size_is_written_as_the_negative_number(found):
     assert "static_cast<size_t>(-12)" in found.text("label_width")
-    assert any(test.name.startswith("ReturnsMinus12") for test in of(found, "label_width"))
+    assert any(test.name.startswith("ReturnsMinus12") for test in found.tests("label_width"))
 
 
 def test_old_code_that_fails_on_any_text_has_a_precondition(found):
@@ -98,7 +94,7 @@ def test_a_struct_with_getters_is_checked_through_them(found):
 
 
 def test_a_parser_is_named_by_how_far_it_got(found):
-    names = [test.name for test in of(found, "reader_parse")]
+    names = [test.name for test in found.tests("reader_parse")]
     assert any(name.startswith("ConsumesAllInput") for name in names)
 
 

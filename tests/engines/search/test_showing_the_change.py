@@ -100,12 +100,8 @@ def found(make_repository):
     return searched(make_repository(FILES, edited(FILES, *(("meter.c", *edit) for edit in EDITS))), judge=False)
 
 
-def of(found, function):
-    return [test for test in found.proposal.candidates if found.functions[test.function] == function]
-
-
 def test_a_test_checks_the_value_that_the_change_alters(found):
-    pin = of(found, "meter_reset")[0]
+    pin = found.tests("meter_reset")[0]
     assert "meter_get_peak(item), 2" in pin.body
     assert pin.comment == "Pins new behaviour: `meter_get_peak` used to give `0`."
 
@@ -136,11 +132,11 @@ def test_a_large_real_is_checked_to_its_units(found):
 
 
 def test_a_negative_result_of_plain_numbers_needs_no_explanation(found):
-    assert {test.oddness for test in of(found, "rounded_up")} == {0}
+    assert {test.oddness for test in found.tests("rounded_up")} == {0}
 
 
 def test_a_boundary_is_kept_though_another_test_shows_the_change(found):
-    assert [test.oddness < 2 for test in of(found, "fee") if "fee(40)" in test.body] == [True]
+    assert [test.oddness < 2 for test in found.tests("fee") if "fee(40)" in test.body] == [True]
 
 
 def test_an_out_parameter_does_not_start_at_its_expected_value(found):
@@ -150,4 +146,4 @@ def test_an_out_parameter_does_not_start_at_its_expected_value(found):
 
 
 def test_a_test_that_only_passes_through_a_helper_is_the_last_resort(found):
-    assert min(test.oddness for test in of(found, "unused_weight")) > 2
+    assert min(test.oddness for test in found.tests("unused_weight")) > 2
