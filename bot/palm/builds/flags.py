@@ -43,7 +43,7 @@ def silence(*, clang: bool) -> str:
 
 def precompiling_flags(*, clang: bool) -> list[str]:
     """A private copy's files get new times without new content, which clang would take for a stale header."""
-    return ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"] if clang else []
+    return ["-Xclang", "-fno-pch-timestamp"] if clang else []
 
 
 def refused_flags(log: str) -> set[str]:

@@ -32,9 +32,7 @@ class Linker:
         completed = self._run((*argv, "-Wl,--no-demangle", *self._fast), folder)
         if not completed.ok and self._fast and not _UNDEFINED.search(completed.text):
             completed = self._run((*argv, "-Wl,--no-demangle"), folder)
-        if completed.ok:
-            return Linked(output, completed.text)
-        return Linked(None, completed.text, frozenset(_UNDEFINED.findall(completed.text)))
+        return Linked(output if completed.ok else None, completed.text, frozenset(_UNDEFINED.findall(completed.text)))
 
     def symbols(self, objects: Sequence[Path]) -> dict[Path, Symbols]:
         folder = self._folder("symbols")

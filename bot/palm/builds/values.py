@@ -67,7 +67,7 @@ class Linked:
     path: Path | None
     log: str = ""
     undefined: frozenset[str] = frozenset()
-    """The mangled symbols that made the link fail."""
+    """The mangled symbols that nothing defines."""
 
 
 def _coverage_notes(objects: Iterable[Path]) -> tuple[Path, ...]:

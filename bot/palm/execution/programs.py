@@ -1,7 +1,7 @@
 """Build many candidates into as few programs as possible, so that a bad one never costs a good one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -25,6 +25,7 @@ from palm.workspace import digest
 
 SUPPORT = Variant("support", "project", ("-O0", "-w"))
 """palm's own objects are the same in every program, and no instrument looks at them."""
+_LENIENT = ("-Wl,--warn-unresolved-symbols",)
 
 
 @dataclass
@@ -39,6 +40,8 @@ class _Setback:
 
     failure_of: Callable[[Candidate], Failure]
     traced: dict[Candidate, Failure] = field(default_factory=dict)
+    program: Program | None = None
+    """Linked all the same, and good for the tests that are not traced."""
 
 
 class ProgramBuilder:
@@ -78,11 +81,12 @@ class ProgramBuilder:
     def session(self, program: Program) -> Session:
         return Session(self._bench, program, self.environment)
 
-    def assemble(self, candidates: Sequence[Candidate]) -> Assembly:
+    def assemble(self, candidates: Sequence[Candidate], *, lenient: bool = False) -> Assembly:
+        """`lenient` saves a compile when tests do not link, but may miss some of them: linkers name only a few."""
         assembly = Assembly()
         groups = compatible_groups(candidates, self.framework)
         while groups:
-            assembly.programs += self._salvage(groups.pop(), assembly.failures, groups)
+            assembly.programs += self._salvage(groups.pop(), assembly.failures, groups, lenient=lenient)
         return assembly
 
     def relink(self, program: Program) -> Program | None:
@@ -91,10 +95,15 @@ class ProgramBuilder:
         return Program(path, program.source, program.object) if path else None
 
     def _salvage(
-        self, group: list[Candidate], failures: dict[Candidate, Failure], apart: list[list[Candidate]]
+        self,
+        group: list[Candidate],
+        failures: dict[Candidate, Failure],
+        apart: list[list[Candidate]],
+        *,
+        lenient: bool = False,
     ) -> list[Program]:
         """Records the failures that are certain, and adds to `apart` those that deserve a try in other company."""
-        while isinstance(result := self._build(group), _Setback) and result.traced:
+        while isinstance(result := self._build(group, lenient=lenient), _Setback) and result.traced:
             doubtful: dict[Setup, list[Candidate]] = {}
             for candidate, failure in result.traced.items():
                 if _is_own_fault(candidate, failure, group):
@@ -104,6 +113,8 @@ class ProgramBuilder:
             apart += doubtful.values()
             if not (group := [candidate for candidate in group if candidate not in result.traced]):
                 return []
+            if result.program:
+                return [replace(result.program, source=replace(result.program.source, candidates=tuple(group)))]
         if isinstance(result, Program):
             return [result]
         if self.broken_foundation or len(group) == 1 or self._fails_without_tests(group):
@@ -141,14 +152,14 @@ class ProgramBuilder:
         summary = f"an empty {self.framework.name} test fails in the {self._variant.name} build: {failure.summary}"
         return Failure(stage="infrastructure", summary=summary, log=failure.log)
 
-    def _build(self, group: Sequence[Candidate]) -> Program | _Setback:
+    def _build(self, group: Sequence[Candidate], *, lenient: bool = False) -> Program | _Setback:
         file = compose(group, self.framework)
         path = self._store(file.text + (self._runner.entry if self._runner.entry_is_light else ""))
         source = Source(path, file, self.framework, tuple(group))
         compiled = self._compile(path)
         if compiled.object is None:
             return _compile_setback(source, compiled)
-        linked = self._link(compiled.object)
+        linked = self._link(compiled.object, _LENIENT if lenient else ())
         if linked.path is None:
             return self._link_setback(source, linked)
         program = Program(linked.path, source, compiled.object)
@@ -157,8 +168,8 @@ class ProgramBuilder:
                 session.start()
         except DoesNotStart as error:
             failure = Failure(stage="crash", summary="the program ends or hangs before any test runs", log=str(error))
-            return _Setback(lambda _: failure)
-        return program
+            return self._link_setback(source, linked) if linked.undefined else _Setback(lambda _: failure)
+        return replace(self._link_setback(source, linked), program=program) if lenient and linked.undefined else program
 
     def _compile(self, path: Path) -> Compiled:
         return self._builder.compile(
@@ -171,8 +182,10 @@ class ProgramBuilder:
             precompiled=f"#include <{self.framework.header}>" if self._variant.compiler == "clang" else None,
         )
 
-    def _link(self, tests: Path) -> Linked:
-        return self._builder.link(self._variant, (tests, *self.support), self.library, flags=self._link_flags)
+    def _link(self, tests: Path, flags: Sequence[str] = ()) -> Linked:
+        return self._builder.link(
+            self._variant, (tests, *self.support), self.library, flags=(*self._link_flags, *flags)
+        )
 
     def _link_setback(self, source: Source, linked: Linked) -> _Setback:
         symbols = sorted(linked.undefined)

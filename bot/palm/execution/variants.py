@@ -19,8 +19,8 @@ SCREEN = Variant(
     "screen", "clang", (*_COMMON, *_LINE_TABLES, *_SANITIZE, "-fno-sanitize=function", NO_FORCED_INLINING), _SANITIZE
 )
 PROJECT_SANITIZED = Variant("sanitized", "project", (*_COMMON, *_LINE_TABLES, *_SANITIZE), _SANITIZE)
-LIGHTER_SCREEN = ("-fno-sanitize=vptr,alignment,null",)
-"""For a file that holds only tests. These checks would mostly watch the framework, and double the time to compile."""
+LIGHTER_SCREEN = ("-fno-sanitize=vptr,alignment,null", "-fsanitize-address-outline-instrumentation")
+"""For a file that holds only tests, where checks mostly watch the framework. It compiles in under half the time."""
 PATTERNED_HEAP = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 """A fault may leave memory unset. With a pattern in it, a test catches that fault every time or never."""
 

@@ -49,12 +49,17 @@ def has_code_in_headers(project: Project, subject: Subject) -> bool:
 
 def sanitized_builder(bench: Workbench, builder: Builder, subject: Subject) -> ProgramBuilder:
     """With palm's clang, or with the project's compiler where only that one accepts the project."""
-    environment = sanitizer_environment(bench.toolchain.tool("llvm-symbolizer"))
+    screen = _clang_screen(bench, builder, subject)
     try:
-        builder.library(subject, SCREEN)
+        _ = screen.library
     except ProjectError as error:
         bench.progress.warn(f"{error.cause} The project's own compiler screens the tests instead.")
-        return ProgramBuilder(bench, builder, subject, PROJECT_SANITIZED, environment=environment)
+        return ProgramBuilder(bench, builder, subject, PROJECT_SANITIZED, environment=screen.environment)
+    return screen
+
+
+def _clang_screen(bench: Workbench, builder: Builder, subject: Subject) -> ProgramBuilder:
+    environment = sanitizer_environment(bench.toolchain.tool("llvm-symbolizer"))
     flags = () if has_code_in_headers(builder.project, subject) else LIGHTER_SCREEN
     return ProgramBuilder(bench, builder, subject, SCREEN, test_flags=flags, environment=environment)
 
@@ -75,10 +80,11 @@ class Checks:
         self._final = ProgramBuilder(bench, builder, subject, PROJECT_SANITIZED, environment=environment)
 
     def prepare_screen(self) -> None:
-        self._screen.precompile()
+        """The slowest step of all, so it does not wait to see whether clang accepts the project."""
+        _clang_screen(self._bench, self._builder, self._subject).precompile()
 
-    def prepare_coverage(self) -> None:
-        _ = self._measured.support, self._measured.library
+    def prepare_libraries(self) -> None:
+        _ = self._screen.support, self._measured.support, self._measured.library
 
     def prepare_confirming(self) -> None:
         _ = self._final.library
@@ -88,7 +94,7 @@ class Checks:
 
     def check(self, candidates: Sequence[Candidate]) -> Checked:
         """clang goes first, because it finds the candidates that do not compile in a fraction of the time."""
-        screened = self._screen.assemble(candidates)
+        screened = self._screen.assemble(candidates, lenient=True)
         result = Checked(failures=screened.failures)
         for sanitized in screened.programs:
             measured = self._measured.assemble(sanitized.source.candidates)

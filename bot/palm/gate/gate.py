@@ -144,7 +144,7 @@ class Gate:
     def _check(self, candidates: Sequence[Candidate]) -> None:
         size = _batch_size(len(candidates))
         try:
-            steps = (self._checks.prepare_screen, self._checks.prepare_coverage, self._mutation.prepare)
+            steps = (self._checks.prepare_screen, self._checks.prepare_libraries, self._mutation.prepare)
             self._bench.map(lambda prepare: prepare(), steps)
             results = self._bench.map(
                 lambda start: self._check_batch(candidates, start, size), range(0, len(candidates), size)
