@@ -1,6 +1,7 @@
 """The toolchain's packages. The Dockerfile runs this file alone, so it imports nothing of palm's."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,3 +40,5 @@ async def _install(prefix: Path, downloads: Path, packages: Sequence[str]) -> No
 
 if __name__ == "__main__":
     install_packages(Path(sys.argv[1]), Path(sys.argv[2]))
+    # rattler's threads cannot be stopped, and crash if they meet an interpreter that is shutting down.
+    os._exit(0)
