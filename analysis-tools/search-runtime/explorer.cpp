@@ -11,6 +11,8 @@ namespace {
 // Features: four hit counts for each edge, then one for each caught fault, then hashed ones.
 constexpr std::uint32_t FirstMutantFeature = Corpus::FeatureCount / 2;
 constexpr std::uint32_t FirstHashedFeature = FirstMutantFeature + (1U << 16U);
+// An edge out of scope counts again in a call that enters the scope, since a change may only show in what it passes on.
+constexpr std::uint32_t BesideScope = 2;
 constexpr std::uint32_t LeakCost = 2000;
 constexpr std::uint32_t MisfitCost = 150;
 constexpr std::size_t MutationsPerPick = 24;
@@ -22,6 +24,10 @@ constexpr std::uint64_t StepsPerWorker = 30'000;
 
 std::uint32_t hashedFeature(std::uint64_t hash) {
   return FirstHashedFeature + hash % (Corpus::FeatureCount - FirstHashedFeature);
+}
+
+std::uint32_t findingFeature(Entry::Kind kind, std::uint64_t signature) {
+  return hashedFeature(mix(signature, static_cast<int>(kind)));
 }
 
 std::uint32_t edgeFeature(std::uint32_t edge, std::uint32_t bucket) { return (edge * 4 + bucket) % FirstMutantFeature; }
@@ -126,12 +132,19 @@ bool Explorer::isCaught(int mutant) const { return corpus.has(FirstMutantFeature
 
 void Explorer::collectFeatures(const Sequence &sequence, bool &inFocus) {
   const Trace &trace = trace::current();
-  for (const EdgeHit &hit : trace.edges) {
-    const bool focused = trace::inFocus(hit.edge);
-    inFocus = inFocus || focused;
-    features.push_back(edgeFeature(hit.edge, 0));
-    if (hit.count > 1)
-      features.push_back(edgeFeature(hit.edge, hit.count == 2 || !focused ? 1 : hit.count < 8 ? 2 : 3));
+  auto next = trace.edges.begin();
+  for (const std::size_t end : trace.callEnds) {
+    const auto last = trace.edges.begin() + static_cast<std::ptrdiff_t>(end);
+    const bool entersScope = std::any_of(next, last, [](const EdgeHit &hit) { return trace::inFocus(hit.edge); });
+    inFocus = inFocus || entersScope;
+    for (; next != last; ++next) {
+      const bool focused = trace::inFocus(next->edge);
+      features.push_back(edgeFeature(next->edge, 0));
+      if (next->count > 1)
+        features.push_back(edgeFeature(next->edge, next->count == 2 || !focused ? 1 : next->count < 8 ? 2 : 3));
+      if (entersScope && !focused)
+        features.push_back(edgeFeature(next->edge, BesideScope));
+    }
   }
   for (const Milestone &milestone : trace.milestones)
     features.push_back(hashedFeature(mix(milestone.site, milestone.stage)));
@@ -149,17 +162,18 @@ std::vector<int> Explorer::survivorsToTry(std::vector<int> reached, std::size_t 
   return reached;
 }
 
-void Explorer::keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t signature) {
-  const std::vector<std::uint32_t> feature{hashedFeature(mix(signature, static_cast<int>(kind)))};
-  const std::uint32_t cost = costOf(program.catalog, sequence);
-  if (corpus.gainOf(feature, cost) != Corpus::Gain::None)
-    corpus.add({std::move(sequence), kind, {}, true}, feature, cost, 0);
+bool Explorer::isWorthKeeping(Entry::Kind kind, const Sequence &sequence, std::uint64_t signature) const {
+  return corpus.gainOf({findingFeature(kind, signature)}, costOf(program.catalog, sequence)) != Corpus::Gain::None;
+}
+
+void Explorer::keepFinding(Entry::Kind kind, const Sequence &sequence, std::uint64_t signature) {
+  if (isWorthKeeping(kind, sequence, signature))
+    corpus.add({sequence, kind, {}, true}, {findingFeature(kind, signature)}, costOf(program.catalog, sequence), 0);
 }
 
 // Misuse is the cheapest way to most crashes, so it is kept apart from what a caller may do.
 void Explorer::keepCrash(const Sequence &sequence, std::uint64_t signature) {
-  const std::uint32_t feature = hashedFeature(mix(signature, static_cast<int>(Entry::Kind::Crash)));
-  if (corpus.gainOf({feature}, costOf(program.catalog, sequence)) == Corpus::Gain::None)
+  if (!isWorthKeeping(Entry::Kind::Crash, sequence, signature))
     return;
   RunOptions options;
   options.checkOwnership = true;
@@ -170,8 +184,7 @@ void Explorer::keepCrash(const Sequence &sequence, std::uint64_t signature) {
 
 // Misuse, or a difference in an earlier call, would otherwise take the place of the real case for this path.
 void Explorer::keepDifference(const Sequence &sequence, std::uint64_t signature) {
-  const std::uint32_t feature = hashedFeature(mix(signature, static_cast<int>(Entry::Kind::Difference)));
-  if (corpus.gainOf({feature}, costOf(program.catalog, sequence)) == Corpus::Gain::None)
+  if (!isWorthKeeping(Entry::Kind::Difference, sequence, signature))
     return;
   RunOptions options;
   options.checkOwnership = true;
@@ -334,9 +347,8 @@ void Explorer::work(const Round &round) {
 void Explorer::keepFatalSequence() {
   if (counters->currentSize == 0 || counters->currentSize == counters->current.size())
     return;
-  Sequence sequence = readSequence(parseValue({counters->current.data(), counters->currentSize}));
-  const int operation = sequence.back().operation;
-  keepFinding(Entry::Kind::Crash, std::move(sequence), operation);
+  const Sequence sequence = readSequence(parseValue({counters->current.data(), counters->currentSize}));
+  keepFinding(Entry::Kind::Crash, sequence, sequence.back().operation);
 }
 
 void Explorer::run(const Round &round) {
@@ -363,6 +375,7 @@ void Explorer::appendProgress(std::string &json, std::size_t firstEntry) const {
   std::size_t focusEdges = 0;
   for (std::uint32_t edge = 0; edge < trace::edgeAddresses().size(); ++edge) {
     edges += corpus.has(edgeFeature(edge, 0)) ? 1 : 0;
+    edges += corpus.has(edgeFeature(edge, BesideScope)) && !trace::inFocus(edge) ? 1 : 0;
     focusEdges += corpus.has(edgeFeature(edge, 0)) && trace::inFocus(edge) ? 1 : 0;
   }
   std::size_t caught = 0;

@@ -47,7 +47,8 @@ private:
   void collectFeatures(const Sequence &sequence, bool &inFocus);
   void compareWithBase(const Sequence &sequence, Contrast &contrast, std::uint64_t path);
   std::vector<int> survivorsToTry(std::vector<int> reached, std::size_t count);
-  void keepFinding(Entry::Kind kind, Sequence sequence, std::uint64_t signature);
+  bool isWorthKeeping(Entry::Kind kind, const Sequence &sequence, std::uint64_t signature) const;
+  void keepFinding(Entry::Kind kind, const Sequence &sequence, std::uint64_t signature);
   void keepCrash(const Sequence &sequence, std::uint64_t signature);
   void keepDifference(const Sequence &sequence, std::uint64_t signature);
   void keepIfBaseIsClean(const Sequence &sequence, Fault fault);

@@ -71,6 +71,9 @@ void palm_keep(void *object, void (*destroy)(void *)) {
 
 void *palm_block(std::size_t size) {
   void *block = std::calloc(1, size);
+  // ASan rounds an empty block up to one byte, which the library could then use unseen.
+  if (size == 0)
+    __asan_poison_memory_region(block, 1);
   heap::label(block, heap::Allocator::Test);
   palm_keep(block, std::free);
   return block;

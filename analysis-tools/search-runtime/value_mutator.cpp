@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 
 namespace palm {
@@ -31,12 +32,8 @@ std::int64_t fit(const Domain &domain, std::int64_t value) {
 }
 
 std::string hexadecimal(std::uint64_t number) {
-  std::string digits;
-  do {
-    digits.insert(digits.begin(), "0123456789abcdef"[number % 16]);
-    number /= 16;
-  } while (number != 0);
-  return digits;
+  std::array<char, 16> digits{};
+  return {digits.begin(), std::to_chars(digits.begin(), digits.end(), number, 16).ptr};
 }
 
 std::size_t findInAnyCase(const std::string &text, const std::string &lowerCase) {

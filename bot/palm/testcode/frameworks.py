@@ -22,6 +22,7 @@ class Framework:
     throws: str
     require_true: str
     require_equal: str
+    require_at_most: str
     require_not_null: str
     mock_header: str = ""
 
@@ -51,6 +52,7 @@ GOOGLETEST = Framework(
     throws="EXPECT_THROW({actual}, {expected});",
     require_true="ASSERT_TRUE({actual});",
     require_equal="ASSERT_EQ({actual}, {expected});",
+    require_at_most="ASSERT_LE({actual}, {expected});",
     require_not_null="ASSERT_NE({actual}, nullptr);",
 )
 
@@ -69,6 +71,7 @@ def _check_style(name: FrameworkName, header: str, fixture_macro: str) -> Framew
         throws="CHECK_THROWS_AS({actual}, {expected});",
         require_true="REQUIRE({actual});",
         require_equal="REQUIRE({actual} == {expected});",
+        require_at_most="REQUIRE({actual} <= {expected});",
         require_not_null="REQUIRE({actual} != nullptr);",
     )
 

@@ -145,5 +145,6 @@ def test_an_out_parameter_does_not_start_at_its_expected_value(found):
     assert all("EXPECT_EQ(is_on, 0)" in body and "is_on = 0;" not in body for body in bodies)
 
 
-def test_a_test_that_only_passes_through_a_helper_is_the_last_resort(found):
-    assert min(test.oddness for test in found.tests("unused_weight")) > 2
+def test_a_test_that_only_passes_through_a_helper_is_not_proposed(found):
+    assert not found.tests("unused_weight")
+    assert "no steady effect to check" in found.reason("unused_weight")

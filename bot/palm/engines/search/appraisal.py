@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from palm.engines.search import roles
+from palm.engines.search.accidents import is_accident
 from palm.engines.search.assertions import LOOKS_UP, follows_links, is_refused, reports_an_error
+from palm.engines.search.causes import Causes, find_causes
 from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Operation
@@ -14,12 +16,10 @@ from palm.engines.search.outcome import Fault, Outcome, call_key, probe_path, sa
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.room import Room
 from palm.engines.search.runtime import BASE
-from palm.engines.search.sequence import Call, Calls, Datum, Kind, walk, with_argument
+from palm.engines.search.sequence import Calls, Datum, Kind, walk, with_argument
 from palm.engines.search.shapes.scalars import Integer
-from palm.engines.search.shapes.spoken_texts import BROKEN_ESCAPE
 from palm.engines.search.words import has_word, vocabulary
 
-_OTHER_KINDS_TRIED = 4
 _LONGEST_SHOWN = 48
 _MOST_CUTS = 8
 _STARTS_AFRESH = roles.PARSES | roles.FINISHES | vocabulary("reset")
@@ -34,12 +34,14 @@ class Appraisal:
     """What a reviewer would stop at, unless every test of the function has it."""
     misuse: int
     """What is odd in any company."""
+    is_unfit: bool
+    """Whether it pins an accident, or cannot check its call's result."""
+    checks_illegible_bytes: bool
     is_contrived: bool
     """Whether part of a structured text is there only to catch a seeded fault."""
     shows_a_change: bool
     """Whether some state that it asserts on was otherwise, or not there, before its last call."""
-    telling_makers: frozenset[int]
-    """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
+    causes: Causes
     differing: str
     """The first observation that it asserts on and that the base gives otherwise."""
     on_base: str
@@ -54,10 +56,10 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
     differing = [key for key in keys if key in base and not same(base[key], outcome.seen[key])]
     afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
     shows_a_change = _shows_a_change(lab, calls, outcome, keys)
+    by_accident = is_accident(lab, calls, outcome)
     oddness = (
         lab.plainness.oddness(calls)
         + 2 * any(follows_links(lab, key) for key in keys)
-        + any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys)
         + 2 * (on_base.fault in CRASHES)  # It is misuse, unless the change is there to allow it.
         + lab.plainness.is_variant(calls[-1].operation)
         + 2 * any(lab.plainness.is_variant(call.operation) for call in calls[:-1])
@@ -67,17 +69,28 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + 2 * _takes_a_computed_object(lab, calls)
         + 2 * room.is_needless
         + 2 * _follows_a_refused_change(lab, calls, outcome)
-        + 2 * _accepts_a_broken_escape(calls, outcome)
+        + 2 * by_accident
         + 2 * (_asks_again(calls, outcome) and not shows_a_change)
     )
+    misuse = (
+        outcome.looks_like_misuse
+        + lab.plainness.misfits(calls)
+        + _passes_an_alias(lab, calls, outcome)
+        + _passes_a_hidden_null(lab, calls, outcome)
+        + _carries_on_after_an_error(lab, calls, outcome)
+    )
+    result = call_key(len(calls) - 1, 0)
     return Appraisal(
         oddness,
-        3 * (outcome.looks_like_misuse + lab.plainness.misfits(calls) + _passes_an_alias(lab, calls, outcome))
-        + 3 * _passes_a_hidden_null(lab, calls, outcome)
-        + 3 * _carries_on_after_an_error(lab, calls, outcome),
+        3 * misuse,
+        (misuse > 0 and not _refuses_the_wrong_kind(lab, calls, outcome))
+        or (by_accident and not differing)
+        or _fails_twice(lab, calls, outcome)
+        or (result in base and result not in outcome.seen),
+        any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys),
         _is_contrived(lab, calls, outcome),
         shows_a_change,
-        _telling_makers(lab, calls, outcome),
+        find_causes(lab, calls, outcome),
         next(iter(differing), ""),
         next(filter(None, (_shown(lab, calls, key, base[key], outcome.seen[key]) for key in differing)), ""),
         room.words,
@@ -96,9 +109,13 @@ def _takes_a_computed_object(lab: Laboratory, calls: Calls) -> bool:
     return any(len(sources[slot]) > 1 and sources[slot].isdisjoint(sources[-1]) for slot in sources[-1])
 
 
-def _accepts_a_broken_escape(calls: Calls, outcome: Outcome) -> bool:
-    texts = (one for call in calls for one in call.arguments if isinstance(one, bytes))
-    return outcome.seen.get(call_key(len(calls) - 1, 0)) is not None and any(map(BROKEN_ESCAPE.search, texts))
+def _refuses_the_wrong_kind(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """Misuse that the last call is there to turn away."""
+    before = calls[:-1]
+    if not before or outcome.suspicious or not is_refused(lab, calls, outcome.seen):
+        return False
+    is_wrong_kind = outcome.misfit or lab.plainness.misfits(calls) > 0
+    return is_wrong_kind and not lab.runtime.run(before, observe=False).misfit and not lab.plainness.misfits(before)
 
 
 def _passes_a_hidden_null(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
@@ -146,6 +163,13 @@ def _follows_a_refused_change(lab: Laboratory, calls: Calls, outcome: Outcome) -
     last = lab.catalog.operations[calls[-1].operation]
     shows_the_effect = _only_looks(last) or has_word(last.name, _ASKS_WHY)
     return not shows_the_effect and any(is_refused(lab, calls[:length], outcome.seen) for length in changes)
+
+
+def _fails_twice(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """A reader cannot tell which of two errors the test is about."""
+    errors = [reports_an_error(lab, calls[:length], outcome.seen) for length in range(1, len(calls) + 1)]
+    last = lab.catalog.operations[calls[-1].operation]
+    return errors[-1] and any(errors[:-1]) and not has_word(last.name, _ASKS_WHY)
 
 
 def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
@@ -205,15 +229,6 @@ def _shows_a_change(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Seque
     return any(key not in before or not same(before[key], outcome.seen[key]) for key in probes)
 
 
-def _telling_makers(lab: Laboratory, calls: Calls, outcome: Outcome) -> frozenset[int]:
-    def matters(slot: int) -> bool:
-        others = lab.shrinker.bare_makers_like(calls[slot].operation)[:_OTHER_KINDS_TRIED]
-        runs = [lab.runtime.run((*calls[:slot], Call(one, ()), *calls[slot + 1 :]), observe=False) for one in others]
-        return 2 * sum(run.edges[len(calls) - 1 :] == outcome.edges[-1:] for run in runs) < len(runs)
-
-    return frozenset(slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1) if matters(slot))
-
-
 def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum, seen: Datum) -> str:
     operation = lab.catalog.operations[probe_path(key)[1][-1] if key.startswith("p") else calls[-1].operation]
     effects = {call_key(len(calls) - 1, place): member for place, member in enumerate(operation.members.items, 1)}
@@ -222,7 +237,7 @@ def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum, seen: Datum) -
     elif not key.startswith("p") and key != call_key(len(calls) - 1, 0):
         return ""
     elif operation.result.shape is None and value is not None:
-        return f"`{operation.name}` used to give {'an' if seen is None else 'another'} object"
+        return f"`{operation.name}` used to {'return non-null' if seen is None else 'give another object'}"
     else:
         lead, text = f"`{operation.name}` used to give", operation.result.show(value)
     return f"{lead} `{text}`" if 1 <= len(text.strip("…")) <= _LONGEST_SHOWN and text.isprintable() else ""

@@ -36,10 +36,12 @@ def choose_assertions(
     steady: Mapping[str, Datum],
     witnesses: Mapping[int, Sequence[str]],
     asked_for: Set[int],
+    differing: str,
 ) -> tuple[str, ...]:
     """What the last call gave, what it did to its objects, and whatever else it takes to notice the seeded faults.
 
     Empty where that would say nothing. Only the faults that are `asked_for` justify a check beside the point.
+    A test of new behaviour checks what is `differing` from the base, and looks into no other object.
     """
     last = len(calls) - 1
     if call_key(last, "x") not in steady:
@@ -67,13 +69,17 @@ def choose_assertions(
         chosen.append(call_key(act, 0))
     chosen += [key for key, value in usable.items() if key.startswith("r") and value and _is_sink(lab, key)]
     ranks = {key: rank(lab, calls, key, value) for key, value in usable.items()}
-    chosen += (key for key in _state_checks(lab, calls, usable, ranks) if not _repeats_result(lab, calls, usable, key))
-
+    states = [key for key in _state_checks(lab, calls, usable, ranks) if not _repeats_result(lab, calls, usable, key)]
     # A fault that shows only deep in a structure's own links is not worth a test that knows those links.
     best = min((ranks[key] for key in usable if key.startswith("p")), default=0)
     presentable = {
         key for key in usable if ranks[key] <= best + _RANK_RANGE and (best > 2 or not follows_links(lab, key))
     }
+    if differing.startswith("p") and differing in presentable:
+        elsewhere = {key for key in usable if key.startswith("p") and key.count(".") > 1} - {differing}
+        presentable, states = presentable - elsewhere, [key for key in states if key not in elsewhere]
+    chosen += [*states, differing] if differing in presentable else states
+
     for _ in range(_MOST_FOR_FAULTS):
         missed = [
             [key for key in keys if fault in asked_for or not _is_beside_the_point(lab, key, usable, chosen)]
@@ -85,7 +91,7 @@ def choose_assertions(
             break
         chosen.append(min(helpful, key=lambda key: (ranks[key] - 2 * min(helpful[key], 3), key)))
     said = [key for key in chosen if not (usable[key] == UNNAMED and _is_identity(lab, calls, key))]
-    return tuple(key for key in usable if key in chosen) if said or witnesses else ()
+    return tuple(key for key in usable if key in chosen) if said or witnesses or differing else ()
 
 
 def _is_beside_the_point(lab: Laboratory, key: str, usable: Mapping[str, Datum], chosen: Sequence[str]) -> bool:
@@ -117,6 +123,8 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
         return depth + 12
     if isinstance(value, bytes) and value and _is_taken_from_the_input(calls, value):
         return depth / 2 + 0.75
+    if isinstance(value, bytes) and value and has_word(observers[-1].name, roles.PRINTS) and not value.isalnum():
+        return depth + 0.8 + min(value.count(b"\n"), 3) / 20
     if isinstance(value, bytes | tuple):
         return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
     return depth + (4 if not _is_set(value) else 3 if value == 1 else 2)

@@ -11,7 +11,6 @@ from palm.engines.search.naming import Naming, name_tests, suite_name
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import Purpose, find_purposes
 from palm.engines.search.script import standard_includes
-from palm.engines.search.words import unqualified
 from palm.testcode.frameworks import Framework
 
 
@@ -28,7 +27,7 @@ def write_candidates(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
-        printer.write_test(specimen.restorers)
+        printer.write_test(specimen.restorers, specimen.round_trip)
         script = printer.script
         if not script.assertions:
             continue
@@ -56,8 +55,6 @@ def write_candidates(
 
 
 def _comment(specimen: Specimen, purpose: Purpose) -> str:
-    if specimen.is_blind and specimen.caught:
-        return f"A fault in `{unqualified(specimen.function.name)}` shows here as a crash or a leak."
     if not (old := specimen.appraisal.on_base):
         return purpose.comment
     return f"Pins new behaviour{f' where {purpose.change}' if purpose.change else ''}: {old}."

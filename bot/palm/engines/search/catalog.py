@@ -74,6 +74,8 @@ class Catalog:
         direct = sum(self.distance(operation) == 0 for operation in targets)
         chosen = {id(operation): operation for operation in targets[: direct + MOST_HELPERS // 2]}
         chosen |= {id(operation): operation for operation in operations if targets and operation.installs_allocator}
+        if any(has_word(operation.name, roles.ENCODES) for operation in targets):
+            chosen |= {id(op): op for op in operations if has_word(op.name, roles.DECODES) and not op.takes_objects}
         room = direct + MOST_HELPERS
         for _ in range(3):
             wanted = {type for operation in chosen.values() for type in operation.domain.object_types()}

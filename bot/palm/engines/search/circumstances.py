@@ -15,7 +15,7 @@ from palm.engines.search.printing import product_noun
 from palm.engines.search.relations import relations_in
 from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
 from palm.engines.search.shapes.base import Shape
-from palm.engines.search.shapes.buffers import OutputBytes
+from palm.engines.search.shapes.buffers import Length, OutputBytes
 from palm.engines.search.shapes.callbacks import Callback
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
@@ -42,6 +42,7 @@ class Circumstances:
     """Each list has the most telling first."""
 
     nulls: list[str]
+    switches: list[str]
     relations: list[str]
     keywords: list[str]
     """Words in a text that say what is asked of the call."""
@@ -58,12 +59,16 @@ class Circumstances:
 def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     call = specimen.calls[-1]
     operation = catalog.operations[call.operation]
-    given = zip(operation.members.items, operation.domain.parts, call.arguments, strict=False)
+    causes = specimen.appraisal.causes
+    given = list(zip(operation.members.items, operation.domain.parts, call.arguments, strict=False))
     nulls = [
         f"{member.name} is null"
         for member, domain, value in given
         if domain.kind == Kind.OPTIONAL and value is None and not domain.absence_is_plain
+        if member.name not in causes.idle
     ]
+    switches = [f"{one.name} {one.shape.describe(value)}" for one, _, value in given if one.name in causes.switches]
+    idle = {f"{name} is null" for name in causes.idle}
     own, earlier = _values(catalog, specimen, exact=False)
     objects = list(_objects(catalog, specimen, every=False))
     empty = [words for words in objects if " is empty" in words and not has_word(operation.name, roles.PARSES)]
@@ -74,7 +79,8 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     own = [spelled.get(found[1], words) if (found := ONE_MARK.fullmatch(words)) else words for words in own]
     marked = [words for words in earlier if _ONE_CHARACTER.search(words)]
     unusual = sorted(
-        dict.fromkeys([*own, *empty, *marked, *others, *earlier]), key=lambda words: bool(_COUNTS.search(words))
+        dict.fromkeys(words for words in (*own, *empty, *marked, *others, *earlier) if words not in idle),
+        key=lambda words: bool(_COUNTS.search(words)),
     )
     exact = [*map(_without_filler, last), *(words for words in before if not _is_filler(words))]
     relations = list(relations_in(catalog, specimen))
@@ -83,7 +89,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     endings = tuple(map(describe_text, texts))
     keywords = [words for words in unusual if words.endswith(endings)]
     steps = _steps(catalog, specimen)
-    return Circumstances(nulls, relations, keywords, unusual, steps, _overload(operation), exact, kinds)
+    return Circumstances(nulls, switches, relations, keywords, unusual, steps, _overload(operation), exact, kinds)
 
 
 def _without_filler(words: str) -> str:
@@ -135,6 +141,7 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
     calls = specimen.calls
     operation = catalog.operations[calls[-1].operation]
     changed = {slot for index in range(len(calls) - 1) for _, d, slot in catalog.objects_in(calls, index) if d.high}
+    inputs = [member for member in operation.members.items if not member.shape.has_effect]
     is_asked_about = len(operation.members.items) == 1 and isinstance(operation.result.shape, Truth)
     for position, _, slot in catalog.objects_in(calls, len(calls) - 1) if operation.members.items else ():
         member, maker = operation.members.items[position[0]], catalog.operations[calls[slot].operation]
@@ -146,7 +153,7 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
             is_inherited = member.name == "this" and operation.callable is not None and not operation.callable.virtual
             is_beside_the_point = (slot in changed or (is_inherited and len(calls) > 3)) and not every
             kind = "" if is_beside_the_point or type_name in words_of(specimen.function.name) else type_name
-        elif slot not in specimen.appraisal.telling_makers and not is_asked_about and not every:
+        elif slot not in specimen.appraisal.causes.telling_makers and not is_asked_about and not every:
             kind = ""
         if not maker.members.items and slot not in changed and (kind or type_name) in _HOLDS_OTHERS:
             own = kind if kind and kind != member.name else ""
@@ -155,7 +162,7 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
             yield f"called on {kind}" if member.name == "this" else f"{member.name} is {kind}"
         elif kind and maker.members.items and member.name in _HOLDS_OTHERS and "reference" not in kind:
             yield f"{member.name} is not empty"
-        elif every and slot == len(calls) - 2 and len(operation.members.items) == 1 and _makes_a_new_one(maker):
+        elif every and slot == len(calls) - 2 and len(inputs) == 1 and _makes_a_new_one(maker):
             yield "newly made"
 
 
@@ -177,7 +184,7 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
 def _overload(operation: Operation) -> list[str]:
     callable = operation.callable
     given = callable.parameters[: len(operation.members.items)] if callable and callable.overloaded else ()
-    names = {member.name for member in operation.members.items}
+    names = {member.name for member in operation.members.items if not isinstance(member.shape, Length)}
     values = [
         f"{one.name} is {unqualified(one.type.spelling).removesuffix('_t')}"
         for one in given

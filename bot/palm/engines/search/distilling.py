@@ -7,28 +7,33 @@ from functools import partial
 
 from palm.domain.function import Function
 from palm.domain.mutant import Faults
+from palm.engines.search.accidents import is_accident, without_accidents
 from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
-from palm.engines.search.catalog import Catalog
 from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.operations import Construction
-from palm.engines.search.outcome import Outcome
+from palm.engines.search.outcome import Outcome, call_key, same
 from palm.engines.search.presetting import with_telling_presets
+from palm.engines.search.rejections import (
+    deletes_a_local,
+    looks_elsewhere,
+    may_leave_a_callback_installed,
+    only_counts_allocations,
+)
 from palm.engines.search.restoring import find_restorers, without_restorers
 from palm.engines.search.room import find_room
-from palm.engines.search.runtime import Entry, EntryKind
+from palm.engines.search.round_trips import RoundTrip, find_round_trip
+from palm.engines.search.runtime import BASE, Entry, EntryKind
 from palm.engines.search.sequence import Calls
+from palm.engines.search.shrinking import Oracle
 from palm.engines.search.source_map import Place
-from palm.engines.search.unmasking import with_one_cause
-from palm.engines.search.words import has_word, unqualified, vocabulary
+from palm.engines.search.unmasking import with_a_length_for_null, with_one_cause
+from palm.engines.search.words import unqualified
 from palm.workbench import Deadline
 
 _MOST_MUTANTS_HELD = 6
 """While shrinking. Each costs a run at every step, and the others are mostly caught all the same."""
-_DELETES = vocabulary("delete destroy free")
-_THE_BASE = 0
-"""Stands among the faults for the code before the change, which a test should tell apart as well."""
+_MOST_SETBACKS = 3
 
 
 @dataclass(frozen=True)
@@ -44,11 +49,13 @@ class Specimen:
     oddness: int
     is_direct: bool
     """Whether its last call is of `function` itself."""
-    is_blind: bool
-    """Whether it asserts on nothing that a fault in `function` would change."""
+    is_unfit: bool
+    """Whether a maintainer would rather leave a line untested than merge it."""
     appraisal: Appraisal
     restorers: Calls
     """They follow its last call, and put global settings back."""
+    round_trip: RoundTrip | None
+    """It stands in for the checks of its last call's result and output."""
 
 
 class Distiller:
@@ -59,7 +66,7 @@ class Distiller:
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
         self._easily_called = {operation.callable.id for operation in plain if operation.callable}
         functions = {place.function.id: place.function for place in laboratory.places.values()}
-        self._asked_for = {_THE_BASE} | {
+        self._asked_for = {
             mutant.number
             for mutant in faults.mutants
             if (function := functions.get(mutant.function)) is None
@@ -68,6 +75,8 @@ class Distiller:
         }
         self._edges: set[int] = set()
         self._caught: set[int] = set()
+        self._setbacks: Counter[int] = Counter()
+        """By edge, and by a fault's number made negative."""
 
     def distil(
         self, differences: Sequence[tuple[Incident, Place]], entries: Sequence[Entry], deadline: Deadline
@@ -77,29 +86,37 @@ class Distiller:
         ordinary = [entry for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus]
         ordinary.sort(key=lambda entry: lab.plainness.cost(entry.calls))
         specimens = [specimen for difference in differences if (specimen := self._pin(*difference))]
-        for allow_suspicious in (False, True):
+        for is_last_resort in (False, True):
             postponed = []
             for entry in ordinary:
                 lab.runtime.recycle_if_worn()
                 outcome = lab.runtime.run(entry.calls, observe=False)
-                if outcome.looks_like_misuse and not allow_suspicious:
+                if not is_last_resort and not self._is_ordinary_use(entry.calls, outcome):
                     postponed.append(entry)
                 elif outcome.is_clean:
                     specimens += self._specimens_from(entry, outcome, deadline)
             ordinary = postponed
-        specimens = _without_redundant(specimens)
+        specimens = _without_redundant([one for one in specimens if _is_wanted(one)])
         others = [one.calls for one in specimens if not one.appraisal.misuse and not one.appraisal.differing]
         return _with_relative_oddness(
             [self._unmasked(one, others) if deadline.remaining() else one for one in specimens]
         )
 
+    def _is_ordinary_use(self, calls: Calls, outcome: Outcome) -> bool:
+        """What the base does too comes first, so that only the change itself is left to tests of new behaviour."""
+        lab, result = self._lab, call_key(len(calls) - 1, 0)
+        base = lab.runtime.run(calls, BASE, observe=False).seen if lab.has_base else {}
+        is_as_before = result not in base or same(base[result], outcome.seen.get(result))
+        return is_as_before and not outcome.looks_like_misuse and not is_accident(lab, calls, outcome)
+
     def _unmasked(self, specimen: Specimen, others: Sequence[Calls]) -> Specimen:
         calls = with_one_cause(self._lab, specimen.calls, others) if specimen.is_direct else specimen.calls
+        calls = with_a_length_for_null(self._lab, calls)
         if calls == specimen.calls:
             return specimen
         self._caught -= specimen.caught
-        better = self._examine(calls, set(specimen.outcome.edges[-1]), set())
-        return self._claim(better if better and better.caught >= specimen.caught else specimen)
+        better = self._examine(calls, set(specimen.outcome.edges[-1]), set(), specimen.appraisal.differing)
+        return self._claim(better if better and _is_wanted(better) and better.caught >= specimen.caught else specimen)
 
     def _pin(self, incident: Incident, place: Place) -> Specimen | None:
         edges = {edge for edge in incident.edges if self._lab.places[edge].function == place.function}
@@ -109,8 +126,14 @@ class Distiller:
         return self._claim(specimen)
 
     def _claim(self, specimen: Specimen) -> Specimen:
-        self._edges |= specimen.edges
-        self._caught |= specimen.caught
+        """The goals of an unwanted one stay open to a few more entries."""
+        edges, caught = specimen.edges - self._edges, specimen.caught - self._caught
+        if not _is_wanted(specimen):
+            self._setbacks.update([*edges, *(-number for number in caught)])
+            edges = frozenset(edge for edge in edges if self._setbacks[edge] >= _MOST_SETBACKS)
+            caught = frozenset(number for number in caught if self._setbacks[-number] >= _MOST_SETBACKS)
+        self._edges |= edges
+        self._caught |= caught
         return specimen
 
     def _specimens_from(self, entry: Entry, outcome: Outcome, deadline: Deadline) -> list[Specimen]:
@@ -125,9 +148,10 @@ class Distiller:
             mutants = set() if edges else self._of_one_function(catchable - self._caught)
             if not edges and not mutants:
                 return specimens
-            holds = partial(
+            holds: Oracle = partial(
                 lab.runtime.first_that_holds, edges=edges, mutants=mutants, suspicious=outcome.looks_like_misuse
             )
+            holds = holds if is_accident(lab, entry.calls, outcome) else without_accidents(lab, holds)
             calls = lab.shrinker.shrink(entry.calls, holds, hurried=deadline.remaining() == 0)
             if specimen := self._examine(calls, edges, mutants):
                 specimens.append(self._claim(specimen))
@@ -141,7 +165,7 @@ class Distiller:
 
     def _examine(self, calls: Calls, edges: set[int], mutants: set[int], differing: str = "") -> Specimen | None:
         lab = self._lab
-        if _deletes_a_local(lab.catalog, calls):
+        if deletes_a_local(lab.catalog, calls):
             return None
         calls = with_telling_presets(lab, calls)
         restorers = find_restorers(lab, calls)
@@ -149,9 +173,9 @@ class Distiller:
         if not outcome.is_clean or outcome.calls < len(calls) + len(restorers):
             return None
         outcome = without_restorers(outcome, len(calls))
-        if not restorers and _may_leave_a_callback_installed(outcome):
+        if not restorers and may_leave_a_callback_installed(outcome):
             return None
-        if _looks_elsewhere(lab.catalog, calls, outcome) or _only_counts_allocations(lab, calls, outcome):
+        if looks_elsewhere(lab.catalog, calls, outcome) or only_counts_allocations(lab, calls, outcome):
             return None
         if any(not self._forbidden.isdisjoint(decisions) for decisions in outcome.decisions):
             return None
@@ -164,8 +188,7 @@ class Distiller:
             for mutant, keys in lab.runtime.catches(calls, untried).items()
             if not keys or any(key in steady for key in keys)
         }
-        to_notice = witnesses | ({_THE_BASE: [differing]} if differing else {})
-        keys = choose_assertions(lab, calls, outcome.acting_call, steady, to_notice, self._asked_for)
+        keys = choose_assertions(lab, calls, outcome.acting_call, steady, witnesses, self._asked_for, differing)
         if not keys:
             return None
         caught = frozenset(mutant for mutant, own in witnesses.items() if not own or not set(own).isdisjoint(keys))
@@ -189,6 +212,7 @@ class Distiller:
         is_blind = may_be_blind and self._is_blind(calls, outcome, keys, function)
         # A test of new behaviour has to be read closely, and one shows the change.
         is_further_pin = bool(appraisal.differing and not differing)
+        round_trip = None if appraisal.differing else find_round_trip(lab, calls, outcome)
         return Specimen(
             calls,
             outcome,
@@ -196,56 +220,29 @@ class Distiller:
             function,
             taken,
             caught,
-            appraisal.oddness + appraisal.misuse + 2 * is_detour + 3 * is_blind + is_further_pin,
+            appraisal.oddness
+            + appraisal.misuse
+            + 2 * is_detour
+            + 3 * is_blind
+            + is_further_pin * min(len(calls), 2)
+            + (appraisal.checks_illegible_bytes and not round_trip),
             is_direct,
-            is_blind,
+            is_blind or appraisal.is_unfit,
             appraisal,
             restorers,
+            round_trip,
         )
 
     def _is_blind(self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function) -> bool:
+        """Whether it asserts on nothing that a fault in `function` would change."""
         reached = [number for number in outcome.mutants_reached if self._mutants[number].function == function.id]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
 
 
-def _deletes_a_local(catalog: Catalog, calls: Calls) -> bool:
-    """Whether one object is asked to delete another that lives on the stack, whatever comes of it."""
-    return any(
-        place[0] and isinstance(catalog.operations[calls[slot].operation], Construction)
-        for index, call in enumerate(calls)
-        if has_word(catalog.operations[call.operation].name, _DELETES)
-        for place, domain, slot in catalog.objects_in(calls, index)
-        if domain.high and catalog.operations[call.operation].members.items[place[0]].shape.type.kind == "pointer"
-    )
-
-
-def _may_leave_a_callback_installed(outcome: Outcome) -> bool:
-    """One that the library has put in a global would still be there for the next test."""
-    return outcome.changed_globals and any(key.startswith("r") for key in outcome.seen)
-
-
-def _looks_elsewhere(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
-    """Whether it works on an object that has nothing to do with the code in scope, and so matters by a stray read."""
-    act, last = outcome.acting_call, len(calls) - 1
-    links = [{index, *(slot for _, _, slot in catalog.objects_in(calls, index))} for index in range(len(calls))]
-    if outcome.changed_globals or len(links[last]) == 1 or len(links[act]) == 1:
-        return False
-    related = {act}
-    for _ in calls:
-        related.update(*(link for link in links if link & related))
-    strays = (index for index in range(last) if index not in related and len(links[index]) > 1)
-    return last not in related or any(not outcome.edges[index] for index in strays)
-
-
-def _only_counts_allocations(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
-    """A global allocator that changes no path tells less than a leak checker does, and ties the test to every block."""
-    operations = (lab.catalog.operations[call.operation] for call in calls)
-    hooks = [index for index, one in enumerate(operations) if one.installs_allocator and not outcome.edges[index]]
-    if not hooks or hooks[0] == len(calls) - 1:
-        return False
-    plain = lab.runtime.run(lab.shrinker.without(calls, hooks[0]), observe=False)
-    return plain.is_clean and plain.edges[-1:] == outcome.edges[-1:]
+def _is_wanted(specimen: Specimen) -> bool:
+    """Whoever asks for whole files wants them covered, so there an unfit test is only the last choice."""
+    return not specimen.is_unfit or specimen.function.cause == "requested"
 
 
 def _with_relative_oddness(specimens: list[Specimen]) -> list[Specimen]:

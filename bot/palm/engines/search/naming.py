@@ -18,6 +18,7 @@ from palm.engines.search.words import camel_case, words_of
 
 _LONGEST_NAME = 100
 _MOST_NAMES = 5
+_BARE_STATUS = re.compile(r"returns +\d+$")
 _ANY_LETTER = re.compile(r" is a$")
 
 
@@ -48,6 +49,7 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
 
     def names(specimen: Specimen, own: Circumstances, outcome: str, purpose: Purpose) -> Naming:
         refuses = is_refusal(outcome) or _gives_only_a_status(catalog, specimen)
+        outcome = _BARE_STATUS.sub("fails", outcome) if _gives_only_a_status(catalog, specimen) else outcome
         telling = [words for words in own.unusual if len(ends[specimen.calls[-1].operation, words]) == 1]
         is_understood = specimen.is_direct or purpose.names_a_limit or _is_about_an_argument(catalog, specimen, purpose)
         condition = purpose.words if is_understood else ""
@@ -60,7 +62,13 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         # A remark in a helper is in the helper's terms, so the inputs come first there.
         early = telling[: int(not specimen.is_direct)]
         failures = [words for words in own.unusual if words.endswith(" fails")]
-        cases = [*failures, *nulls, specimen.appraisal.room, cause, *relations[:1]]
+        cases = [*failures, *nulls, specimen.appraisal.room, cause, *relations[:1], *own.switches]
+        if " after " in outcome and not (nulls or own.unusual):
+            return Naming((camel_case(outcome),), is_explained=True)
+        # Where the change makes a call refuse anything, no property of the input is to blame.
+        is_indifferent = specimen.appraisal.causes.now_refuses_anything
+        if is_indifferent and not (nulls or own.unusual or own.steps):
+            cases = [_no_nulls(catalog, specimen)]
         # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
         if refuses and not _texts_of(specimen) and (specimen.is_direct or not specimen.appraisal.differing):
             cases += [purpose.remark, purpose.reason_to_leave]
@@ -82,6 +90,16 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         return Naming(fitting[:_MOST_NAMES], is_explained)
 
     return [names(*one) for one in zip(specimens, circumstances, outcomes, purposes, strict=True)]
+
+
+def _no_nulls(catalog: Catalog, specimen: Specimen) -> str:
+    members = catalog.operations[specimen.calls[-1].operation].members.items
+    names = [member.name for member in members if member.shape.type.kind == "pointer"]
+    return (
+        f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} not null"
+        if len(names) in (1, 2)
+        else "input is valid"
+    )
 
 
 def _texts_of(specimen: Specimen) -> list[bytes]:

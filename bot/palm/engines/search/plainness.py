@@ -3,6 +3,7 @@
 import math
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
@@ -10,6 +11,8 @@ from palm.engines.search.operations import Operation
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_of, walk
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.markup import Markup
+from palm.engines.search.shapes.spoken_json import KEY
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.words import has_word, words_of
 
@@ -18,6 +21,8 @@ HOLLOW = re.compile(rb'(?<=<!--)(?=-->)|(?<=<!)(?=>)|(?<=CDATA\[)(?=\])|(?<=/)(?
 """A place where a person would have put something: an empty comment or path segment, or a prefix with no number."""
 PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
 _UNFINISHED = 3.0
+_FLAW_IN_MARKUP = 24.0
+"""More than the tags that mend it."""
 _MISFIT = 150.0
 _CALL = 60.0
 _DETOUR = 6.0
@@ -37,6 +42,8 @@ _NULL_OBJECT = 75.0
 """More than the call that makes an object, so that a null stays only where it matters."""
 _REPETITION = 4.0
 _NAMESAKE = 1.0
+_OWN_SETTER = 8
+_LONG_DOCUMENT = 64
 _LARGE_NUMBER = 100_000
 
 
@@ -81,10 +88,11 @@ def _text_cost(text: bytes, prefers_empty: bool) -> float:
     # A text that is cut short as well as wrong has two faults, and a reader cannot tell which one is meant.
     unfinished = trails_off + sum(map(text.count, EMPTY_PAIRS)) + len(missing_closers(text))
     unfinished += len(HOLLOW.findall(text))
-    keys = re.findall(rb'"(\w+)":', text)
+    keys = KEY.findall(text)
     unfinished += len(keys) - len(set(keys))
     numbers = re.findall(rb"\b\d+\b", text)
-    return 0.5 + 1.5 * len(text) + characters + _UNFINISHED * unfinished + (len(numbers) - len(set(numbers))) / 2
+    blemishes = _UNFINISHED * unfinished + _FLAW_IN_MARKUP * Markup(text).flaws
+    return 0.5 + 1.5 * len(text) + characters + blemishes + (len(numbers) - len(set(numbers))) / 2
 
 
 def missing_closers(text: bytes) -> bytes:
@@ -173,13 +181,13 @@ class Plainness:
         return len(given) - len(set(given))
 
     def _named_as_made(self, calls: Calls) -> int:
-        """What `new_list()` makes is the natural argument for a parameter named `list`."""
+        """What `new_list()` makes suits a parameter named `list`, and still more the function `set_list`."""
         operations = self._catalog.operations
         members = operations[calls[-1].operation].members.items if calls else ()
         given = self._catalog.objects_in(calls, len(calls) - 1) if members else ()
-        return sum(
-            words_of(operations[calls[slot].operation].name)[-1:] == [members[at[0]].name] for at, _, slot in given
-        )
+        nouns = {at[0]: "".join(words_of(operations[calls[slot].operation].name)[-1:]) for at, _, slot in given}
+        is_its_setter = 0 in nouns and ("set", nouns[0]) in pairwise(words_of(operations[calls[-1].operation].name))
+        return sum(noun == members[place].name for place, noun in nouns.items()) + _OWN_SETTER * is_its_setter
 
     def _derivation_cost(self, calls: Calls) -> float:
         taken = [[slot for _, _, slot in self._catalog.objects_in(calls, index)] for index in range(len(calls))]
@@ -229,6 +237,7 @@ class Plainness:
             domain.kind == Kind.TEXT and value and HOLLOW.search(value) is not None
             for _, domain, value in self.nodes(calls)
         )
+        count += 2 * any(_is_document(value) and len(value) > _LONG_DOCUMENT for _, _, value in self.nodes(calls))
         return count + self.has_extreme_numbers(calls) + max(0, len(calls) - _ORDINARY_LENGTH + 1) // 2
 
     def is_long(self, calls: Calls) -> bool:

@@ -10,6 +10,7 @@ from palm.engines.search.literals import string_literal
 from palm.engines.search.operations import Construction, FieldRead, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import Outcome, call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
+from palm.engines.search.round_trips import RoundTrip
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.shapes.base import Written
@@ -73,12 +74,17 @@ class Printer:
         taken |= {name for type in types for name in re.findall(r"(?<![\w:])\w+", type.spelling)}
         self.script = Script(framework, records, asserted, frozenset(taken))
 
-    def write_test(self, restorers: Calls) -> None:
+    def write_test(self, restorers: Calls, round_trip: RoundTrip | None) -> None:
         script, last = self.script, len(self._calls) - 1
         for index in range(last):
             self._write_call(index)
         arranged = len(script.lines)
-        self._write_call(last)
+        if round_trip:
+            arguments = self._operations[last].write_arguments(self._calls[last].arguments, script)
+            arranged = len(script.lines)
+            round_trip.write(self._operations[last].written_call(arguments), arguments, script)
+        else:
+            self._write_call(last)
         script.lines += script.closing
         for restorer in restorers:
             operation = self._catalog.operations[restorer.operation]

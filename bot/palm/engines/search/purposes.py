@@ -89,8 +89,8 @@ def _on_changed_line(specimen: Specimen, decisions: list[int], known: dict[int, 
 
 
 def _as_case(condition: Condition, holds: bool) -> str:
-    code = as_code(condition.text, holds=True)
-    return f"`{code}` is {'true' if holds else 'false'}" if len(code) <= _LONGEST_CODE and code.isprintable() else ""
+    quoted = _quoted(as_code(condition.text, holds=True))
+    return quoted and f"{quoted} is {'true' if holds else 'false'}"
 
 
 def _settles_something(condition: Condition, *, holds: bool) -> bool:
@@ -108,7 +108,11 @@ def _pinned_limit(conditions: Sequence[Condition], caught: Sequence[Mutant]) -> 
 
 
 def _quoting(lead: str, code: str, ending: str = "") -> str:
-    return f"{lead} `{code}`{ending}." if len(code) <= _LONGEST_CODE and code.isprintable() else ""
+    return f"{lead} {quoted}{ending}." if (quoted := _quoted(code)) else ""
+
+
+def _quoted(code: str) -> str:
+    return f"`{code}`" if len(code) <= _LONGEST_CODE and code.isprintable() else ""
 
 
 def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:

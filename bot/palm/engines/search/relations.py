@@ -12,15 +12,13 @@ from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.printing import product_noun
 from palm.engines.search.sequence import Call, Calls
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.spoken_json import describe_difference
+from palm.engines.search.shapes.spoken_json import KEY, describe_difference
 from palm.engines.search.shapes.texts import Text
-from palm.engines.search.spoken_outcomes import FINDS
 from palm.engines.search.words import has_word, vocabulary, words_of
 
-_TAKES_A_KEY = FINDS | vocabulary("has contains query delete remove erase replace")
+_TAKES_A_KEY = roles.FINDS | vocabulary("has contains query delete remove erase replace")
 _KEYS = vocabulary("key name string id pointer path")
 _FILLS = vocabulary("set add insert append push")
-_KEY_IN_DOCUMENT = re.compile(rb'"(\w+)":')
 _SORTS = vocabulary("sort")
 _COLLECTIONS = vocabulary("array object list map set")
 
@@ -117,7 +115,7 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         state = "is missing"
         if any(re.search(rb"(?<![A-Za-z])%b(?![A-Za-z])" % re.escape(key), text) for text in earlier):
             state = "is present"
-        elif any(key in text or key.startswith(tuple(_KEY_IN_DOCUMENT.findall(text))) for text in earlier):
+        elif any(key in text or key.startswith(tuple(KEY.findall(text))) for text in earlier):
             state = "matches only in part"
         elif any(key.lower() in text.lower() for text in earlier):
             state = "differs in case"

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from palm.engines.search.plainness import EMPTY_PAIRS, HOLLOW, PLAIN_REALS, letter_at, missing_closers, plain_letters
 from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
+from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _LONGEST_SPELLED_OUT = 48
@@ -110,11 +111,13 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
     yield text + missing_closers(text)
     yield from PLAIN_WORDS
     yield from [b"<a/>"] if text.startswith(b"<") else []
+    yield from Markup(text).mended()
     yield from (
         b"a" * len(text),
         bytes(map(letter_at, range(len(text)))),
         text[:1] + b"a" * (len(text) - 2) + text[-1:],
     )
+    yield text.lower()
     yield from without_an_item(text)
     for value in _LISTED_VALUE.finditer(text):
         yield from (text[: value.start()] + digit + text[value.end() :] for digit in (b"2", b"3", b"5"))

@@ -9,7 +9,7 @@ from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.printing import product_noun
 from palm.engines.search.results import UNNAMED
-from palm.engines.search.sequence import Calls, Datum, Kind, real_of
+from palm.engines.search.sequence import Call, Calls, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import InputBytes, Length
 from palm.engines.search.shapes.files import OpenFile, Path
@@ -20,7 +20,6 @@ from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
-FINDS = vocabulary("get find lookup first last next previous detach")
 _LONGEST_VALUE = 44
 _REFUSES = re.compile(
     r"returns (?:false|null|minus)|throws|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
@@ -55,7 +54,7 @@ def short_name(operation: Operation) -> str:
     if isinstance(operation, Construction):
         return "constructor"
     prefix, _, rest = operation.name.strip("_").partition("_")
-    has_prefix = operation.callable and operation.callable.c_linkage and rest and prefix not in _ACTIONS | FINDS
+    has_prefix = operation.callable and operation.callable.c_linkage and rest and prefix not in _ACTIONS | roles.FINDS
     return " ".join(words_of(rest if has_prefix else spoken_name(operation.name)))
 
 
@@ -65,6 +64,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     subject = "" if specimen.is_direct else short_name(operation)
     if thrown := seen.get(call_key(last, "x")):
         return f"{subject} throws {unqualified(thrown[0].decode())}"
+    if specimen.round_trip:
+        return f"{subject} round trips"
     result = seen.get(call_key(last, 0))
     has_result = call_key(last, 0) in specimen.keys
     if has_result and isinstance(operation.result.shape, Truth) and not result:
@@ -82,7 +83,15 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     is_object = operation.result.shape is None and result is not None
     probes = [key for key in specimen.keys if key.startswith("p")]
     # What the call is named after may be just what it no longer does.
-    if (changed := specimen.appraisal.differing) in probes and _reads_a_number(catalog, changed):
+    changed = specimen.appraisal.differing
+    if (
+        changed in probes
+        and seen[changed] in (None, b"")
+        and catalog.operations[probe_path(changed)[1][-1]].result.shape
+    ):
+        reader = short_name(catalog.operations[probe_path(changed)[1][-1]])
+        return f"{reader} returns {'null' if seen[changed] is None else 'empty text'} after {short_name(operation)}"
+    if changed in probes and _reads_a_number(catalog, changed):
         return f"{subject} {_state(catalog, specimen, changed)}"
     if changed in probes and operation.product and (qualities := [key for key in probes if _reads_truth(catalog, key)]):
         return f"{subject} {_state(catalog, specimen, qualities[0])}"
@@ -94,9 +103,16 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} calls {' and '.join(records[:2])}"
     if has_result and (consumed := _consumed(operation, specimen.calls[last].arguments, result)):
         return f"{subject} {consumed}"
+    if (
+        has_result
+        and probes
+        and specimen.appraisal.shows_a_change
+        and _is_echo(operation, specimen.calls[last], result)
+    ):
+        return f"{subject} {_state(catalog, specimen, probes[0])}"
     if has_result and not is_object:
         return f"{subject} returns {_result(catalog, specimen, result)}"
-    if has_result and operation.takes_objects and has_word(operation.name, FINDS):
+    if has_result and operation.takes_objects and has_word(operation.name, roles.FINDS):
         if given := [place[0] for place, _, slot in catalog.objects_in(specimen.calls, last) if slot == result]:
             name = operation.members.items[given[0]].name
             return f"{subject} returns {'' if name == 'this' else name} itself"
@@ -114,6 +130,17 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
 def _is_a_failure(shape: Shape | None, result: Datum) -> bool:
     """What a failed call wrote on the way is beside the point."""
     return result is None or (isinstance(shape, Integer) and is_refusal(_as_value(shape, result)))
+
+
+def _is_echo(operation: Operation, call: Call, result: Datum) -> bool:
+    """A setter that answers what it was given is about what it stores."""
+    given = zip(operation.domain.parts, call.arguments, strict=True)
+    numbers = (
+        real_of(value) if one.kind == Kind.REAL else value
+        for one, value in given
+        if one.kind in (Kind.REAL, Kind.INTEGER)
+    )
+    return has_word(operation.name, roles.SETS) and any(same(number, result) for number in numbers)
 
 
 def _consumed(operation: Operation, arguments: tuple[Datum, ...], result: Datum) -> str:

@@ -6,6 +6,9 @@ from palm.engines.search.assertions import is_refused
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key, same
 from palm.engines.search.sequence import Calls, Kind, with_argument
+from palm.engines.search.shapes.buffers import Length
+
+_CLAIMED_LENGTH = 3
 
 
 def with_one_cause(lab: Laboratory, calls: Calls, others: Sequence[Calls]) -> Calls:
@@ -26,6 +29,18 @@ def with_one_cause(lab: Laboratory, calls: Calls, others: Sequence[Calls]) -> Ca
         results = tried.seen.get(call_key(len(moved) - 1, 0)), outcome.seen.get(call_key(last, 0))
         if _is_refused(lab, control) and tried.is_clean and tried.edges[-1:] == outcome.edges[-1:] and same(*results):
             return moved
+    return calls
+
+
+def with_a_length_for_null(lab: Laboratory, calls: Calls) -> Calls:
+    """A length of zero would be refused with any buffer."""
+    last, members = len(calls) - 1, lab.catalog.operations[calls[-1].operation].members.items
+    for place, shape in enumerate(member.shape for member in members):
+        if isinstance(shape, Length) and not shape.is_end and calls[-1].arguments[shape.sibling] is None:
+            claiming = with_argument(calls, last, (place,), _CLAIMED_LENGTH)
+            plain, tried = (lab.runtime.run(one, observe=False) for one in (calls, claiming))
+            is_alike = tried.is_clean and (tried.edges, tried.seen) == (plain.edges, plain.seen)
+            calls = claiming if is_alike else calls
     return calls
 
 

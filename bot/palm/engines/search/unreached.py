@@ -20,7 +20,7 @@ def _reason(catalog: Catalog, harness: Harness | None, function: Function, was_e
     if not was_executed and any(body and body.touches_hardware for body in bodies):
         return "needs hardware: it reads or writes a fixed address"
     if was_executed:
-        return "it ran, but left nothing steady to check, or leaked memory that no public function releases"
+        return "it ran, but only through misuse, with a leak, or with no steady effect to check"
     callers = catalog.graph.above([function.id])
     ways_in = {index: op for index, op in enumerate(catalog.operations) if op.callable and op.callable.id in callers}
     if not ways_in:

@@ -36,14 +36,18 @@ class InputBytes(Buffer):
     def build(self, source: str) -> str:
         return f"static_cast<{self.type.spelling}>(static_cast<void*>(palm_bytes({source}, 0)))"
 
+    def is_string(self, value: bytes) -> bool:
+        """Whether a test holds it in a `std::string`, and not in an array."""
+        element = self.type.element
+        assert element is not None
+        return element.canonical in ("char", "void") and element.const and (element.kind == "char" or _is_text(value))
+
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         assert self.type.element is not None
-        element = self.type.element
-        if element.canonical in ("char", "void") and element.const and (element.kind == "char" or _is_text(value)):
-            variable = script.fresh(name, "input")
+        element, variable = self.type.element, script.fresh(name, "input")
+        if self.is_string(value):
             script.add(f"const std::string {variable} = {string_literal(value)};")
             return Written(f"{variable}.data()", variable)
-        variable = script.fresh(name, "input")
         stored = "unsigned char" if element.kind == "void" else element.spelling
         content = byte_list(value) if value else "{0}"
         script.add(f"{'const ' if element.const else ''}{stored} {variable}[] = {content};")
@@ -150,7 +154,10 @@ class Array(Buffer, Elements):
 
 @dataclass
 class Length(Shape):
-    """The length of a sibling, as a number, a number behind a pointer, or a pointer to its end."""
+    """The length of a sibling, as a number, a number behind a pointer, or a pointer to its end.
+
+    Its own value is None, or the length to claim for a null.
+    """
 
     buffer: Buffer
     sibling: int
@@ -160,8 +167,8 @@ class Length(Shape):
         self.is_end = element is not None and self.buffer.type.element is not None and element.kind != "integer"
         self.has_effect = element is not None and not self.is_end and not element.const
 
-    def build_from(self, buffer: str, source: str) -> str:
-        length = self.buffer.length_in_thunk(source)
+    def build_from(self, buffer: str, source: str, claimed: str) -> str:
+        length = f"(palm_integer({claimed}) + {self.buffer.length_in_thunk(source)})"
         if self.is_end:
             return f"{buffer} + {length}"
         if self.type.element is None:
@@ -172,10 +179,10 @@ class Length(Shape):
     def emit_effect(self, argument: str, source: str) -> str:
         return f"palm_emit_integer({'*' if self.type.kind == 'pointer' else ''}{argument});"
 
-    def write_from(self, value: Datum, buffer: Written, script: Script, name: str, *, typed: bool) -> Written:
+    def write_from(self, size: int, buffer: Written, script: Script, name: str, *, typed: bool) -> Written:
         is_wide = (self.type.element or self.type).bits == 64
         is_string = buffer.text.endswith(".data()")
-        length = f"{buffer.variable}.size()" if is_string else str(self.buffer.length(value))
+        length = f"{buffer.variable}.size()" if is_string else str(size)
         if self.is_end:
             return Written(f"{buffer.text} + {length}")
         if not length.isdigit() and not is_wide:

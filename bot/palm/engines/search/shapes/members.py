@@ -45,7 +45,7 @@ class Members:
         for index, member in self.in_order():
             shape = member.shape
             if isinstance(shape, Length):
-                built = shape.build_from(f"{prefix}{shape.sibling}", item(source, shape.sibling))
+                built = shape.build_from(f"{prefix}{shape.sibling}", item(source, shape.sibling), item(source, index))
             else:
                 built = shape.build(item(source, index))
             statements.append(f"auto&& {prefix}{index} = {built};")
@@ -57,8 +57,8 @@ class Members:
         for index, member in self.in_order():
             shape = member.shape
             if isinstance(shape, Length):
-                buffer = shape.sibling
-                written[index] = shape.write_from(values[buffer], written[buffer], script, member.name, typed=typed)
+                size = values[index] or shape.buffer.length(values[shape.sibling])
+                written[index] = shape.write_from(size, written[shape.sibling], script, member.name, typed=typed)
             else:
                 written[index] = shape.write(values[index], script, member.name, typed=typed)
         return [written[index] for index in range(len(self.items))]

@@ -52,7 +52,9 @@ class Struct(Composite):
             shape, target = field.shape, f"{made}.{field.name}"
             if isinstance(shape, Length):
                 buffer = f"{made}.{self.members.items[shape.sibling].name}"
-                steps.append(f"{target} = {shape.build_from(buffer, item(source, shape.sibling))};")
+                steps.append(
+                    f"{target} = {shape.build_from(buffer, item(source, shape.sibling), item(source, index))};"
+                )
             else:
                 steps.append(shape.assign(target, item(source, index)))
         return f"[&] {{ {self.type.spelling} {made}{{}}; {' '.join(steps)} return {made}; }}()"
@@ -94,9 +96,8 @@ class Struct(Composite):
             shape, target = field.shape, f"{variable}.{field.name}"
             if isinstance(shape, Length):
                 if shape.sibling in early:
-                    length = shape.write_from(
-                        value[shape.sibling], early[shape.sibling], script, field.name, typed=False
-                    )
+                    size = shape.buffer.length(value[shape.sibling])
+                    length = shape.write_from(size, early[shape.sibling], script, field.name, typed=False)
                     script.add(f"{target} = {length.text};")
             elif index in early:
                 script.add(f"{target} = {early[index].text};")

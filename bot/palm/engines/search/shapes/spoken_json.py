@@ -1,8 +1,10 @@
 """Put a JSON object or array into a few words, or the way in which two of them differ."""
 
 import json
+import re
 from collections.abc import Iterator
 
+KEY = re.compile(rb'"(\w+)":')
 Pairs = tuple[tuple[str, object], ...]
 """An object, with its keys in their order and their number. An array is a list."""
 

@@ -3,6 +3,7 @@
 import codecs
 import re
 
+from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.scalars import spoken_character
 from palm.engines.search.shapes.spoken_json import describe_json
 
@@ -12,11 +13,6 @@ _KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
 """Whole words are left in a shrunk text only where the code asks for them."""
 _EMPTY_VALUE = re.compile(rb'"([a-z]{2,12})" ?[:=] ?""')
 _PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
-_MARKUP = re.compile(
-    rb"""(?P<declaration><\?.*?\?>)|(?P<comment><!--.*?-->)|(?P<cdata><!\[CDATA\[.*?\]\]>)|(?P<directive><![^<>]*>)
-    |(?P<end></\w+\s*>)|(?P<tag><[A-Za-z_]\w*(?:\s+\w+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)|(?P<text>[^<]+)|(?P<broken><)""",
-    re.DOTALL | re.VERBOSE,
-)
 BROKEN_ESCAPE = re.compile(rb"\\u(?![0-9a-fA-F]{4})")
 _QUOTED = re.compile(rb'"(?:\\.|[^"\\])*"', re.DOTALL)
 _UTF8_LENGTHS = {1: "ascii", 2: "two byte", 3: "three byte"}
@@ -29,16 +25,6 @@ _ESCAPES = {
     b"n": "escaped newline",
     b"r": "escaped carriage return",
     b"t": "escaped tab",
-}
-_REFERENCE = re.compile(rb"&(?P<mark>#x|#|)\w*(?P<end>;?)")
-_REFERENCES = {b"#x": "hex character reference", b"#": "character reference", b"": "entity"}
-_OPENINGS = {
-    b"<?": "declaration",
-    b"<!--": "comment",
-    b"<![CDATA[": "cdata",
-    b"<!": "directive",
-    b"</": "end tag",
-    b"<": "tag",
 }
 
 
@@ -58,7 +44,7 @@ def describe_text(text: bytes) -> str:
         return f"has {(b' '.join(keyword) + empty).decode()}"
     if text.isalpha() and text.isupper():
         return "is upper case"
-    if structure := _describe_quoted(text) or describe_json(text) or _describe_markup(text):
+    if structure := _describe_quoted(text) or describe_json(text) or Markup(text).describe():
         return structure
     if len(text) <= 10 and text.isalnum() and (len(text) < 5 or len(set(text)) > 1 or text.isdigit()):
         return f"is {text.decode()}"
@@ -120,46 +106,3 @@ def _describe_quoted(text: bytes) -> str:
     if len(escapes[0]) > 2:
         return f"has {_UTF8_LENGTHS[len(chr(int(escapes[0][2:], 16)).encode())]} unicode escape"
     return f"has {_ESCAPES.get(escapes[0][1:], 'unknown escape')}"
-
-
-def _describe_markup(text: bytes) -> str:
-    """For a text with tags in angle brackets: what is wrong with it, or else what it holds."""
-    if not re.search(rb"<[\w/?!]", text):
-        return ""
-    if reference := _REFERENCE.search(text):
-        return f"has {'' if reference['end'] else 'unfinished '}{_REFERENCES[reference['mark']]}"
-    open_names: list[bytes] = []
-    kinds: list[str] = []
-    for token in _MARKUP.finditer(text):
-        kind, name = str(token.lastgroup), b"".join(re.findall(rb"\w+", token[0])[:1])
-        if kind == "broken":
-            rest = text[token.start() :]
-            if re.match(rb"</?[^A-Za-z_:/?!\s]", rest):
-                return "has invalid tag name"
-            what = next(words for opening, words in _OPENINGS.items() if rest.startswith(opening))
-            return f"has {'malformed' if what.endswith('tag') and b'>' in rest else 'unfinished'} {what}"
-        if kind == "end":
-            if not open_names or open_names.pop() != name:
-                return f"has {'mismatched' if 'element' in ' '.join(kinds) else 'stray'} end tag"
-            continue
-        if kind == "tag":
-            is_closed = token[0].endswith(b"/>")
-            kind = "attribute" if b"=" in token[0] else "self closing element" if is_closed else "element"
-        if token[0].strip():
-            kinds.append(f"nested {kind}" if open_names and kind != "text" else kind)
-        if token.lastgroup == "tag" and not token[0].endswith(b"/>"):
-            open_names.append(name)
-    if open_names:
-        return "ends inside text" if kinds[-1] == "text" else "has unclosed element"
-    return _describe_contents(kinds)
-
-
-def _describe_contents(kinds: list[str]) -> str:
-    if len(kinds) == 1:
-        return "has empty element" if kinds == ["element"] else f"has {kinds[0]}"
-    before, last = kinds[-2:]
-    if last.startswith("nested"):
-        return f"has {last}"
-    if before == last:
-        return f"has several {last}s"
-    return "has element with text" if (before, last) == ("element", "text") else f"has {last} after {before}"

@@ -1,0 +1,75 @@
+"""Find out which inputs bring a test's outcome about, by changing one at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from palm.engines.search.assertions import is_refused
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.outcome import Outcome, call_key, same
+from palm.engines.search.runtime import BASE, HEAD
+from palm.engines.search.sequence import Call, Calls, Kind, with_argument
+from palm.engines.search.shapes.scalars import Truth
+from palm.engines.search.simpler_values import plainest
+
+_OTHERS_TRIED = 4
+
+
+@dataclass(frozen=True)
+class Causes:
+    """Parameters are those of the last call, by name."""
+
+    idle: frozenset[str]
+    """Out-parameters that are null, though the result is the same with them."""
+    switches: frozenset[str]
+    """Truth values without which the call would not be refused."""
+    telling_makers: frozenset[int]
+    """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
+    now_refuses_anything: bool
+    """Whether the call refuses other objects and texts too, all of which the base accepts."""
+
+
+def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome) -> Causes:
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    result, refuses = call_key(last, 0), is_refused(lab, calls, outcome.seen)
+
+    def seen_with(place: int, value: object) -> dict[str, object]:
+        return lab.runtime.run(with_argument(calls, last, (place,), value), observe=False).seen
+
+    idle, switches = set(), set()
+    given = zip(operation.members.items, operation.domain.parts, calls[-1].arguments, strict=False)
+    for place, (member, domain, value) in enumerate(given):
+        if value is None and domain.kind == Kind.OPTIONAL and member.shape.has_effect:
+            if result in (seen := seen_with(place, plainest(domain))) and same(seen[result], outcome.seen.get(result)):
+                idle.add(member.name)
+        elif refuses and isinstance(member.shape, Truth):
+            seen = seen_with(place, int(not value))
+            if result in seen and not is_refused(lab, calls, seen):
+                switches.add(member.name)
+
+    others = {slot: list(_with_other_makers(lab, calls, slot)) for _, _, slot in lab.catalog.objects_in(calls, last)}
+    telling = frozenset(slot for slot, own in others.items() if _mostly_go_elsewhere(lab, own, outcome))
+    varied = [calls, *chain(*others.values()), *_with_other_texts(lab, calls)] if refuses and lab.has_base else []
+    refuses_anything = len(varied) > 1 and all(_is_newly_refused(lab, one) for one in varied)
+    return Causes(frozenset(idle), frozenset(switches), telling, refuses_anything)
+
+
+def _mostly_go_elsewhere(lab: Laboratory, others: Sequence[Calls], outcome: Outcome) -> bool:
+    paths = [lab.runtime.run(calls, observe=False).edges[len(calls) - 1 :] for calls in others]
+    return 2 * paths.count(outcome.edges[-1:]) < len(paths)
+
+
+def _is_newly_refused(lab: Laboratory, calls: Calls) -> bool:
+    head, base = (lab.runtime.run(calls, side, observe=False).seen for side in (HEAD, BASE))
+    return is_refused(lab, calls, head) and not is_refused(lab, calls, base)
+
+
+def _with_other_makers(lab: Laboratory, calls: Calls, slot: int) -> Iterator[Calls]:
+    for maker in lab.shrinker.bare_makers_like(calls[slot].operation)[:_OTHERS_TRIED]:
+        yield (*calls[:slot], Call(maker, ()), *calls[slot + 1 :])
+
+
+def _with_other_texts(lab: Laboratory, calls: Calls) -> Iterator[Calls]:
+    for place, domain in enumerate(lab.catalog.operations[calls[-1].operation].domain.parts):
+        if domain.core.kind == Kind.TEXT:
+            yield from (with_argument(calls, len(calls) - 1, (place,), text) for text in (b"", b"2", b"key"))

@@ -1,0 +1,49 @@
+"""Sequences that run cleanly and still make no test."""
+
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.operations import Construction
+from palm.engines.search.outcome import Outcome
+from palm.engines.search.sequence import Calls
+from palm.engines.search.words import has_word, vocabulary
+
+_DELETES = vocabulary("delete destroy free")
+
+
+def deletes_a_local(catalog: Catalog, calls: Calls) -> bool:
+    """Whether one object is asked to delete another that lives on the stack, whatever comes of it."""
+    return any(
+        place[0] and isinstance(catalog.operations[calls[slot].operation], Construction)
+        for index, call in enumerate(calls)
+        if has_word(catalog.operations[call.operation].name, _DELETES)
+        for place, domain, slot in catalog.objects_in(calls, index)
+        if domain.high and catalog.operations[call.operation].members.items[place[0]].shape.type.kind == "pointer"
+    )
+
+
+def may_leave_a_callback_installed(outcome: Outcome) -> bool:
+    """One that the library has put in a global would still be there for the next test."""
+    return outcome.changed_globals and any(key.startswith("r") for key in outcome.seen)
+
+
+def looks_elsewhere(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
+    """Whether it works on an object that has nothing to do with the code in scope, and so matters by a stray read."""
+    act, last = outcome.acting_call, len(calls) - 1
+    links = [{index, *(slot for _, _, slot in catalog.objects_in(calls, index))} for index in range(len(calls))]
+    if outcome.changed_globals or len(links[last]) == 1 or len(links[act]) == 1:
+        return False
+    related = {act}
+    for _ in calls:
+        related.update(*(link for link in links if link & related))
+    strays = (index for index in range(last) if index not in related and len(links[index]) > 1)
+    return last not in related or any(not outcome.edges[index] for index in strays)
+
+
+def only_counts_allocations(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """A global allocator that changes no path tells less than a leak checker does, and ties the test to every block."""
+    operations = (lab.catalog.operations[call.operation] for call in calls)
+    hooks = [index for index, one in enumerate(operations) if one.installs_allocator and not outcome.edges[index]]
+    if not hooks or hooks[0] == len(calls) - 1:
+        return False
+    plain = lab.runtime.run(lab.shrinker.without(calls, hooks[0]), observe=False)
+    return plain.is_clean and plain.edges[-1:] == outcome.edges[-1:]

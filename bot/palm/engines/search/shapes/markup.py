@@ -1,0 +1,109 @@
+"""Texts with tags in angle brackets: what is wrong with one, what it holds, and how a person would write it."""
+
+import re
+from collections.abc import Iterator
+
+_HAS_MARKUP = re.compile(rb"<[\w/?!]")
+_TOKEN = re.compile(
+    rb"""(?P<declaration><\?.*?\?>)|(?P<comment><!--.*?-->)|(?P<cdata><!\[CDATA\[.*?\]\]>)|(?P<directive><![^<>]*>)
+    |(?P<end></\w+\s*>)|(?P<tag><[A-Za-z_]\w*(?:\s+\w+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)|(?P<text>[^<]+)|(?P<broken><)""",
+    re.DOTALL | re.VERBOSE,
+)
+_REFERENCE = re.compile(rb"&(?P<mark>#x|#|)\w*(?P<end>;?)")
+_SOUND_REFERENCE = re.compile(rb"&(?:#x[0-9a-fA-F]+|#[0-9]+|[A-Za-z]{2,});")
+_REFERENCES = {b"#x": "hex character reference", b"#": "character reference", b"": "entity"}
+_EXAMPLE_REFERENCES = {b"#x": b"&#x41;", b"#": b"&#65;", b"": b"&lt;"}
+_OPENINGS = {
+    b"<?": "declaration",
+    b"<!--": "comment",
+    b"<![CDATA[": "cdata",
+    b"<!": "directive",
+    b"</": "end tag",
+    b"<": "tag",
+}
+
+
+class Markup:
+    """Any other text has no tokens, and so nothing wrong with it."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+        self._tokens = list(_TOKEN.finditer(text)) if _HAS_MARKUP.search(text) else []
+        self._open_names: list[bytes] = []
+        self._kinds: list[str] = []
+        self._errors: list[str] = []
+        self._liberties = sum(not _SOUND_REFERENCE.fullmatch(one[0]) for one in self._references())
+        for token in self._tokens:
+            if token.lastgroup == "broken":
+                self._errors.append(_describe_broken(text[token.start() :]))
+                break
+            self._read(token)
+        if self._open_names:
+            self._errors.append("ends inside text" if self._kinds[-1] == "text" else "has unclosed element")
+
+    @property
+    def flaws(self) -> int:
+        """Also counts what a lenient parser lets pass, such as text outside any element."""
+        return len(self._errors) + self._liberties
+
+    @property
+    def has_whole_tag(self) -> bool:
+        """Without one, `a<b` may as well be arithmetic."""
+        return any(token.lastgroup not in ("text", "broken") for token in self._tokens)
+
+    def describe(self) -> str:
+        if self._errors or not self._tokens:
+            return "".join(self._errors[:1])
+        if reference := next(self._references(), None):
+            return f"has {'' if reference['end'] else 'unfinished '}{_REFERENCES[reference['mark']]}"
+        if len(self._kinds) == 1:
+            return "has empty element" if self._kinds == ["element"] else f"has {self._kinds[0]}"
+        before, last = self._kinds[-2:]
+        if last.startswith("nested"):
+            return f"has {last}"
+        if before == last:
+            return f"has several {last}s"
+        return "has element with text" if (before, last) == ("element", "text") else f"has {last} after {before}"
+
+    def mended(self) -> Iterator[bytes]:
+        """Texts that keep a part of this one, and may have fewer flaws."""
+        if not self.flaws:
+            return
+        text = self._text
+        yield from (b"<a>%b</a>" % token[0] for token in self._tokens if token.lastgroup in ("text", "cdata", "tag"))
+        yield b"<a>%b</a>" % text
+        yield b"<a>" + text
+        yield text + b"".join(b"</%b>" % name for name in reversed(self._open_names))
+        yield _REFERENCE.sub(lambda found: _EXAMPLE_REFERENCES[found["mark"]], text)
+        for token in self._tokens:
+            if token.lastgroup == "directive":
+                others = (b"<b/>", b"<!--b-->", b"<!DOCTYPE a>")
+                yield from (text[: token.start()] + other + text[token.end() :] for other in others)
+
+    def _references(self) -> Iterator[re.Match[bytes]]:
+        return (
+            one for token in self._tokens if token.lastgroup in ("text", "tag") for one in _REFERENCE.finditer(token[0])
+        )
+
+    def _read(self, token: re.Match[bytes]) -> None:
+        kind, name = str(token.lastgroup), b"".join(re.findall(rb"\w+", token[0])[:1])
+        if kind == "end":
+            if not self._open_names or self._open_names.pop() != name:
+                self._errors.append(f"has {'mismatched' if 'element' in ' '.join(self._kinds) else 'stray'} end tag")
+            return
+        is_closed = token[0].endswith(b"/>")
+        if kind == "tag":
+            kind = "attribute" if b"=" in token[0] else "self closing element" if is_closed else "element"
+        if token[0].removeprefix(b"\xef\xbb\xbf").strip():
+            self._kinds.append(f"nested {kind}" if self._open_names and kind != "text" else kind)
+            self._liberties += kind in ("text", "cdata") and not self._open_names
+            self._liberties += kind == "directive" and not re.match(rb"<![A-Z]{4}", token[0])
+        if token.lastgroup == "tag" and not is_closed:
+            self._open_names.append(name)
+
+
+def _describe_broken(rest: bytes) -> str:
+    if re.match(rb"</?[^A-Za-z_:/?!\s]", rest):
+        return "has invalid tag name"
+    what = next(words for opening, words in _OPENINGS.items() if rest.startswith(opening))
+    return f"has {'malformed' if what.endswith('tag') and b'>' in rest else 'unfinished'} {what}"

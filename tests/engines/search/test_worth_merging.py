@@ -1,0 +1,118 @@
+"""A test pins promises and no accidents, and checks encoded bytes by decoding them."""
+
+import re
+
+import pytest
+
+from scopes import edited
+from searches import searched
+
+FILES = {
+    "pack.h": """
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+typedef struct node node;
+node *node_create(void);
+void node_destroy(node *item);
+node *node_find(node *item, const char *path);
+int runs_compress(const char *src, int src_size, char *dst, int dst_capacity);
+int runs_decompress(const char *src, int src_size, char *dst, int dst_capacity);
+bool digits_check(const char *data, size_t size);
+const char *word_skip(const char *text, bool *is_last, bool strict);
+const char *word_label(const char *text);
+""",
+    "pack.c": """
+#include "pack.h"
+#include <stdlib.h>
+struct node { node *child; };
+node *node_create(void) { return calloc(1, sizeof(node)); }
+void node_destroy(node *item) { free(item); }
+node *node_find(node *item, const char *path) {
+  if (path[0] == '/')
+    return item->child;
+  return item; // find
+}
+int runs_compress(const char *src, int src_size, char *dst, int dst_capacity) {
+  int size = 0;
+  for (int at = 0; at < src_size; size += 2) {
+    int run = 1;
+    while (at + run < src_size && run < 8 && src[at + run] == src[at]) ++run;
+    if (size + 2 > dst_capacity) return -1;
+    dst[size] = (char)run;
+    dst[size + 1] = src[at];
+    at += run;
+  }
+  return size; // compress
+}
+int runs_decompress(const char *src, int src_size, char *dst, int dst_capacity) {
+  int size = 0;
+  for (int at = 0; at + 1 < src_size; at += 2)
+    for (int run = 0; run < src[at]; ++run) {
+      if (size == dst_capacity) return -1;
+      dst[size++] = src[at + 1];
+    }
+  return size;
+}
+bool digits_check(const char *data, size_t size) {
+  if (data == NULL || size == 0)
+    return false;
+  return data[0] == '7'; // digits
+}
+const char *word_skip(const char *text, bool *is_last, bool strict) {
+  if (is_last != NULL)
+    *is_last = true;
+  if (strict && is_last == NULL && text[0] == '\\0')
+    return text + 0;
+  if (strict)
+    return NULL;
+  return text; // skip
+}
+const char *word_label(const char *text) {
+  return text[0] == '\\0' ? "none" : "word";
+}
+""",
+}
+EDITS = [
+    ("return item; // find", "return &*item;"),
+    ("return size; // compress", "return +size;"),
+    ("return data[0] == '7'; // digits", "return '7' == data[0];"),
+    ("return text; // skip", "return &*text;"),
+    ("""return text[0] == '\\0' ? "none" : "word";""", "(void)text; return NULL;"),
+]
+
+
+@pytest.fixture(scope="module")
+def found(make_repository):
+    return searched(make_repository(FILES, edited(FILES, *(("pack.c", *edit) for edit in EDITS))))
+
+
+def test_everything_passes_the_gate(found):
+    assert found.failures == {}
+
+
+def test_compressed_bytes_are_checked_by_a_round_trip(found):
+    trips = [test for test in found.tests("runs_compress") if test.name.startswith("RoundTrips")]
+    assert trips
+    assert all("runs_decompress(dst, size, restored, 64)" in test.body for test in trips)
+    assert all("EXPECT_EQ(std::string(restored, src.size()), src);" in test.body for test in trips)
+    assert "std::string(dst" not in "".join(test.body for test in trips)
+
+
+def test_a_key_that_is_ignored_is_not_pinned(found):
+    paths = re.findall(r'node_find\(item, "(.*)"\), item\)', found.text("node_find"))
+    assert paths == [""]
+
+
+def test_a_null_buffer_is_given_a_length(found):
+    assert "EXPECT_FALSE(digits_check(nullptr, 3));" in found.bodies("digits_check")
+
+
+def test_a_switch_that_causes_a_refusal_is_named_and_an_idle_null_is_not(found):
+    names = [test.name for test in found.tests("word_skip") if test.name.startswith("ReturnsNull")]
+    assert names
+    assert all(name.startswith("ReturnsNullWhenStrictIs") for name in names)
+
+
+def test_a_call_that_now_refuses_anything_blames_no_property_of_its_input(found):
+    assert found.tests("word_label")[0].name == "ReturnsNullWhenTextIsNotNull"
