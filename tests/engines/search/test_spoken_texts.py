@@ -1,7 +1,7 @@
 import pytest
 
 from palm.engines.search.shapes.spoken_json import describe_difference
-from palm.engines.search.shapes.spoken_texts import describe_text
+from palm.engines.search.shapes.spoken_texts import describe_removal, describe_text
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,10 @@ from palm.engines.search.shapes.spoken_texts import describe_text
         (b'{"a":{"":2}}', "has empty key"),
         (b'{"a":2,"A":3}', "has keys that differ in case"),
         (b'{"a":2,', "ends in comma"),
+        (b"2 //a", "has line comment"),
+        (b"/*a*/2", "has block comment"),
+        (b"/*a", "has unfinished comment"),
+        (b"a//b", "has slash"),
         (b"<a> ", "has unclosed element"),
         (b"<a>b", "ends inside text"),
         (b"<a>&#x41;</a>", "has hex character reference"),
@@ -66,3 +70,18 @@ def test_a_text_is_described_by_what_stands_out(text, words):
 )
 def test_two_structures_are_described_by_how_they_differ(first, second, words):
     assert describe_difference({"from": first, "to": second}) == words
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        (b" a b", b"ab", "whitespace"),
+        (b"2//a\n3", b"23", "comment"),
+        (b"2//a\n3", b"2", "comment and what follows"),
+        (b"/*a*/3", b"3", "comment"),
+        (b"abc", b"ab", ""),
+        (b"a", b"a ", ""),
+    ],
+)
+def test_a_removal_is_named_by_what_went(before, after, words):
+    assert describe_removal(before, after) == words

@@ -17,6 +17,8 @@ from palm.engines.search.plainness import is_legible
 from palm.engines.search.room import Room
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Calls, Datum, Kind, walk, with_argument
+from palm.engines.search.shapes.files import OpenFile, Path
+from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.words import has_word, vocabulary
 
@@ -233,7 +235,9 @@ def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum, seen: Datum) -
     operation = lab.catalog.operations[probe_path(key)[1][-1] if key.startswith("p") else calls[-1].operation]
     effects = {call_key(len(calls) - 1, place): member for place, member in enumerate(operation.members.items, 1)}
     if key in effects:
-        lead, text = f"`{effects[key].name}` used to end up as", effects[key].shape.show_effect(value)
+        is_file = isinstance(without_null(effects[key].shape), OpenFile | Path)
+        lead = "the file used to hold" if is_file else f"`{effects[key].name}` used to end up as"
+        text = effects[key].shape.show_effect(value)
     elif not key.startswith("p") and key != call_key(len(calls) - 1, 0):
         return ""
     elif operation.result.shape is None and value is not None:

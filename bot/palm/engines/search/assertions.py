@@ -82,7 +82,7 @@ def choose_assertions(
 
     for _ in range(_MOST_FOR_FAULTS):
         missed = [
-            [key for key in keys if fault in asked_for or not _is_beside_the_point(lab, key, usable, chosen)]
+            [key for key in keys if fault in asked_for or not _is_beside_the_point(lab, calls, key, usable, chosen)]
             for fault, keys in witnesses.items()
             if set(keys).isdisjoint(chosen)
         ]
@@ -94,12 +94,17 @@ def choose_assertions(
     return tuple(key for key in usable if key in chosen) if said or witnesses or differing else ()
 
 
-def _is_beside_the_point(lab: Laboratory, key: str, usable: Mapping[str, Datum], chosen: Sequence[str]) -> bool:
-    """An object's printed form says all that a reader wants to know of it."""
+def _is_beside_the_point(
+    lab: Laboratory, calls: Calls, key: str, usable: Mapping[str, Datum], chosen: Sequence[str]
+) -> bool:
+    """An object's printed form says all that a reader wants to know, unless it leaves out a text of the test's."""
     if not key.startswith("p") or key not in usable:
         return False
     if _reads_a_capacity(lab, key):
         return True
+    is_given = isinstance(usable[key], bytes) and any(usable[key] in call.arguments for call in calls)
+    if is_given and not any(isinstance(usable[one], bytes) and usable[key] in usable[one] for one in chosen):
+        return False
     views = (probe_path(one) for one in chosen if one.startswith("p"))
     return any(
         slot == probe_path(key)[0] and has_word(lab.catalog.operations[observers[-1]].name, roles.PRINTS)
@@ -241,6 +246,10 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         or (probe_path(key)[0] in touched and _has_changed(before, key, usable[key]))
         if not _reads_a_capacity(lab, key) or has_word(operation.name, _ALLOCATES)
     ]
+    # Taking an object out shows in what held it, which the call may not be given.
+    if not telling and touched and not has_word(operation.name, LOOKS_UP | roles.PRINTS):
+        changed = (key for key in probes if probe_path(key)[0] != last and _has_changed(before, key, usable[key]))
+        telling = [key for key in changed if not _reads_a_capacity(lab, key)]
     # A call that refuses should be seen to leave things as they were.
     is_about_first = has_word(operation.name, _PUTS_IN) and all(probe_path(key)[0] == last for key in telling)
     if (

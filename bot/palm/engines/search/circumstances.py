@@ -75,7 +75,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     others = [words for words in objects if " is empty" not in words]
     last, before = _values(catalog, specimen, exact=True)
     # One mark says little of a short text that has several, and a mere count says less than anything else.
-    spelled = {words.partition(" is ")[0]: words for words in last if len(words.partition(" is ")[2].split()) > 2}
+    spelled = {words.partition(" is ")[0]: words for words in last if len(words.partition(" is ")[2].split()) == 3}
     own = [spelled.get(found[1], words) if (found := ONE_MARK.fullmatch(words)) else words for words in own]
     marked = [words for words in earlier if _ONE_CHARACTER.search(words)]
     unusual = sorted(
@@ -89,6 +89,12 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     endings = tuple(map(describe_text, texts))
     keywords = [words for words in unusual if words.endswith(endings)]
     steps = _steps(catalog, specimen)
+    # `set_bom(true)` is said in full by the step.
+    unusual = [
+        words
+        for words in unusual
+        if not (words in earlier and words.endswith(" is true") and any(step.startswith("set ") for step in steps[:1]))
+    ]
     return Circumstances(nulls, switches, relations, keywords, unusual, steps, _overload(operation), exact, kinds)
 
 

@@ -43,7 +43,31 @@ _FLAGS = (
     EXTERNAL_SWITCH,
     NOTED_CONDITIONS,
 )
-_NOT_TRACED = b"src:/usr/*\nfun:*palm_thunk*\nfun:palm_convert\nfun:palm_note\nfun:*PalmFake*\n"
+# Mangled names in the standard library. They only shift storage about, while its comparisons do guide the search.
+_STORAGE = (
+    "Sa",
+    "St16allocator_traits",
+    "St15__new_allocator",
+    "St12_Vector_base",
+    "St10_Construct",
+    "St8_Destroy",
+    "St12_Destroy_aux",
+    "St20__uninitialized_",
+    "St22__uninitialized_",
+    "St18uninitialized_",
+    "St16__do_uninit_",
+    "St11__addressof",
+    "St14__shared_count",
+    "St16_Sp_counted_",
+    "St19__shared_ptr_access",
+    "9__gnu_cxx17__normal_iterator",
+    "9__gnu_cxxne",
+)
+_UNTRACED_FUNCTIONS = (
+    *("*palm_thunk*", "palm_convert", "palm_note", "*PalmFake*"),
+    *(f"_Z{nesting}{name}*" for name in _STORAGE for nesting in ("", "N", "NK")),
+)
+_NOT_TRACED = "".join(["src:/usr/*\n", *(f"fun:{pattern}\n" for pattern in _UNTRACED_FUNCTIONS)]).encode()
 _MOST_ATTEMPTS = 8
 _VARIABLE = re.compile(
     r"^(?!_ZT|__sancov|__asan|___asan|__unnamed|\.L|_DYNAMIC|_GLOBAL|palm_thunks)\S+ [bBdDVu] (\w+) (\w+)$", re.M

@@ -75,6 +75,7 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         shows_its_inputs = bool(_texts_of(specimen)) or len(specimen.calls) == 1
         is_explained = not refuses or any(cases) or specimen.is_direct or shows_its_inputs
         is_explained &= specimen.is_direct or all(map(is_legible, _texts_of(specimen)))
+        cases += [_in_the_calls_terms(catalog, specimen, purpose)] if not _texts_of(specimen) else []
         cases += [*own.keywords, *early, purpose.remark, *telling[len(early) :]]
         if not any(cases) and not own.steps:
             # One mark that other outcomes share is a false reason, where the whole text is at least a true one.
@@ -118,6 +119,13 @@ def _is_about_an_argument(catalog: Catalog, specimen: Specimen, purpose: Purpose
     """A helper's names mean nothing to a reader of the test, unless the test's own call has them too."""
     members = catalog.operations[specimen.calls[-1].operation].members.items
     return any(purpose.words.startswith(" ".join([*words_of(member.name), "is"])) for member in members)
+
+
+def _in_the_calls_terms(catalog: Catalog, specimen: Specimen, purpose: Purpose) -> str:
+    """A helper's `child is first child` is understood in a test of `delete_child`."""
+    words = purpose.inner_words.split()
+    is_shared = bool(words) and words[0] in words_of(catalog.operations[specimen.calls[-1].operation].name)[1:]
+    return purpose.inner_words if is_shared and words[-1] not in ("set", "null", "zero") else ""
 
 
 def _sentences(outcome: str, cases: Sequence[str], own: Circumstances) -> Iterator[str]:

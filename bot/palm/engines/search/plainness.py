@@ -199,6 +199,8 @@ class Plainness:
         operation = self._catalog.operations[index]
         cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(operation.domain.parts)
         cost += _FILE * count_files(operation)
+        # An object that stands for null is easily taken for a null pointer.
+        cost += _NAMESAKE * ("null" in words_of(operation.name))
         if operation.callable and operation.callable.overloaded:
             types = (member.shape.type for member in operation.members.items)
             cost += _CAST * sum(type.kind in ("integer", "real") and type.canonical != "int" for type in types)

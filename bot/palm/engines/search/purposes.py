@@ -35,6 +35,8 @@ class Purpose:
     """Such words are understood wherever in the library the condition stands."""
     reason_to_leave: str = ""
     """The condition of the early exit that it takes, in the function's own terms."""
+    inner_words: str = ""
+    """The condition in the function's own terms, whether or not a caller can see them."""
     change: str = ""
     """For a test of new behaviour, the case in the source that it comes from."""
 
@@ -118,7 +120,7 @@ def _quoted(code: str) -> str:
 def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
     is_bare = (condition.reads_internals or is_helper) and _BARE_TEST.fullmatch(condition.text)
     comment = "" if is_bare or _STEP.fullmatch(condition.text) else _covering(condition, holds)
-    words = as_words(condition.text, holds)
+    words = inner_words = as_words(condition.text, holds)
     leaves = holds and condition.exits and not words.endswith((" set", " zero"))
     reason = re.sub(r" is null$", " is missing", words) if leaves else ""
     names_a_limit = bool(_ORDERING.search(condition.text) and _NAMED_LIMIT.search(condition.text))
@@ -127,7 +129,7 @@ def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
     words = "" if is_helper and words.endswith(" set") else words
     has_remark = holds and _PLAIN_REMARK.fullmatch(condition.remark)
     remark = condition.remark.replace("-", " ") if has_remark else _failed_step(condition, holds)
-    return Purpose(words, remark, comment, names_a_limit, reason)
+    return Purpose(words, remark, comment, names_a_limit, reason, inner_words)
 
 
 def _covering(condition: Condition, holds: bool) -> str:

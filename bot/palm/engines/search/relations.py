@@ -110,6 +110,7 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     is_found = result is not None and specimen.appraisal.shows_a_change
     for name, given in _texts(catalog, specimen.calls[-1]):
         if not has_word(name, _KEYS):
+            yield from [f"{name} does not match"] if result is None and earlier and given not in earlier else []
             continue
         key = given.strip(b"/")
         state = "is missing"

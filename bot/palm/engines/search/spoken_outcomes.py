@@ -14,9 +14,10 @@ from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import InputBytes, Length
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
+from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.scalars import Integer, Truth
-from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_removal
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
@@ -69,17 +70,12 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     result = seen.get(call_key(last, 0))
     has_result = call_key(last, 0) in specimen.keys
     if has_result and isinstance(operation.result.shape, Truth) and not result:
-        return f"{subject} returns false"
+        written = _written(operation, specimen) if specimen.appraisal.differing or specimen.is_direct else ""
+        return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"
     if has_result and _is_a_failure(operation.result.shape, result):
         return f"{subject} returns {_result(catalog, specimen, result)}"
-    for position, member in enumerate(operation.members.items):
-        key = call_key(last, position + 1)
-        if has_result and isinstance(member.shape, Length) and not isinstance(operation.result.shape, Truth):
-            continue
-        if key in specimen.keys and seen[key] != specimen.calls[last].arguments[position]:
-            value = _as_value(member.shape, seen[key], "to")
-            target = "file" if isinstance(without_null(member.shape), OpenFile | Path) else member.name
-            return f"{subject} {'sets' if value else 'writes'} {target} {value}"
+    if written := _written(operation, specimen):
+        return f"{subject} {written}"
     is_object = operation.result.shape is None and result is not None
     probes = [key for key in specimen.keys if key.startswith("p")]
     # What the call is named after may be just what it no longer does.
@@ -125,6 +121,30 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if call_key(last, "o") in specimen.keys:
         return f"{subject} prints"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
+
+
+def _written(operation: Operation, specimen: Specimen) -> str:
+    """What the last call left in the first of its arguments that it changed."""
+    last, seen = len(specimen.calls) - 1, specimen.outcome.seen
+    answers_a_value = call_key(last, 0) in specimen.keys and not isinstance(operation.result.shape, Truth)
+    for position, (member, given) in enumerate(
+        zip(operation.members.items, specimen.calls[last].arguments, strict=False)
+    ):
+        key = call_key(last, position + 1)
+        if key not in specimen.keys or seen[key] == given or (answers_a_value and isinstance(member.shape, Length)):
+            continue
+        if isinstance(without_null(member.shape), OpenFile | Path):
+            return f"writes {_named_part(seen[key]) or 'file'}"
+        if isinstance(member.shape, Text) and (removed := describe_removal(given, seen[key])):
+            return f"removes {removed}"
+        value = _as_value(member.shape, seen[key], "to")
+        return f"{'sets' if value else 'writes'} {member.name} {value}"
+    return ""
+
+
+def _named_part(content: Datum) -> str:
+    words = Markup(content).describe() if isinstance(content, bytes) else ""
+    return words.removeprefix("has ") if words.startswith("has ") else ""
 
 
 def _is_a_failure(shape: Shape | None, result: Datum) -> bool:

@@ -14,6 +14,7 @@ _KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
 _EMPTY_VALUE = re.compile(rb'"([a-z]{2,12})" ?[:=] ?""')
 _PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
 BROKEN_ESCAPE = re.compile(rb"\\u(?![0-9a-fA-F]{4})")
+_COMMENT = re.compile(rb"(?<![^\s,;\d])(?://|/\*(?:.*?\*/)?)", re.DOTALL)
 _QUOTED = re.compile(rb'"(?:\\.|[^"\\])*"', re.DOTALL)
 _UTF8_LENGTHS = {1: "ascii", 2: "two byte", 3: "three byte"}
 _ESCAPES = {
@@ -46,6 +47,10 @@ def describe_text(text: bytes) -> str:
         return "is upper case"
     if structure := _describe_quoted(text) or describe_json(text) or Markup(text).describe():
         return structure
+    if comment := _COMMENT.search(text):
+        return (
+            f"has {'line' if comment[0] == b'//' else 'block' if comment[0].endswith(b'*/') else 'unfinished'} comment"
+        )
     if len(text) <= 10 and text.isalnum() and (len(text) < 5 or len(set(text)) > 1 or text.isdigit()):
         return f"is {text.decode()}"
     marks = list(dict.fromkeys(spoken_character(byte) for byte in text if not bytes([byte]).isalnum()))
@@ -78,6 +83,19 @@ def describe_text(text: bytes) -> str:
         return f"is in {around}s" if inner.startswith("is ") else inner.replace("ends in", "has")
     telling = [mark for mark in marks if not mark.startswith("closing")] or marks
     return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
+
+
+def describe_removal(before: bytes, after: bytes) -> str:
+    """What an edit took out of a text, where that has a name and nothing else changed."""
+    if not before or after is None or len(after) >= len(before):
+        return ""
+    if b"".join(before.split()) == b"".join(after.split()):
+        return "whitespace"
+    comment = _COMMENT.search(before)
+    if comment and after.startswith(before[: comment.start()].strip()):
+        rest = before[comment.end() :].partition(b"\n")[2] if comment[0] == b"//" else before[comment.end() :]
+        return "comment" if after.endswith(rest.strip()) or comment[0] == b"/*" else "comment and what follows"
+    return ""
 
 
 def spell_out_text(text: bytes) -> str:
