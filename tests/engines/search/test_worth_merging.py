@@ -12,6 +12,7 @@ FILES = {
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 typedef struct node node;
 node *node_create(void);
 void node_destroy(node *item);
@@ -21,6 +22,11 @@ int runs_decompress(const char *src, int src_size, char *dst, int dst_capacity);
 bool digits_check(const char *data, size_t size);
 const char *word_skip(const char *text, bool *is_last, bool strict);
 const char *word_label(const char *text);
+typedef struct { int limit; int used; int spare; } tank;
+void tank_init(tank *item);
+void tank_set_limit(tank *item, int value);
+bool tank_fill(tank *item);
+int tank_log(const tank *item, FILE *file);
 """,
     "pack.c": """
 #include "pack.h"
@@ -71,9 +77,23 @@ const char *word_skip(const char *text, bool *is_last, bool strict) {
 const char *word_label(const char *text) {
   return text[0] == '\\0' ? "none" : "word";
 }
+void tank_init(tank *item) {
+  item->limit = 9;
+  item->used = 0;
+}
+void tank_set_limit(tank *item, int value) { item->limit = value; }
+bool tank_fill(tank *item) {
+  if (item->limit * 2 == 0)
+    return false;
+  return true; // fill
+}
+int tank_log(const tank *item, FILE *file) { return fputs(item->limit ? "on" : "no", file) < 0; }
 """,
 }
 EDITS = [
+    ("  item->used = 0;\n", ""),
+    ("return true; // fill", "return !false;"),
+    ("file) < 0;", "file) == EOF;"),
     ("return item; // find", "return &*item;"),
     ("return size; // compress", "return +size;"),
     ("return data[0] == '7'; // digits", "return '7' == data[0];"),
@@ -116,3 +136,18 @@ def test_a_switch_that_causes_a_refusal_is_named_and_an_idle_null_is_not(found):
 
 def test_a_call_that_now_refuses_anything_blames_no_property_of_its_input(found):
     assert found.tests("word_label")[0].name == "ReturnsNullWhenTextIsNotNull"
+
+
+def test_a_field_that_an_init_function_no_longer_sets_is_found(found):
+    (finding,) = found.findings("tank_init")
+    assert "std::memset(&item, 0x55, sizeof item);" in finding.reproducer
+    assert finding.before == "0"
+    assert not any("1431655765" in test.body for test in found.proposal.candidates)
+
+
+def test_a_setting_that_decides_the_result_is_the_case(found):
+    assert "ReturnsFalseWhenLimitIsZero" in {test.name for test in found.tests("tank_fill")}
+
+
+def test_a_file_that_is_written_starts_empty(found):
+    assert set(re.findall(r"TemporaryFile file\((.*)\);", found.text("tank_log"))) == {'""'}

@@ -11,6 +11,7 @@ from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
 from palm.engines.search.shapes.scalars import Truth
 from palm.engines.search.simpler_values import plainest
+from palm.engines.search.words import words_of
 
 _OTHERS_TRIED = 4
 
@@ -23,6 +24,8 @@ class Causes:
     """Out-parameters that are null, though the result is the same with them."""
     switches: frozenset[str]
     """Truth values without which the call would not be refused."""
+    settings: tuple[int, ...]
+    """The earlier calls that set one value, and without which the result would be another."""
     telling_makers: frozenset[int]
     """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
     now_refuses_anything: bool
@@ -51,7 +54,19 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome) -> Causes:
     telling = frozenset(slot for slot, own in others.items() if _mostly_go_elsewhere(lab, own, outcome))
     varied = [calls, *chain(*others.values()), *_with_other_texts(lab, calls)] if refuses and lab.has_base else []
     refuses_anything = len(varied) > 1 and all(_is_newly_refused(lab, one) for one in varied)
-    return Causes(frozenset(idle), frozenset(switches), telling, refuses_anything)
+    return Causes(
+        frozenset(idle), frozenset(switches), tuple(_decisive_settings(lab, calls, outcome)), telling, refuses_anything
+    )
+
+
+def _decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[int]:
+    result = outcome.seen.get(call_key(len(calls) - 1, 0))
+    for index, call in enumerate(calls[:-1]):
+        operation = lab.catalog.operations[call.operation]
+        if "set" in words_of(operation.name)[:-1] and len(operation.members.items) == 2 and operation.changes_first:
+            shorter = lab.shrinker.without(calls, index)
+            seen = lab.runtime.run(shorter, observe=False).seen if len(shorter) == len(calls) - 1 else {}
+            yield from [] if same(seen.get(call_key(len(shorter) - 1, 0), result), result) else [index]
 
 
 def _mostly_go_elsewhere(lab: Laboratory, others: Sequence[Calls], outcome: Outcome) -> bool:

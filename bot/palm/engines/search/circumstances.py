@@ -43,6 +43,7 @@ class Circumstances:
 
     nulls: list[str]
     switches: list[str]
+    """Flags and earlier settings that were found to decide the result."""
     relations: list[str]
     keywords: list[str]
     """Words in a text that say what is asked of the call."""
@@ -68,6 +69,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         if member.name not in causes.idle
     ]
     switches = [f"{one.name} {one.shape.describe(value)}" for one, _, value in given if one.name in causes.switches]
+    switches += filter(None, (_setting(catalog, specimen.calls[index]) for index in causes.settings))
     idle = {f"{name} is null" for name in causes.idle}
     own, earlier = _values(catalog, specimen, exact=False)
     objects = list(_objects(catalog, specimen, every=False))
@@ -96,6 +98,13 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         if not (words in earlier and words.endswith(" is true") and any(step.startswith("set ") for step in steps[:1]))
     ]
     return Circumstances(nulls, switches, relations, keywords, unusual, steps, _overload(operation), exact, kinds)
+
+
+def _setting(catalog: Catalog, call: Call) -> str:
+    """`set_block_size(parser, 0)` gives "block size is zero"."""
+    operation = catalog.operations[call.operation]
+    words, described = words_of(operation.name), operation.members.items[1].shape.describe(call.arguments[1])
+    return described and _without_filler(f"{' '.join(words[words.index('set') + 1 :])} {described}")
 
 
 def _without_filler(words: str) -> str:

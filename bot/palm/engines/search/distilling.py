@@ -27,6 +27,7 @@ from palm.engines.search.runtime import BASE, Entry, EntryKind
 from palm.engines.search.sequence import Calls
 from palm.engines.search.shrinking import Oracle
 from palm.engines.search.source_map import Place
+from palm.engines.search.stale_storage import without_stale_values
 from palm.engines.search.unmasking import with_a_length_for_null, with_one_cause
 from palm.engines.search.words import unqualified
 from palm.workbench import Deadline
@@ -180,7 +181,7 @@ class Distiller:
         if any(not self._forbidden.isdisjoint(decisions) for decisions in outcome.decisions):
             return None
         room = find_room(lab, calls, outcome)
-        steady = lab.steady((*calls, *restorers), outcome)
+        steady = without_stale_values(lab, calls, lab.steady((*calls, *restorers), outcome))
         steady.pop(room.half_written, None)
         untried = [mutant for mutant in outcome.mutants_reached if mutant not in self._caught]
         witnesses = {

@@ -13,6 +13,7 @@ from palm.engines.search.outcome import Fault, Outcome, probe_path, same
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, walk, with_argument
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.stale_storage import with_zeroed_storage, without_stale_values
 
 CRASHES = {
     Fault.BAD_READ: "reads outside its memory",
@@ -133,6 +134,8 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
         if incident.key == LEAK:
             is_plain = not lab.plainness.oddness(calls) and not lab.plainness.misfits(calls)
             return is_plain and lab.runtime.run(calls, epoch=1).leaked
+        if incident.key not in without_stale_values(lab, calls, incident.base.seen, BASE):
+            return False
         sides = ((incident.head, HEAD), (incident.base, BASE))
         return all(incident.key in lab.steady(calls, outcome, side) for outcome, side in sides)
 
@@ -154,7 +157,7 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
     if lab.runtime.run(calls, side, epoch=1, patience=_PATIENCE).fault not in alike:
         return False
     if other is None or other.fault != Fault.NONE:
-        return _is_beyond_doubt(lab, incident)
+        return calls == with_zeroed_storage(lab.catalog, calls) and _is_beyond_doubt(lab, incident)
     if incident.fault in (Fault.HANG, Fault.ABORT) and side == HEAD:
         return not _looks_deliberate(lab, incident)
     return _always_survives(lab, calls, BASE if side == HEAD else HEAD)

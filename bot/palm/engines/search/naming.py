@@ -62,6 +62,7 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         # A remark in a helper is in the helper's terms, so the inputs come first there.
         early = telling[: int(not specimen.is_direct)]
         failures = [words for words in own.unusual if words.endswith(" fails")]
+        failures = [words for words in own.switches if words.endswith(" fails")] or failures
         cases = [*failures, *nulls, specimen.appraisal.room, cause, *relations[:1], *own.switches]
         if " after " in outcome and not (nulls or own.unusual):
             return Naming((camel_case(outcome),), is_explained=True)

@@ -27,7 +27,15 @@ from palm.engines.search.shapes.buffers import InputBytes, OutputBytes
 from palm.engines.search.shapes.fakes import FakeClass, Stub
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.members import Member, Members
-from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, Handout, Holder, ObjectArgument, ObjectType
+from palm.engines.search.shapes.objects import (
+    MEMORY_TYPE,
+    SELDOM_STALE,
+    TEXT_TYPE,
+    Handout,
+    Holder,
+    ObjectArgument,
+    ObjectType,
+)
 from palm.engines.search.words import has_word, unqualified, words_of
 
 VOID = Type(kind="void", spelling="void", canonical="void")
@@ -144,7 +152,8 @@ class OperationBuilder:
         reading = Reading(retained=callable.kind == "constructor" or result.is_local or sets_up, unusual=unusual)
         first: list[Member] = []
         if sets_up:
-            first = [Member(parameters[0].name, Handout(parameters[0].type, domain=NOTHING))]
+            storage = Handout(parameters[0].type, domain=SELDOM_STALE if callable.c_linkage else NOTHING)
+            first = [Member(parameters[0].name, storage)]
             parameters = parameters[1:]
         elif callable.kind in ("method", "conversion"):
             first = [self._receiver(callable.owner, const=callable.const)]

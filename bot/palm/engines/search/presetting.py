@@ -1,12 +1,32 @@
-"""Start an out-parameter at another value than the call gives it, so that a check of it can fail."""
+"""Choose what a call's outputs hold before it: a number that the call must change, and a file with nothing in it."""
 
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key
 from palm.engines.search.sequence import Calls, Kind, with_argument
 from palm.engines.search.shapes.buffers import Length
+from palm.engines.search.shapes.files import OpenFile, Path
+from palm.engines.search.shapes.indirect import without_null
 
 
 def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
+    return _with_other_numbers(lab, _with_empty_files(lab, calls))
+
+
+def _with_empty_files(lab: Laboratory, calls: Calls) -> Calls:
+    last = len(calls) - 1
+    for place, member in enumerate(lab.catalog.operations[calls[last].operation].members.items):
+        shape, value = without_null(member.shape), calls[last].arguments[place]
+        if not isinstance(shape, OpenFile | Path) or value is None or (isinstance(shape, Path) and value[0]):
+            continue
+        position, content = ((place, 1), value[1]) if isinstance(shape, Path) else ((place,), value)
+        emptied = with_argument(calls, last, position, b"")
+        outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, emptied))
+        is_written = outcome.seen.get(call_key(last, place + 1), content) != content
+        calls = emptied if is_written and tried.is_clean and tried.edges == outcome.edges else calls
+    return calls
+
+
+def _with_other_numbers(lab: Laboratory, calls: Calls) -> Calls:
     last = len(calls) - 1
     operation = lab.catalog.operations[calls[last].operation]
     given = zip(operation.members.items, operation.domain.parts, calls[last].arguments, strict=False)

@@ -20,7 +20,7 @@ _STANDARD_HEADERS = {
     "cstdint": r"\bu?int\d+_t\b",
     "cstdio": r"std::(?:FILE|fopen|remove)\b",
     "cstdlib": r"std::(?:free|malloc|realloc)\b",
-    "cstring": r"std::(?:strcpy|strcmp|memcpy)\b",
+    "cstring": r"std::(?:strcpy|strcmp|memcpy|memset)\b",
     "deque": r"std::deque\b",
     "fstream": r"std::[io]fstream\b",
     "iterator": r"std::istreambuf_iterator\b",

@@ -5,7 +5,7 @@ from typing import Literal
 
 from palm.engines.search.declarations import declaration
 from palm.engines.search.script import Script, Variable
-from palm.engines.search.sequence import Datum
+from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written
 from palm.engines.search.words import words_of
 
@@ -13,6 +13,8 @@ from palm.engines.search.words import words_of
 Holder = Literal["any", "pointer", "value", "storage", "unique", "shared", "optional"]
 TEXT_TYPE = "char"
 MEMORY_TYPE = "void"
+SELDOM_STALE = Domain(Kind.NAMED, named=(0, 0, 0, 0, 0, 0, 0, 1), preferred=(0,))
+_STALE_BYTE = "0x55"
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,10 @@ class ObjectArgument(Shape):
 
 @dataclass
 class Handout(Shape):
-    """A parameter through which a call hands out an object: a struct to set up, or a pointer to fill in."""
+    """A parameter through which a call hands out an object: a struct to set up, or a pointer to fill in.
+
+    A struct starts zeroed, or with stale bytes in it if the value is 1.
+    """
 
     @property
     def is_storage(self) -> bool:
@@ -69,7 +74,13 @@ class Handout(Shape):
 
     def build(self, source: str) -> str:
         assert self.type.element is not None
-        made = f"palm_thunk::keep(new palm_alias<{self.type.element.spelling}>())"
+        stored = f"palm_alias<{self.type.element.spelling}>"
+        made = f"palm_thunk::keep(new {stored}())"
+        if self.domain == SELDOM_STALE:
+            filled = (
+                f"std::memset(palm_thunk::address({made}), palm_integer({source}) * {_STALE_BYTE}, sizeof({stored}))"
+            )
+            made = f"*static_cast<{stored}*>({filled})"
         return f"palm_thunk::address({made})" if self.type.kind == "pointer" else made
 
     def address(self, argument: str) -> str:
@@ -79,8 +90,15 @@ class Handout(Shape):
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         assert self.type.element is not None
         variable = script.fresh(name, self._noun)
-        script.add(declaration(self.type.element, variable) + ("{};" if self.is_storage else " = nullptr;"))
+        script.add(
+            declaration(self.type.element, variable) + (";" if value else "{};" if self.is_storage else " = nullptr;")
+        )
+        if value:
+            script.add(f"std::memset(&{variable}, {_STALE_BYTE}, sizeof {variable});")
         return Written(f"&{variable}" if self.type.kind == "pointer" else variable, variable)
+
+    def describe(self, value: Datum) -> str:
+        return "holds stale bytes" if value else ""
 
     def variable(self, written: Written) -> Variable:
         return Variable(written.variable, is_pointer=not self.is_storage)
