@@ -44,6 +44,16 @@ Block *find(std::uintptr_t address) {
   return address < block.start + std::max<std::size_t>(block.size, 1) ? &block : nullptr;
 }
 
+bool isNearBlocks(std::uintptr_t word) {
+  return !blocks.empty() && word >= blocks.front().start && word <= blocks.back().start + blocks.back().size;
+}
+
+std::uintptr_t wordAt(const unsigned char *bytes) {
+  std::uintptr_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
 // By hand, because the sanitizer replaces memmove with one that goes byte by byte.
 __attribute__((no_builtin)) void insert(const Block &block) {
   std::size_t position = blocks.size();
@@ -130,7 +140,7 @@ std::vector<std::size_t> reachableFrom(const std::vector<Region> &regions) {
     pending.pop_back();
     const auto *words = static_cast<const std::uintptr_t *>(region.start);
     for (std::size_t i = 0; i < std::min(region.size, ScannedBytes) / sizeof(void *); ++i) {
-      const Block *block = words[i] >= blocks.front().start ? find(words[i]) : nullptr;
+      const Block *block = isNearBlocks(words[i]) ? find(words[i]) : nullptr;
       if (block == nullptr || seen[block - blocks.data()])
         continue;
       seen[block - blocks.data()] = true;
@@ -157,16 +167,18 @@ std::uint64_t fingerprint(const std::vector<Region> &regions, Region image) {
   const auto add = [&](const void *start, std::size_t size) {
     const auto *bytes = static_cast<const unsigned char *>(start);
     std::size_t at = 0;
-    for (std::uintptr_t word = 0; at + sizeof word <= size; at += sizeof word) {
-      std::memcpy(&word, bytes + at, sizeof word);
+    while (at + sizeof(std::uintptr_t) <= size) {
+      std::uintptr_t word = wordAt(bytes + at);
+      // Large tables are mostly runs of one value.
+      do
+        at += sizeof word;
+      while (at + sizeof word <= size && wordAt(bytes + at) == word);
       // Less one, for a pointer to the end of a block.
-      const bool nearHeap =
-          !blocks.empty() && word >= blocks.front().start && word <= blocks.back().start + blocks.back().size;
-      if (const Block *block = nearHeap ? find(word) != nullptr ? find(word) : find(word - 1) : nullptr)
+      if (const Block *block = isNearBlocks(word) ? find(word) != nullptr ? find(word) : find(word - 1) : nullptr)
         word = mix(ages[block - blocks.data()], word - block->start);
       else if (word - reinterpret_cast<std::uintptr_t>(image.start) < image.size)
         word = 1;
-      hash = (hash ^ word ^ (hash >> 29U)) * 0x9e3779b97f4a7c15U + 1;
+      hash = (hash ^ word ^ (hash >> 29U)) * 0x9e3779b97f4a7c15U + at;
     }
     for (; at < size; ++at)
       hash = mix(hash + bytes[at]);
