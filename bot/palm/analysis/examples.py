@@ -1,14 +1,17 @@
 """What the project's own tests and examples show about calling it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, groupby, islice, zip_longest
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice, pairwise, zip_longest
 
 from palm.analysis.locator import Locator
-from palm.analysis.tokens import tokenize
+from palm.analysis.tokens import texts, tokenize
+from palm.domain.api import Callable, ExampleCall
 
 MAX_FILES = 30
 MAX_STRINGS = 400
+MAX_CALLS = 40
+MAX_CALL_TOKENS = 200
 MAX_STRING_BYTES = 512
 MAX_FILE_BYTES = 400_000
 
@@ -33,6 +36,33 @@ def example_strings(locator: Locator, files: Sequence[str]) -> tuple[str, ...]:
     """Taken from the files in turn, so that one long file does not crowd out the rest."""
     per_file = [string_literals(locator.scanner.read(path)[:MAX_FILE_BYTES]) for path in files]
     return tuple(islice(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*per_file)))), MAX_STRINGS))
+
+
+def example_calls(locator: Locator, callables: Iterable[Callable]) -> tuple[ExampleCall, ...]:
+    """Of the variadic ones, from any of the project's files. Only a name tells whose call it is."""
+    calls: list[ExampleCall] = []
+    for callable in (one for one in callables if one.variadic and not one.overloaded):
+        name = callable.name.rpartition("::")[2].encode()
+        files = islice((path for path in locator.code_files if locator.mentions(path, [callable.name])), MAX_FILES)
+        found = (one for path in files for one in argument_lists(locator.scanner.read(path)[:MAX_FILE_BYTES], name))
+        calls += (ExampleCall(callable=callable.id, arguments=one) for one in islice(dict.fromkeys(found), MAX_CALLS))
+    return tuple(calls)
+
+
+def argument_lists(source: bytes, name: bytes) -> Iterator[tuple[str, ...]]:
+    """What stands in brackets after each use of the name, apart from a declaration's."""
+    tokens = texts(tokenize(source))
+    for start in (index + 2 for index, pair in enumerate(pairwise(tokens)) if pair == (name, b"(")):
+        arguments, depth = [b""], 0
+        for token in islice(tokens, start, start + MAX_CALL_TOKENS):
+            depth += (token in (b"(", b"[", b"{")) - (token in (b")", b"]", b"}"))
+            if depth < 0:
+                yield from [] if b"..." in arguments else [tuple(one.decode(errors="replace") for one in arguments)]
+                break
+            if token == b"," and depth == 0:
+                arguments.append(b"")
+            else:
+                arguments[-1] += token
 
 
 def string_literals(source: bytes) -> Iterator[str]:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from palm.analysis.access import Access, CallGraph, is_public, plan_access
 from palm.analysis.declarations import Declarations, Declared
 from palm.analysis.definitions import UnitView
-from palm.analysis.examples import example_files, example_strings
+from palm.analysis.examples import example_calls, example_files, example_strings
 from palm.analysis.headers import HeaderSurvey
 from palm.analysis.locator import Locator
 from palm.analysis.paths import is_header
@@ -85,6 +85,7 @@ class Survey:
             bodies=(*self._bodies, *access.bodies),
             headers=self._headers.headers(access.callables, records, nearest_headers),
             example_strings=example_strings(self._locator, self._example_files),
+            example_calls=example_calls(self._locator, access.callables),
         )
         return Subject(
             target=self._target.name,

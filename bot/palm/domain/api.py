@@ -152,6 +152,13 @@ class Header(Value):
     """What must be included first, for it to compile and link, each with its quotes or angle brackets."""
 
 
+class ExampleCall(Value):
+    """A call of the variadic function with the id `callable`, with each argument as it is written."""
+
+    callable: str
+    arguments: tuple[str, ...]
+
+
 class Api(Value):
     callables: tuple[Callable, ...] = ()
     records: tuple[Record, ...] = ()
@@ -160,3 +167,4 @@ class Api(Value):
     headers: tuple[Header, ...] = ()
     example_strings: tuple[str, ...] = ()
     """String literals from the project's own tests and examples."""
+    example_calls: tuple[ExampleCall, ...] = ()

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from palm.domain.api import Api, Callable, Constant, Parameter, Record, Type
@@ -36,6 +36,7 @@ from palm.engines.search.shapes.objects import (
     ObjectArgument,
     ObjectType,
 )
+from palm.engines.search.variadics import Form, find_forms
 from palm.engines.search.words import has_word, unqualified, words_of
 
 VOID = Type(kind="void", spelling="void", canonical="void")
@@ -132,6 +133,8 @@ class OperationBuilder:
             owner is None or owner.abstract or not owner.destructible or (owner.aggregate and not callable.parameters)
         ):
             return []
+        if forms := find_forms(callable, self._api.example_calls):
+            return self._variadic_calls(callable, forms)
         required = sum(not parameter.has_default for parameter in callable.parameters)
         operations: list[Operation] = []
         for count in sorted({required, min(required + 1, len(callable.parameters)), len(callable.parameters)}):
@@ -144,7 +147,22 @@ class OperationBuilder:
                 self._note_obstacle(callable, cause)
         return operations
 
-    def _call(self, callable: Callable, count: int, *, unusual: bool) -> Operation:
+    def _variadic_calls(self, callable: Callable, forms: Sequence[Form]) -> list[Operation]:
+        operations = []
+        for form in forms:
+            extended = callable.model_copy(update={"parameters": form.parameters})
+            try:
+                operation = self._call(extended, len(form.parameters), unusual=False, verbatim=dict(form.verbatim))
+            except Unsupported as cause:
+                self._note_obstacle(callable, cause)
+            else:
+                operation.callable = callable
+                operations.append(operation)
+        return operations
+
+    def _call(
+        self, callable: Callable, count: int, *, unusual: bool, verbatim: Mapping[int, str] | None = None
+    ) -> Operation:
         parameters = callable.parameters[:count]
         name = unqualified(callable.name)
         result = shape_result(callable.result, self.shaper.data, self.objects, self._returned_constants(callable.id))
@@ -157,7 +175,8 @@ class OperationBuilder:
             parameters = parameters[1:]
         elif callable.kind in ("method", "conversion"):
             first = [self._receiver(callable.owner, const=callable.const)]
-        members = self._releasable_memory(name, parameters) or self.shaper.members(parameters, reading)
+        given = {place - sets_up: text for place, text in (verbatim or {}).items()}
+        members = self._releasable_memory(name, parameters) or self.shaper.members(parameters, reading, given)
         members = members.after(first)
         if sets_up and result.product:
             result = Result(callable.result)

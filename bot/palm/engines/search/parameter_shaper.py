@@ -1,7 +1,7 @@
 """Choose how each parameter is supplied."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from palm.domain.api import Api, Parameter, Type
@@ -14,7 +14,7 @@ from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Unsupported
 from palm.engines.search.shapes.buffers import Array, Buffer, InputBytes, Length, OutputBytes
 from palm.engines.search.shapes.files import OpenFile, Path, Stream
-from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, without_null
+from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import Handout, ObjectArgument, ObjectType
 from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral
@@ -54,15 +54,20 @@ class ParameterShaper:
         self.callbacks = CallbackShaper(self.data)
         self._opens_files = opens_files
 
-    def members(self, parameters: Sequence[Parameter], reading: Reading) -> Members:
+    def members(
+        self, parameters: Sequence[Parameter], reading: Reading, verbatim: Mapping[int, str] | None = None
+    ) -> Members:
         """Raises UnsupportedMember with the first one that cannot be supplied."""
-        rows = [index for index, parameter in enumerate(parameters) if self._may_be_row(parameter, reading)]
-        lengths = roles.pair_lengths(parameters, rows)
+        given = verbatim or {}
+        rows = [at for at, one in enumerate(parameters) if self._may_be_row(one, reading) and at not in given]
+        lengths = {length: row for length, row in roles.pair_lengths(parameters, rows).items() if length not in given}
         shapes: dict[int, Shape] = {}
         for index in sorted(range(len(parameters)), key=lambda index: index in lengths):
             parameter = parameters[index]
             try:
-                if index in lengths:
+                if index in given:
+                    shapes[index] = Verbatim(parameter.type, given[index], domain=NOTHING)
+                elif index in lengths:
                     buffer = without_null(shapes[lengths[index]])
                     assert isinstance(buffer, Buffer)
                     shapes[index] = Length(parameter.type, buffer, lengths[index], domain=NOTHING)

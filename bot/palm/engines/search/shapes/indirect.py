@@ -22,6 +22,20 @@ class Null(Shape):
 
 
 @dataclass
+class Verbatim(Shape):
+    """An argument that always stays as a call site wrote it."""
+
+    text: str
+    inline = True
+
+    def build(self, source: str) -> str:
+        return self.text
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return self.text
+
+
+@dataclass
 class Nullable(Shape):
     """A pointer that the callee checks."""
 
