@@ -30,10 +30,12 @@ class Shelf {
 };
 int dips(const std::vector<int> &depths);
 int clamped(int grams, int count);
+int halved(int grams);
 """,
     "shelf.cpp": """
 #include "shelf.h"
 #include <climits>
+#include <stdexcept>
 bool Box::equals(const Box &other) const {
   if (labels_.size() != other.labels_.size())
     return false;
@@ -63,9 +65,11 @@ int clamped(int grams, int count) {
     return -1;
   return grams; // clamped
 }
+int halved(int grams) { return grams / 2; }
 """,
 }
 EDITS = [
+    ("return grams / 2;", 'if (grams < 0) throw std::range_error("negative"); return grams / 2;'),
     ("return true; // equal", "return !false;"),
     ("return true; // added", "return !false;"),
     ("return found; // dips", "return +found;"),
@@ -105,3 +109,7 @@ def test_boundaries_between_neighbours_are_told_apart_and_kept(found):
     tests = found.tests("dips")
     assert any("FallsThenRises" in test.name for test in tests)
     assert any("StaysLevel" in test.name and test.oddness < 2 for test in tests)
+
+
+def test_a_new_exception_in_place_of_a_result_is_pinned(found):
+    assert "ThrowsRangeErrorWhenGramsIsNegative" in {test.name for test in found.tests("halved")}

@@ -88,7 +88,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         (misuse > 0 and not _refuses_the_wrong_kind(lab, calls, outcome))
         or (by_accident and not differing)
         or _fails_twice(lab, calls, outcome)
-        or (result in base and result not in outcome.seen),
+        or (result in base and result not in outcome.seen and not outcome.seen.get(call_key(len(calls) - 1, "x"))),
         any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys),
         _is_contrived(lab, calls, outcome),
         shows_a_change,
