@@ -102,11 +102,12 @@ void installFaultHandlers() {
 __attribute__((noinline)) Fault runGuarded(void (*action)(void *), void *context) {
   stackBase = deepestFrame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   stalledTicks = 0;
+  lastFault = Fault::None;
   if (__builtin_setjmp(recoveryPoint.data()) == 0) {
     guarding = true;
     action(context);
     guarding = false;
-    return Fault::None;
+    return lastFault;
   }
   guarding = false;
   const std::uintptr_t bottom = (deepestFrame - UninstrumentedStackMargin) & ~std::uintptr_t{7};
@@ -118,6 +119,8 @@ void fail(Fault fault) {
   recordStack(0, reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)));
   recover(fault);
 }
+
+void failLater(Fault fault) { lastFault = fault; }
 
 std::vector<std::uintptr_t> faultStack() {
   return {returnAddresses.begin(), returnAddresses.begin() + returnAddressCount};

@@ -40,6 +40,9 @@ template <typename Action> Fault guarded(Action action) {
 // Leaves the guarded action at once. On another thread there is nowhere to go back to, so the process ends.
 [[noreturn]] void fail(Fault fault);
 
+// Lets the guarded action go on, and makes this its fault unless it meets another.
+void failLater(Fault fault);
+
 // The return addresses at the last fault, innermost first.
 std::vector<std::uintptr_t> faultStack();
 

@@ -163,6 +163,13 @@ void __wrap___ubsan_handle_divrem_overflow_abort() { fail(Fault::DivisionByZero)
 void __wrap___ubsan_handle_out_of_bounds_abort() { fail(Fault::BadRead); }
 void __wrap___ubsan_handle_nonnull_arg_abort() { fail(Fault::NullAccess); }
 
+// In C even `null[0]` starts as pointer arithmetic, and the access that follows is the crash to report.
+void __wrap___ubsan_handle_pointer_overflow(const void * /*site*/, const void *base) {
+  if (base != nullptr)
+    fail(Fault::Undefined);
+  failLater(Fault::Undefined);
+}
+
 void *__wrap_malloc(std::size_t size) { return allocate(size, Allocator::Malloc); }
 void *__wrap__Znwm(std::size_t size) { return allocate(size, Allocator::New); }
 void *__wrap__Znam(std::size_t size) { return allocate(size, Allocator::NewArray); }

@@ -26,6 +26,9 @@ typedef struct { int limit; int used; int spare; } tank;
 void tank_init(tank *item);
 void tank_set_limit(tank *item, int value);
 bool tank_fill(tank *item);
+size_t mark_write(char *out, size_t size);
+bool flag_read(const char *text, bool *value);
+bool slot_take(tank *item, int index);
 int tank_log(const tank *item, FILE *file);
 """,
     "pack.c": """
@@ -77,6 +80,24 @@ const char *word_skip(const char *text, bool *is_last, bool strict) {
 const char *word_label(const char *text) {
   return text[0] == '\\0' ? "none" : "word";
 }
+bool flag_read(const char *text, bool *value) {
+  if (text[0] == 'n')
+    *value = text[0] == 'y';
+  return text[0] == 'n'; // flag
+}
+bool slot_take(tank *item, int index) {
+  if (index % 7 / 3 == 1)
+    return false;
+  item->spare = index;
+  return true; // slot
+}
+size_t mark_write(char *out, size_t size) {
+  if (out == NULL)
+    size = 0;
+  if (size > 0)
+    out[0] = '!';
+  return 1;
+}
 void tank_init(tank *item) {
   item->limit = 9;
   item->used = 0;
@@ -91,6 +112,9 @@ int tank_log(const tank *item, FILE *file) { return fputs(item->limit ? "on" : "
 """,
 }
 EDITS = [
+    ("    size = 0;\n", "    ;\n"),
+    ("return text[0] == 'n'; // flag", "return 'n' == text[0];"),
+    ("return true; // slot", "return !false;"),
     ("  item->used = 0;\n", ""),
     ("return true; // fill", "return !false;"),
     ("file) < 0;", "file) == EOF;"),
@@ -131,7 +155,7 @@ def test_a_null_buffer_is_given_a_length(found):
 def test_a_switch_that_causes_a_refusal_is_named_and_an_idle_null_is_not(found):
     names = [test.name for test in found.tests("word_skip") if test.name.startswith("ReturnsNull")]
     assert names
-    assert all(name.startswith("ReturnsNullWhenStrictIs") for name in names)
+    assert [name for name in names if not name.startswith("ReturnsNullWhenStrictIs")] == []
 
 
 def test_a_call_that_now_refuses_anything_blames_no_property_of_its_input(found):
@@ -151,3 +175,21 @@ def test_a_setting_that_decides_the_result_is_the_case(found):
 
 def test_a_file_that_is_written_starts_empty(found):
     assert set(re.findall(r"TemporaryFile file\((.*)\);", found.text("tank_log"))) == {'""'}
+
+
+def test_a_truth_value_starts_as_the_opposite_of_what_is_checked(found):
+    checking = [body for body in found.bodies("flag_read") if "EXPECT_TRUE(flag_read(" in body]
+    assert checking
+    assert [body for body in checking if "bool value = true;" not in body or "EXPECT_FALSE(value);" not in body] == []
+
+
+def test_a_number_that_causes_a_refusal_is_named(found):
+    names = [test.name for test in found.tests("slot_take") if test.name.startswith("ReturnsFalse")]
+    assert names
+    assert all(name.startswith("ReturnsFalseWhenIndexIs") for name in names)
+
+
+def test_a_null_whose_length_is_no_longer_ignored_is_found(found):
+    assert [(one.kind, one.reproducer) for one in found.findings("mark_write")] == [
+        ("crash", "mark_write(nullptr, 3);")
+    ]

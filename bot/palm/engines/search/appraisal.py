@@ -46,6 +46,8 @@ class Appraisal:
     causes: Causes
     differing: str
     """The first observation that it asserts on and that the base gives otherwise."""
+    keeps_differing: bool
+    """Whether that observation is of a state that its last call leaves as it was."""
     on_base: str
     """Says what the base gives in place of the first value that differs, if that is short."""
     room: str
@@ -94,6 +96,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         shows_a_change,
         find_causes(lab, calls, outcome),
         next(iter(differing), ""),
+        any(key.startswith("p") and not _shows_a_change(lab, calls, outcome, [key]) for key in differing[:1]),
         next(filter(None, (_shown(lab, calls, key, base[key], outcome.seen[key]) for key in differing)), ""),
         room.words,
     )

@@ -105,11 +105,12 @@ def _is_beside_the_point(
     is_given = isinstance(usable[key], bytes) and any(usable[key] in call.arguments for call in calls)
     if is_given and not any(isinstance(usable[one], bytes) and usable[key] in usable[one] for one in chosen):
         return False
-    views = (probe_path(one) for one in chosen if one.startswith("p"))
-    return any(
-        slot == probe_path(key)[0] and has_word(lab.catalog.operations[observers[-1]].name, roles.PRINTS)
-        for slot, observers in views
-    )
+    views = (one for one in chosen if one.startswith("p") and _is_printed_form(lab, one))
+    return any(probe_path(one)[0] == probe_path(key)[0] for one in views)
+
+
+def _is_printed_form(lab: Laboratory, key: str) -> bool:
+    return has_word(lab.catalog.operations[probe_path(key)[1][-1]].name, roles.PRINTS)
 
 
 def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
@@ -128,7 +129,7 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
         return depth + 12
     if isinstance(value, bytes) and value and _is_taken_from_the_input(calls, value):
         return depth / 2 + 0.75
-    if isinstance(value, bytes) and value and has_word(observers[-1].name, roles.PRINTS) and not value.isalnum():
+    if isinstance(value, bytes) and value and _is_printed_form(lab, key) and not value.isalnum():
         return depth + 0.8 + min(value.count(b"\n"), 3) / 20
     if isinstance(value, bytes | tuple):
         return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
@@ -264,6 +265,14 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         if checks := [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]:
             return checks
     telling.sort(key=lambda key: (ranks[key], key))
+    # What a parser understood shows in the pieces of its input that can be read back.
+    pieces = {
+        usable[key]: key
+        for key in reversed(telling)
+        if isinstance(usable[key], bytes) and _is_taken_from_the_input(calls, usable[key])
+    }
+    if has_word(operation.name, roles.PARSES) and pieces and not _is_printed_form(lab, telling[0]):
+        return [key for key in telling if key in pieces.values()][:_MOST_STATE_CHECKS]
     if not telling or (isinstance(usable[telling[0]], bytes) and ranks[telling[0]] < 2):
         return telling[:1]
     # Two getters that give one text are two names for one thing.

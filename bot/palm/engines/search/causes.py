@@ -9,7 +9,8 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key, same
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
-from palm.engines.search.shapes.scalars import Truth
+from palm.engines.search.shapes.indirect import Indirect, without_null
+from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.simpler_values import plainest
 from palm.engines.search.words import words_of
 
@@ -23,9 +24,11 @@ class Causes:
     idle: frozenset[str]
     """Out-parameters that are null, though the result is the same with them."""
     switches: frozenset[str]
-    """Truth values without which the call would not be refused."""
+    """Numbers and truth values without which the call would not be refused."""
     settings: tuple[int, ...]
     """The earlier calls that set one value, and without which the result would be another."""
+    is_refused_anyway: bool
+    """Whether the call is refused just the same without the steps that lead up to it."""
     telling_makers: frozenset[int]
     """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
     now_refuses_anything: bool
@@ -42,12 +45,12 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome) -> Causes:
     idle, switches = set(), set()
     given = zip(operation.members.items, operation.domain.parts, calls[-1].arguments, strict=False)
     for place, (member, domain, value) in enumerate(given):
-        if value is None and domain.kind == Kind.OPTIONAL and member.shape.has_effect:
+        if value is None and member.shape.has_effect and isinstance(without_null(member.shape), Indirect):
             if result in (seen := seen_with(place, plainest(domain))) and same(seen[result], outcome.seen.get(result)):
                 idle.add(member.name)
-        elif refuses and isinstance(member.shape, Truth):
-            seen = seen_with(place, int(not value))
-            if result in seen and not is_refused(lab, calls, seen):
+        elif refuses and isinstance(member.shape, Truth | Integer):
+            other = int(not value) if isinstance(member.shape, Truth) else plainest(domain)
+            if result in (seen := seen_with(place, other)) and not is_refused(lab, calls, seen):
                 switches.add(member.name)
 
     others = {slot: list(_with_other_makers(lab, calls, slot)) for _, _, slot in lab.catalog.objects_in(calls, last)}
@@ -55,7 +58,12 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome) -> Causes:
     varied = [calls, *chain(*others.values()), *_with_other_texts(lab, calls)] if refuses and lab.has_base else []
     refuses_anything = len(varied) > 1 and all(_is_newly_refused(lab, one) for one in varied)
     return Causes(
-        frozenset(idle), frozenset(switches), tuple(_decisive_settings(lab, calls, outcome)), telling, refuses_anything
+        frozenset(idle),
+        frozenset(switches),
+        tuple(_decisive_settings(lab, calls, outcome)),
+        refuses and _is_alike_alone(lab, calls, outcome),
+        telling,
+        refuses_anything,
     )
 
 
@@ -67,6 +75,12 @@ def _decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Itera
             shorter = lab.shrinker.without(calls, index)
             seen = lab.runtime.run(shorter, observe=False).seen if len(shorter) == len(calls) - 1 else {}
             yield from [] if same(seen.get(call_key(len(shorter) - 1, 0), result), result) else [index]
+
+
+def _is_alike_alone(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    alone = lab.shrinker.alone(calls, len(calls) - 1)
+    result = lab.runtime.run(alone, observe=False).seen.get(call_key(len(alone) - 1, 0), False)
+    return len(alone) < len(calls) and same(result, outcome.seen.get(call_key(len(calls) - 1, 0)))
 
 
 def _mostly_go_elsewhere(lab: Laboratory, others: Sequence[Calls], outcome: Outcome) -> bool:

@@ -9,6 +9,7 @@ from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FakeConstruction, FunctionCall, Operation, Setup
+from palm.engines.search.outcome import call_key
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.plainness import own_cost
 from palm.engines.search.printing import product_noun
@@ -71,6 +72,12 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     switches = [f"{one.name} {one.shape.describe(value)}" for one, _, value in given if one.name in causes.switches]
     switches += filter(None, (_setting(catalog, specimen.calls[index]) for index in causes.settings))
     idle = {f"{name} is null" for name in causes.idle}
+    if any(
+        isinstance(without_null(one.shape), OpenFile | Path)
+        and call_key(len(specimen.calls) - 1, place) in specimen.keys
+        for place, one in enumerate(operation.members.items, 1)
+    ):
+        idle |= {"file is empty", "file content is empty"}
     own, earlier = _values(catalog, specimen, exact=False)
     objects = list(_objects(catalog, specimen, every=False))
     empty = [words for words in objects if " is empty" in words and not has_word(operation.name, roles.PARSES)]
@@ -84,6 +91,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         dict.fromkeys(words for words in (*own, *empty, *marked, *others, *earlier) if words not in idle),
         key=lambda words: bool(_COUNTS.search(words)),
     )
+    last = [words for words in last if words not in idle]
     exact = [*map(_without_filler, last), *(words for words in before if not _is_filler(words))]
     relations = list(relations_in(catalog, specimen))
     kinds = [] if has_word(operation.name, roles.PARSES) else list(_objects(catalog, specimen, every=True))

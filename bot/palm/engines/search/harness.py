@@ -23,15 +23,13 @@ from palm.workbench import Workbench
 from palm.workspace import digest
 
 # Most checks trap, which costs no writable data. Those that make findings call the runtime, to be told apart.
-_TRAPPED = (
-    "signed-integer-overflow,shift,bool,enum,float-cast-overflow,pointer-overflow,return,unreachable,vla-bound,builtin"
-)
+_TRAPPED = "signed-integer-overflow,shift,bool,enum,float-cast-overflow,return,unreachable,vla-bound,builtin"
 _REPORTED = "integer-divide-by-zero,array-bounds,nonnull-attribute"
 _FLAGS = (
     "-O0",
     "-gline-tables-only",
     "-fno-omit-frame-pointer",
-    f"-fsanitize=address,{_TRAPPED},{_REPORTED}",
+    f"-fsanitize=address,{_TRAPPED},{_REPORTED},pointer-overflow",
     f"-fsanitize-trap={_TRAPPED}",
     f"-fno-sanitize-recover={_REPORTED}",
     "-fsanitize-address-use-after-return=never",

@@ -52,7 +52,10 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         outcome = _BARE_STATUS.sub("fails", outcome) if _gives_only_a_status(catalog, specimen) else outcome
         telling = [words for words in own.unusual if len(ends[specimen.calls[-1].operation, words]) == 1]
         is_understood = specimen.is_direct or purpose.names_a_limit or _is_about_an_argument(catalog, specimen, purpose)
-        condition = purpose.words if is_understood else ""
+        is_idle = any(
+            words_of(purpose.words) == [*words_of(name), "is", "null"] for name in specimen.appraisal.causes.idle
+        )
+        condition = purpose.words if is_understood and not is_idle else ""
         cause = "" if " is not " in condition and not refuses else condition
         # Where a call goes ahead, a null is only an option that the test leaves out.
         nulls = sorted(own.nulls if specimen.is_direct or refuses else [], key=lambda words: words != cause)
@@ -65,7 +68,8 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         failures = [words for words in own.switches if words.endswith(" fails")] or failures
         cases = [*failures, *nulls, specimen.appraisal.room, cause, *relations[:1], *own.switches]
         if " after " in outcome and not (nulls or own.unusual):
-            return Naming((camel_case(outcome),), is_explained=True)
+            steps = "".join(f"{step} and " for step in own.steps[:1])
+            return Naming((camel_case(outcome.replace(" after ", f" after {steps}", 1)),), is_explained=True)
         # Where the change makes a call refuse anything, no property of the input is to blame.
         is_indifferent = specimen.appraisal.causes.now_refuses_anything
         if is_indifferent and not (nulls or own.unusual or own.steps):
@@ -86,7 +90,10 @@ def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequen
         if specimen.appraisal.differing and own.steps and not relations:
             outcome, own = f"{outcome} after {own.steps[0]}", replace(own, steps=[])
             cases = [words for words in cases if words not in own.kinds]
-        sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own)
+        is_in_vain = specimen.appraisal.causes.is_refused_anyway
+        sentences = _sentences(
+            outcome, [*dict.fromkeys(filter(None, cases))], own, "even after" if is_in_vain else "after"
+        )
         spoken = dict.fromkeys(camel_case(_ANY_LETTER.sub(" is one letter", one)) for one in sentences)
         fitting = tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
         return Naming(fitting[:_MOST_NAMES], is_explained)
@@ -129,9 +136,9 @@ def _in_the_calls_terms(catalog: Catalog, specimen: Specimen, purpose: Purpose) 
     return purpose.inner_words if is_shared and words[-1] not in ("set", "null", "zero") else ""
 
 
-def _sentences(outcome: str, cases: Sequence[str], own: Circumstances) -> Iterator[str]:
+def _sentences(outcome: str, cases: Sequence[str], own: Circumstances, after: str) -> Iterator[str]:
     """All but the first add to it, so that none trades the cause for a detail."""
-    steps = [f"after {step}" for step in own.steps]
+    steps = [f"{after} {step}" for step in own.steps]
     leads = [*(f"when {case}" for case in cases), *steps, *(f"when {words}" for words in own.overload), ""]
     first = f"{outcome} {leads[0]}"
     yield first

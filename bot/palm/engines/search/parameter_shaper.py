@@ -12,7 +12,7 @@ from palm.engines.search.declarations import Declarations
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Unsupported
-from palm.engines.search.shapes.buffers import Array, Buffer, InputBytes, Length, OutputBytes
+from palm.engines.search.shapes.buffers import LENGTHS_OF_NULL, Array, Buffer, InputBytes, Length, OutputBytes
 from palm.engines.search.shapes.files import OpenFile, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
@@ -70,7 +70,11 @@ class ParameterShaper:
                 elif index in lengths:
                     buffer = without_null(shapes[lengths[index]])
                     assert isinstance(buffer, Buffer)
-                    shapes[index] = Length(parameter.type, buffer, lengths[index], domain=NOTHING)
+                    may_claim = (
+                        buffer is not shapes[lengths[index]] and parameter.type.kind == "integer" and not reading.nested
+                    )
+                    domain = LENGTHS_OF_NULL if may_claim else NOTHING
+                    shapes[index] = Length(parameter.type, buffer, lengths[index], domain=domain)
                 elif index in lengths.values():
                     shapes[index] = self._nullable(parameter, self._row(parameter, reading))
                 else:

@@ -5,7 +5,8 @@ from palm.engines.search.outcome import call_key
 from palm.engines.search.sequence import Calls, Kind, with_argument
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile, Path
-from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.indirect import Indirect, without_null
+from palm.engines.search.shapes.scalars import Truth
 
 
 def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
@@ -31,13 +32,16 @@ def _with_other_numbers(lab: Laboratory, calls: Calls) -> Calls:
     operation = lab.catalog.operations[calls[last].operation]
     given = zip(operation.members.items, operation.domain.parts, calls[last].arguments, strict=False)
     for place, (member, domain, value) in enumerate(given):
-        is_number = domain.core.kind == Kind.INTEGER and value is not None
+        is_truth = isinstance(shape := without_null(member.shape), Indirect) and isinstance(shape.target, Truth)
+        is_number = (domain.core.kind == Kind.INTEGER or is_truth) and value is not None
         if not is_number or not member.shape.has_effect or isinstance(member.shape, Length):
             continue
         outcome = lab.runtime.run(calls)
         if outcome.seen.get(call_key(last, place + 1)) != value:
             continue
-        other = with_argument(calls, last, (place,), value + 1 if value < domain.core.high else value - 1)
+        other = with_argument(
+            calls, last, (place,), int(not value) if is_truth else value + 1 if value < domain.core.high else value - 1
+        )
         tried = lab.runtime.run(other)
         if tried.is_clean and (tried.edges, tried.seen) == (outcome.edges, outcome.seen):
             calls = other

@@ -12,6 +12,7 @@ from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.printing import product_noun
 from palm.engines.search.sequence import Call, Calls
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_json import KEY, describe_difference
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, vocabulary, words_of
@@ -31,6 +32,7 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     yield from (
         f"{name} is in use" for name, text in first_texts if (name, text) in _texts(catalog, specimen.calls[-1])
     )
+    yield from _cut_short(catalog, specimen.calls[-1])
     yield from _between_two_objects(catalog, specimen)
     if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
         yield from _of_keys(catalog, specimen)
@@ -45,6 +47,14 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     elif has_word(operation.name, _SORTS) and not specimen.appraisal.shows_a_change:
         earlier = (text for call in specimen.calls[:-1] for _, text in _texts(catalog, call))
         yield from ["already in order"] if any(b"," in text for text in earlier) else []
+
+
+def _cut_short(catalog: Catalog, call: Call) -> Iterator[str]:
+    given = zip(catalog.operations[call.operation].members.items, call.arguments, strict=False)
+    for (text, content), (size, number) in itertools.pairwise(given):
+        is_size = isinstance(size.shape, Integer) and has_word(size.name, roles.SIZE)
+        if is_size and isinstance(content, bytes) and 0 < number < len(content):
+            yield f"{size.name} cuts {text.name} short"
 
 
 def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:

@@ -22,6 +22,7 @@ from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _LONGEST_VALUE = 44
+_LONGEST_FORM = 8
 _REFUSES = re.compile(
     r"returns (?:false|null|minus)|throws|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
 )
@@ -91,9 +92,11 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {_state(catalog, specimen, changed)}"
     if changed in probes and operation.product and (qualities := [key for key in probes if _reads_truth(catalog, key)]):
         return f"{subject} {_state(catalog, specimen, qualities[0])}"
+    if specimen.appraisal.keeps_differing and specimen.appraisal.shows_a_change:
+        return f"{subject} keeps {_noun_of(catalog.operations[probe_path(changed)[1][-1]])}"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
-        return action
+        return f"{action} {_new_form(seen[changed])}" if changed in probes else action
     records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
     if has_result and records and _means_success(operation.result.shape, result):
         return f"{subject} calls {' and '.join(records[:2])}"
@@ -234,11 +237,22 @@ def _given_as(catalog: Catalog, calls: Calls, seen: Datum) -> str:
     return next((member.name for member, value in given if isinstance(seen, bytes) and seen and value == seen), "")
 
 
+def _noun_of(observer: Operation) -> str:
+    return " ".join(word for word in short_name(observer).split() if word != "get")
+
+
+def _new_form(seen: Datum) -> str:
+    """How the object now reads, where that is what has changed and it has a short name."""
+    if isinstance(seen, bytes) and seen.isalnum() and len(seen) <= _LONGEST_FORM and seen not in PLAIN_WORDS:
+        return f"that reads {seen.decode()}"
+    return f"as {part}" if (part := _named_part(seen)) and " " not in part else ""
+
+
 def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     operation = catalog.operations[specimen.calls[-1].operation]
     slot, observers = probe_path(probe)
     observer, seen = catalog.operations[observers[-1]], specimen.outcome.seen[probe]
-    noun = " ".join(word for word in short_name(observer).split() if word != "get")
+    noun = _noun_of(observer)
     is_a_quality = isinstance(observer.result.shape, Truth) and (noun.startswith("is ") or noun in _QUALITIES)
     if is_a_quality and not operation.product and (specimen.appraisal.shows_a_change or specimen.appraisal.differing):
         verb = "makes" if specimen.appraisal.shows_a_change else "leaves"

@@ -6,9 +6,7 @@ from palm.engines.search.assertions import is_refused
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key, same
 from palm.engines.search.sequence import Calls, Kind, with_argument
-from palm.engines.search.shapes.buffers import Length
-
-_CLAIMED_LENGTH = 3
+from palm.engines.search.shapes.buffers import LENGTHS_OF_NULL, Length
 
 
 def with_one_cause(lab: Laboratory, calls: Calls, others: Sequence[Calls]) -> Calls:
@@ -36,11 +34,13 @@ def with_a_length_for_null(lab: Laboratory, calls: Calls) -> Calls:
     """A length of zero would be refused with any buffer."""
     last, members = len(calls) - 1, lab.catalog.operations[calls[-1].operation].members.items
     for place, shape in enumerate(member.shape for member in members):
-        if isinstance(shape, Length) and not shape.is_end and calls[-1].arguments[shape.sibling] is None:
-            claiming = with_argument(calls, last, (place,), _CLAIMED_LENGTH)
+        if isinstance(shape, Length) and shape.domain == LENGTHS_OF_NULL and calls[-1].arguments[shape.sibling] is None:
+            claiming = with_argument(calls, last, (place,), max(LENGTHS_OF_NULL.named))
             plain, tried = (lab.runtime.run(one, observe=False) for one in (calls, claiming))
             is_alike = tried.is_clean and (tried.edges, tried.seen) == (plain.edges, plain.seen)
-            calls = claiming if is_alike else calls
+            # A null with no room is how a caller asks for the size of an output.
+            is_query = shape.buffer.has_effect and not is_refused(lab, calls, plain.seen)
+            calls = claiming if is_alike and not is_query else calls
     return calls
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from palm.engines.search.declarations import declaration
 from palm.engines.search.literals import byte_list, integer_literal, string_literal, text_literal
 from palm.engines.search.script import Script
-from palm.engines.search.sequence import Datum
+from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written, kept, unique_name
 from palm.engines.search.shapes.containers import Elements, count_words
 from palm.engines.search.shapes.spoken_texts import describe_text, spell_out_text
 
 _LONGEST_BYTE_LIST = 16
+LENGTHS_OF_NULL = Domain(Kind.NAMED, named=(0, 3), preferred=(0, 3))
 
 
 def _is_text(data: bytes) -> bool:
@@ -156,7 +157,7 @@ class Array(Buffer, Elements):
 class Length(Shape):
     """The length of a sibling, as a number, a number behind a pointer, or a pointer to its end.
 
-    Its own value is None, or the length to claim for a null.
+    Its own value, if it has one, is the length to claim for a null.
     """
 
     buffer: Buffer
@@ -168,7 +169,7 @@ class Length(Shape):
         self.has_effect = element is not None and not self.is_end and not element.const
 
     def build_from(self, buffer: str, source: str, claimed: str) -> str:
-        length = f"(palm_integer({claimed}) + {self.buffer.length_in_thunk(source)})"
+        length = f"(palm_is_null({source}) ? palm_integer({claimed}) : {self.buffer.length_in_thunk(source)})"
         if self.is_end:
             return f"{buffer} + {length}"
         if self.type.element is None:

@@ -57,7 +57,8 @@ class Members:
         for index, member in self.in_order():
             shape = member.shape
             if isinstance(shape, Length):
-                size = values[index] or shape.buffer.length(values[shape.sibling])
+                content = values[shape.sibling]
+                size = values[index] or 0 if content is None else shape.buffer.length(content)
                 written[index] = shape.write_from(size, written[shape.sibling], script, member.name, typed=typed)
             else:
                 written[index] = shape.write(values[index], script, member.name, typed=typed)
