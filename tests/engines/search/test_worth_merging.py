@@ -61,6 +61,8 @@ int runs_decompress(const char *src, int src_size, char *dst, int dst_capacity) 
       if (size == dst_capacity) return -1;
       dst[size++] = src[at + 1];
     }
+  if (size < dst_capacity)
+    dst[size] = '?';
   return size;
 }
 bool digits_check(const char *data, size_t size) {

@@ -1,6 +1,7 @@
 """Choose the shape of a type whose values are plain data."""
 
 import dataclasses
+import re
 from collections import defaultdict
 from collections.abc import Callable as Function
 from collections.abc import Sequence
@@ -41,6 +42,7 @@ SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
 _QUOTES = vocabulary("quote")
 _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
 _LONGEST_ARRAY = 64
+_SPARE_FIELD = re.compile(r"_*(?:reserved|unused|pad)_?\d*", re.IGNORECASE)
 _MOST_GETTERS = 4
 _DEEPEST_NESTING = 5
 _DEEPEST_RECURSION = 3
@@ -209,6 +211,7 @@ class DataShaper:
             Parameter(name=field.name, type=field.type, null_checked=True)
             for field in record.fields
             if field.name and not field.type.const and field.type.kind not in ("reference", "rvalue_reference")
+            if not (_SPARE_FIELD.fullmatch(field.name) and field.type.kind == "array")
         ]
         while True:
             try:

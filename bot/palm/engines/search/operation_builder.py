@@ -42,6 +42,7 @@ from palm.engines.search.words import has_word, unqualified, words_of
 VOID = Type(kind="void", spelling="void", canonical="void")
 _INTERNAL_ODDNESS = 3
 _GETTERS_OF_A_HANDLE = 3
+_SAYS_DEPRECATED = re.compile(r"\A\W*(?:deprecated|obsolete)\b|[@\\]deprecated\b", re.IGNORECASE)
 _SAYS_INTERNAL = re.compile(r"\A\W*internal\W*\Z|[@\\]internal\b|\binternal use only\b", re.IGNORECASE)
 
 
@@ -192,7 +193,8 @@ class OperationBuilder:
         operation.callable = callable
         operation.needs = [*self.declarations.for_callable(callable), *self.declarations.for_name(callable.owner)]
         is_internal = not self.declarations.is_public(callable.header) or _is_internal(callable)
-        operation.oddness += int(unusual) + 2 * callable.deprecated + _INTERNAL_ODDNESS * is_internal
+        is_deprecated = callable.deprecated or bool(_SAYS_DEPRECATED.search(callable.comment))
+        operation.oddness += int(unusual) + 2 * is_deprecated + _INTERNAL_ODDNESS * is_internal
         operation.oddness += 2 * operation.installs_allocator
         if unusual:
             for member in members.items:

@@ -30,6 +30,7 @@ _WORD_STARTS = "_ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _CLOSERS = {b'"': b'"', b"[": b"]", b"{": b"}"}
 _CAST = 1.0
 _FILE = 30.0
+_GUESSED_SIZE = 15.0
 _DERIVED = 25.0
 """An object that is taken out of another one is harder to picture than one that is made for the purpose."""
 _COMPUTED = 200.0
@@ -198,7 +199,7 @@ class Plainness:
         """Of a call, apart from its values."""
         operation = self._catalog.operations[index]
         cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(operation.domain.parts)
-        cost += _FILE * count_files(operation)
+        cost += _FILE * count_files(operation) + _GUESSED_SIZE * operation.members.uncertain
         # An object that stands for null is easily taken for a null pointer.
         cost += _NAMESAKE * ("null" in words_of(operation.name))
         if operation.callable and operation.callable.overloaded:

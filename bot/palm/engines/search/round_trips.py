@@ -100,8 +100,9 @@ def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome) -> RoundTri
             continue
         given: dict[int, Datum] = {decoder.source: written.ljust(size, b"\0"), decoder.target: room}
         run = lab.runtime.run((Call(index, tuple(map(given.get, range(4)))),), observe=False)
-        decoded = run.seen.get(call_key(0, 0)), run.seen.get(call_key(0, decoder.target + 1))
-        if run.is_clean and decoded == (len(original), original.rstrip(b"\0")):
+        # A fast decoder may use the rest of its buffer as scratch space.
+        decoded = (run.seen.get(call_key(0, decoder.target + 1)) or b"").ljust(room, b"\0")
+        if run.is_clean and run.seen.get(call_key(0, 0)) == len(original) and decoded.startswith(original):
             return RoundTrip(encoder, decoder, size, room)
     return None
 
