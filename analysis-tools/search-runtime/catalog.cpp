@@ -74,6 +74,7 @@ Catalog readCatalog(const Value &description) {
   catalog.mutantCount = description[7].index();
   catalog.threaded = description[8].integer != 0;
   catalog.prints = description[9].integer != 0;
+  catalog.tracesTeardown = description[10].integer != 0;
   indexByType(catalog);
   return catalog;
 }

@@ -84,6 +84,8 @@ struct Catalog {
   int mutantCount = 0;
   bool threaded = false;
   bool prints = false;
+  // A destructor has changed, so the teardown is traced like one more call.
+  bool tracesTeardown = false;
 
   bool converts(int from, int to) const;
 };

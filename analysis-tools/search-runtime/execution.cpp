@@ -221,7 +221,11 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
       execution.outcome.state = fingerprint(execution, options.fingerprint == RunOptions::Fingerprint::Exact);
     if (options.observe)
       observeObjects(execution);
+    if (catalog.tracesTeardown)
+      trace::beginCall();
     tearDown(execution, options.checkOwnership);
+    if (catalog.tracesTeardown)
+      trace::endCall();
   }
   if (execution.outcome.fault != Fault::None)
     execution.outcome.stack = faultStack();

@@ -65,10 +65,10 @@ std::uint32_t costOf(const Catalog &catalog, const Sequence &sequence) {
   return cost;
 }
 
-// The edges in scope that the last call took, as one number. Zero if it took none.
-std::uint64_t lastPath(const Trace &trace) {
+// The edges in scope that were taken from the last call on, as one number. Zero if there were none.
+std::uint64_t lastPath(const Trace &trace, std::size_t calls) {
   std::uint64_t path = 0;
-  const std::size_t first = trace.callEnds.size() > 1 ? trace.callEnds[trace.callEnds.size() - 2] : 0;
+  const std::size_t first = calls > 1 ? trace.callEnds[calls - 2] : 0;
   for (std::size_t i = first; i < trace.edges.size(); ++i)
     path += trace::inFocus(trace.edges[i].edge) ? mix(trace.edges[i].edge + 1) : 0;
   return path;
@@ -244,7 +244,7 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   if (outcome.calls == 0)
     return;
   sequence.resize(outcome.calls);
-  const std::uint64_t path = lastPath(trace::current());
+  const std::uint64_t path = lastPath(trace::current(), outcome.calls);
   if (outcome.fault != Fault::None) {
     if (isCrash(outcome.fault) && !outcome.faultInTeardown && path != 0)
       keepCrash(sequence,

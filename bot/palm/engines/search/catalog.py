@@ -14,7 +14,7 @@ from palm.engines.search.pairings import find_kind_tests, find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectArgument, ObjectType
-from palm.engines.search.words import has_word
+from palm.engines.search.words import has_word, unqualified
 
 MOST_HELPERS = 400
 """Operations beyond those that call the functions in scope directly."""
@@ -42,6 +42,15 @@ class Catalog:
         )
         self._subject = subject
         self._distances = self.graph.above(function.id for function in subject.functions)
+        self._destroyed = {
+            unqualified(function.name.partition("::~")[0])
+            for function in subject.functions
+            if "::~" in function.name and function.cause != "requested"
+        }
+        makers = (
+            one.callable for one in everything if one.product and unqualified(one.product.name) in self._destroyed
+        )
+        self._distances = {maker.id: 1 for maker in makers if maker} | self._distances
         self.operations = self._relevant(everything)
         self.pairings = find_pairings(self.operations, self.gives)
 
@@ -195,6 +204,7 @@ class Catalog:
             mutant_count,
             int(self.threaded),
             int(self._prints),
+            int(bool(self._destroyed)),
         ]
 
     def _literals(self) -> list[list[Any]]:

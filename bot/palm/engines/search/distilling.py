@@ -12,6 +12,7 @@ from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key, same
 from palm.engines.search.presetting import with_telling_presets
 from palm.engines.search.rejections import (
@@ -213,6 +214,7 @@ class Distiller:
         is_blind = may_be_blind and self._is_blind(calls, outcome, keys, function)
         # A test of new behaviour has to be read closely, and one shows the change.
         is_further_pin = bool(appraisal.differing and not differing)
+        is_intrusion = function.cause == "uses_change" and called is not None and is_marked_internal(called)
         round_trip = None if appraisal.differing else find_round_trip(lab, calls, outcome)
         return Specimen(
             calls,
@@ -228,7 +230,7 @@ class Distiller:
             + is_further_pin * min(len(calls), 2)
             + (appraisal.checks_illegible_bytes and not round_trip),
             is_direct,
-            is_blind or appraisal.is_unfit,
+            is_blind or is_intrusion or appraisal.is_unfit,
             appraisal,
             restorers,
             round_trip,

@@ -57,8 +57,9 @@ class Incident:
 
     @property
     def edges(self) -> list[int]:
-        """Those of the last call, or of all where the last only shows what an earlier one did."""
-        return list(self.head.edges[-1]) or [edge for edges in self.head.edges for edge in edges]
+        """Those of the last call, or of all where it only shows what an earlier one did. A leak adds the teardown's."""
+        in_teardown = list(self.head.teardown_edges) if self.key == LEAK or self.head.fault_in_teardown else []
+        return [*in_teardown, *(self.head.edges[-1] or (edge for edges in self.head.edges for edge in edges))]
 
 
 def classify(lab: Laboratory, calls: Calls) -> Incident | None:

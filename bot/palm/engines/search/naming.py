@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from palm.domain.function import Function
+from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.circumstances import ONE_MARK, Circumstances, circumstances_of
 from palm.engines.search.distilling import Specimen
@@ -14,7 +15,7 @@ from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, spoken_name
-from palm.engines.search.words import camel_case, words_of
+from palm.engines.search.words import camel_case, has_word, words_of
 
 _LONGEST_NAME = 100
 _MOST_NAMES = 5
@@ -120,7 +121,8 @@ def _gives_only_a_status(catalog: Catalog, specimen: Specimen) -> bool:
     operation = catalog.operations[specimen.calls[-1].operation]
     status = specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0))
     is_unchanged = any(key.startswith("p") for key in specimen.keys) and not specimen.appraisal.shows_a_change
-    return isinstance(operation.result.shape, Integer) and bool(status) and is_unchanged
+    is_status = isinstance(operation.result.shape, Integer) and not has_word(operation.name, roles.PRINTS)
+    return is_status and bool(status) and is_unchanged
 
 
 def _is_about_an_argument(catalog: Catalog, specimen: Specimen, purpose: Purpose) -> bool:

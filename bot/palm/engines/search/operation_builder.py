@@ -192,7 +192,7 @@ class OperationBuilder:
             operation.oddness = int(operation.through_const)
         operation.callable = callable
         operation.needs = [*self.declarations.for_callable(callable), *self.declarations.for_name(callable.owner)]
-        is_internal = not self.declarations.is_public(callable.header) or _is_internal(callable)
+        is_internal = not self.declarations.is_public(callable.header) or is_marked_internal(callable)
         is_deprecated = callable.deprecated or bool(_SAYS_DEPRECATED.search(callable.comment))
         operation.oddness += int(unusual) + 2 * is_deprecated + _INTERNAL_ODDNESS * is_internal
         operation.oddness += 2 * operation.installs_allocator
@@ -330,7 +330,7 @@ def _is_ambiguous(operation: Operation) -> bool:
     return (measured_text and len(shapes) <= 3) or (len(writes) == 1 and not has_other_input)
 
 
-def _is_internal(callable: Callable) -> bool:
+def is_marked_internal(callable: Callable) -> bool:
     is_named_so = any(word in ("internal", "detail", "impl", "private") for word in words_of(callable.name))
     return is_named_so or bool(_SAYS_INTERNAL.search(callable.comment))
 

@@ -53,6 +53,8 @@ class Outcome:
     decisions: tuple[tuple[int, ...], ...] = ()
     """For each call, the numbers of the conditions that it met, negative where one did not hold."""
     stack: tuple[int, ...] = ()
+    teardown_edges: tuple[int, ...] = ()
+    """Only where a destructor has changed."""
 
     @classmethod
     def from_reply(cls, reply: list[Any]) -> Outcome:
@@ -69,10 +71,11 @@ class Outcome:
             {key: datum for key, value in seen if _is_usable(datum := from_json(value))},
             from_json(releases),
             frozenset(owned),
-            from_json(edges),
+            from_json(edges[:calls]),
             tuple(mutants),
-            from_json(decisions),
+            from_json(decisions[:calls]),
             tuple(stack),
+            tuple(edge for own in edges[calls:] for edge in own),
         )
 
     @property

@@ -34,7 +34,9 @@ def spoken_number(number: float) -> str:
         return "huge" if number > 0 else "very negative"
     if number == 0:
         return "zero"
-    return ("minus " if number < 0 else "") + f"{abs(number):.7g}".replace(".", " point ")
+    digits = f"{abs(number):.7g}"
+    is_rounded = "." not in digits and float(digits) != abs(number)
+    return "about " * is_rounded + "minus " * (number < 0) + digits.replace(".", " point ")
 
 
 @dataclass
