@@ -5,7 +5,16 @@ import pytest
 from palm.engines.search.shapes.markup import Markup
 
 
-@pytest.mark.parametrize("text", [b"abc", b"<a>b&lt;</a>", b"<?a?><!DOCTYPE a><a b='&#65;'/> ", b"\xef\xbb\xbf<a/>"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"abc",
+        b"<x:a xml:b='c'><my-tag/></x:a>",
+        b"<a>b&lt;</a>",
+        b"<?a?><!DOCTYPE a><a b='&#65;'/> ",
+        b"\xef\xbb\xbf<a/>",
+    ],
+)
 def test_a_sound_text_has_no_flaw_and_needs_no_mending(text):
     assert (Markup(text).flaws, list(Markup(text).mended())) == (0, [])
 

@@ -5,6 +5,8 @@ import re
 import pytest
 
 from palm.analysis.examples import argument_lists
+from palm.domain.api import Callable, ExampleCall, Parameter, Type
+from palm.engines.search.variadics import find_forms
 from scopes import edited
 from searches import searched
 
@@ -88,3 +90,22 @@ def test_a_sentinel_is_kept(found):
 
 def test_a_format_with_no_call_site_gets_a_plain_conversion(found):
     assert re.search(r'"%d", -?\d+\)|"%s", "\w*"\)', found.text("tagged"))
+
+
+def forms_of(name, lead, *calls):
+    text = Type(kind="pointer", spelling="const char *", canonical="const char *")
+    number = Type(kind="integer", spelling="int", canonical="int")
+    parameter = Parameter(name=lead, type=text if lead == "format" else number)
+    function = Callable(id=name, name=name, kind="function", result=number, parameters=(parameter,), variadic=True)
+    examples = [ExampleCall(callable=name, arguments=arguments) for arguments in calls]
+    return [dict(form.verbatim) for form in find_forms(function, examples)]
+
+
+def test_no_form_is_guessed_for_pointers_to_fill_an_unknown_count_or_a_hidden_constant():
+    assert forms_of("config_scanf", "format", ('"%d"', "&port")) == []
+    assert forms_of("largest", "count", ("n", "5", "0"), ("n", "NULL")) == []
+    assert forms_of("option", "code", ("PRIVATE_CODE", "5")) == []
+
+
+def test_plain_conversions_are_tried_however_many_call_sites_have_none():
+    assert {0: '"%d"'} in forms_of("note", "format", *((f'"text {number}"',) for number in range(9)))

@@ -26,6 +26,8 @@ typedef struct { int limit; int used; int spare; } tank;
 void tank_init(tank *item);
 void tank_set_limit(tank *item, int value);
 bool tank_fill(tank *item);
+int tag_parse(const char *text);
+node *node_lookup(node *item, const char *key);
 size_t mark_write(char *out, size_t size);
 bool flag_read(const char *text, bool *value);
 bool slot_take(tank *item, int index);
@@ -34,6 +36,7 @@ int tank_log(const tank *item, FILE *file);
     "pack.c": """
 #include "pack.h"
 #include <stdlib.h>
+#include <string.h>
 struct node { node *child; };
 node *node_create(void) { return calloc(1, sizeof(node)); }
 void node_destroy(node *item) { free(item); }
@@ -100,6 +103,16 @@ size_t mark_write(char *out, size_t size) {
     out[0] = '!';
   return 1;
 }
+int tag_parse(const char *text) {
+  if (strcmp(text, "<a>") == 0)
+    return -1;
+  return 0; // tag
+}
+node *node_lookup(node *item, const char *key) {
+  if (strcmp(key, "root") == 0)
+    return item;
+  return NULL; // lookup
+}
 void tank_init(tank *item) {
   item->limit = 9;
   item->used = 0;
@@ -114,11 +127,12 @@ int tank_log(const tank *item, FILE *file) { return fputs(item->limit ? "on" : "
 """,
 }
 EDITS = [
+    ("return 0; // tag", "return +0;"),
+    ("return NULL; // lookup", "return (node *)0;"),
     ("    size = 0;\n", "    ;\n"),
     ("return text[0] == 'n'; // flag", "return 'n' == text[0];"),
     ("return true; // slot", "return !false;"),
     ("  item->used = 0;\n", ""),
-    ("return true; // fill", "return !false;"),
     ("file) < 0;", "file) == EOF;"),
     ("return item; // find", "return &*item;"),
     ("return size; // compress", "return +size;"),
@@ -171,7 +185,9 @@ def test_a_field_that_an_init_function_no_longer_sets_is_found(found):
     assert not any("1431655765" in test.body for test in found.proposal.candidates)
 
 
-def test_a_setting_that_decides_the_result_is_the_case(found):
+def test_a_setting_that_decides_the_result_is_the_case(make_repository):
+    head = edited(FILES, ("pack.c", "return true; // fill", "return !false;"))
+    found = searched(make_repository(FILES, head), judge=False)
     assert "ReturnsFalseWhenLimitIsZero" in {test.name for test in found.tests("tank_fill")}
 
 
@@ -195,3 +211,8 @@ def test_a_null_whose_length_is_no_longer_ignored_is_found(found):
     assert [(one.kind, one.reproducer) for one in found.findings("mark_write")] == [
         ("crash", "mark_write(nullptr, 3);")
     ]
+
+
+def test_a_refused_flaw_and_a_key_that_really_matches_are_no_accidents(found):
+    assert 'EXPECT_EQ(tag_parse("<a>"), -1);' in found.bodies("tag_parse")
+    assert 'node_lookup(item, "root"), item)' in found.text("node_lookup")

@@ -90,7 +90,7 @@ def _mostly_go_elsewhere(lab: Laboratory, others: Sequence[Calls], outcome: Outc
 
 def _is_newly_refused(lab: Laboratory, calls: Calls) -> bool:
     head, base = (lab.runtime.run(calls, side, observe=False).seen for side in (HEAD, BASE))
-    return is_refused(lab, calls, head) and not is_refused(lab, calls, base)
+    return call_key(len(calls) - 1, 0) in base and is_refused(lab, calls, head) and not is_refused(lab, calls, base)
 
 
 def _with_other_makers(lab: Laboratory, calls: Calls, slot: int) -> Iterator[Calls]:

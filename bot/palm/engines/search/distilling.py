@@ -118,7 +118,9 @@ class Distiller:
             return specimen
         self._caught -= specimen.caught
         better = self._examine(calls, set(specimen.outcome.edges[-1]), set(), specimen.appraisal.differing)
-        return self._claim(better if better and _is_wanted(better) and better.caught >= specimen.caught else specimen)
+        if better is None or not _is_wanted(better) or better.appraisal.differing != specimen.appraisal.differing:
+            return self._claim(specimen)
+        return self._claim(better if better.caught >= specimen.caught else specimen)
 
     def _pin(self, incident: Incident, place: Place) -> Specimen | None:
         edges = {edge for edge in incident.edges if self._lab.places[edge].function == place.function}

@@ -145,6 +145,7 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
     is_vouched_for = side == HEAD and other is not None and other.is_clean and not other.suspicious
     # A buffer of a wrongly guessed size does not lead to a null.
     guesses_matter = not (is_vouched_for and incident.fault == Fault.NULL_ACCESS)
+    guesses_matter |= any(one.callable and one.callable.variadic for one in operations)
     if any((one.uncertain and guesses_matter) or one.oddness for one in operations) or lab.plainness.misfits(calls):
         return False
     if incident.head.misfit or (side == BASE and lab.plainness.is_long(calls)):

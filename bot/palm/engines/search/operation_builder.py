@@ -41,6 +41,7 @@ from palm.engines.search.words import has_word, unqualified, words_of
 
 VOID = Type(kind="void", spelling="void", canonical="void")
 _INTERNAL_ODDNESS = 3
+_FIRST_STEPS = ("init", "initialize", "initialise")
 _GETTERS_OF_A_HANDLE = 3
 _SAYS_DEPRECATED = re.compile(r"\A\W*(?:deprecated|obsolete)\b|[@\\]deprecated\b", re.IGNORECASE)
 _SAYS_INTERNAL = re.compile(r"\A\W*internal\W*\Z|[@\\]internal\b|\binternal use only\b", re.IGNORECASE)
@@ -158,6 +159,7 @@ class OperationBuilder:
                 self._note_obstacle(callable, cause)
             else:
                 operation.callable = callable
+                operation.needs += form.headers
                 operations.append(operation)
         return operations
 
@@ -171,7 +173,11 @@ class OperationBuilder:
         reading = Reading(retained=callable.kind == "constructor" or result.is_local or sets_up, unusual=unusual)
         first: list[Member] = []
         if sets_up:
-            storage = Handout(parameters[0].type, domain=SELDOM_STALE if callable.c_linkage else NOTHING)
+            # `open` or `init_tls` may count on an `init` before it.
+            is_first_step = words_of(name)[-1] in _FIRST_STEPS
+            storage = Handout(
+                parameters[0].type, domain=SELDOM_STALE if callable.c_linkage and is_first_step else NOTHING
+            )
             first = [Member(parameters[0].name, storage)]
             parameters = parameters[1:]
         elif callable.kind in ("method", "conversion"):

@@ -2,6 +2,7 @@
 
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key
+from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Calls, Kind, with_argument
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile, Path
@@ -23,8 +24,16 @@ def _with_empty_files(lab: Laboratory, calls: Calls) -> Calls:
         emptied = with_argument(calls, last, position, b"")
         outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, emptied))
         is_written = outcome.seen.get(call_key(last, place + 1), content) != content
-        calls = emptied if is_written and tried.is_clean and tried.edges == outcome.edges else calls
+        is_alike = tried.is_clean and tried.edges == outcome.edges and _differs(lab, emptied) == _differs(lab, calls)
+        calls = emptied if is_written and is_alike else calls
     return calls
+
+
+def _differs(lab: Laboratory, calls: Calls) -> bool:
+    """From the base. Appending and overwriting are alike on an empty file."""
+    return (
+        lab.has_base and lab.runtime.run(calls, observe=False).seen != lab.runtime.run(calls, BASE, observe=False).seen
+    )
 
 
 def _with_other_numbers(lab: Laboratory, calls: Calls) -> Calls:

@@ -41,7 +41,7 @@ class _Codec:
     def takes_only_buffers(self) -> bool:
         lengths = {self.length_of(self.source), self.length_of(self.target)}
         items = self.operation.members.items
-        return len(items) == 4 and None not in lengths and sum(one.shape.has_effect for one in items) == 1
+        return len(items) == 4 and all(at is not None and items[at].shape.type.kind == "integer" for at in lengths)
 
 
 @dataclass(frozen=True)

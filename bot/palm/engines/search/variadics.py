@@ -18,8 +18,9 @@ _REAL = Type(kind="real", spelling="double", canonical="double", bits=64, signed
 _LITERALS = ((re.compile(r'".*"'), _TEXT), (re.compile(r"-?\d{1,9}"), _INT), (re.compile(r"-?\d+\.\d*"), _REAL))
 _CONVERSIONS = {"d": _INT, "i": _INT, "s": _TEXT, "f": _REAL, "g": _REAL}
 _CONVERSION = re.compile(r"%[-+ #0-9.]*(.)")
-_CONSTANT = re.compile(r"""".*"|'.+'|-?\d[\w.]*|nullptr|[A-Z][A-Z\d_]+""")
-_SENTINELS = {"NULL": "nullptr", "nullptr": "nullptr", "0": "0", "-1": "-1"}
+_LITERAL = re.compile(r"""".*"|'.+'|-?\d[\w.]*""")
+_NULLS = ("NULL", "nullptr")
+_FILLS_ITS_ARGUMENTS = vocabulary("scan scanf sscanf fscanf unpack")
 
 
 @dataclass(frozen=True)
@@ -28,39 +29,41 @@ class Form:
 
     parameters: tuple[Parameter, ...]
     verbatim: tuple[tuple[int, str], ...]
+    headers: tuple[str, ...]
 
 
 def find_forms(callable: Callable, examples: Sequence[ExampleCall]) -> list[Form]:
     """The shortest first."""
-    if not callable.variadic or not callable.parameters:
+    fixed = callable.parameters
+    if not callable.variadic or not fixed or has_word(callable.name, _FILLS_ITS_ARGUMENTS):
         return []
     calls = [example.arguments for example in examples if example.callable == callable.id]
-    if has_word(callable.parameters[-1].name, _FORMATS) and callable.parameters[-1].type.canonical == _TEXT.canonical:
-        calls += [(*[""] * (len(callable.parameters) - 1), *tail) for tail in _PLAIN_FORMATS]
-    forms = (
-        _form(callable.parameters, arguments)
-        for arguments in sorted(calls, key=lambda one: (len(one), len("".join(one))))
-    )
-    return list(dict.fromkeys(filter(None, forms)))[:_MOST_FORMS]
+    calls.sort(key=lambda arguments: (len(arguments), len("".join(arguments))))
+    forms = list(dict.fromkeys(filter(None, (_form(fixed, arguments) for arguments in calls))))[:_MOST_FORMS]
+    if has_word(fixed[-1].name, _FORMATS) and fixed[-1].type.canonical == _TEXT.canonical:
+        forms += filter(None, (_form(fixed, (*[""] * (len(fixed) - 1), *tail)) for tail in _PLAIN_FORMATS))
+    return list(dict.fromkeys(forms))
 
 
 def _form(fixed: tuple[Parameter, ...], arguments: tuple[str, ...]) -> Form | None:
     if not 0 <= len(arguments) - len(fixed) <= _MOST_EXTRA_ARGUMENTS:
         return None
     lead, extras = arguments[len(fixed) - 1], arguments[len(fixed) :]
+    named = [constant for constant in fixed[-1].constants if constant.name == lead and constant.header]
+    is_described = bool(named or _LITERAL.fullmatch(lead))
     converted = [letter for letter in _CONVERSION.findall(lead) if letter != "%"] if lead.startswith('"') else []
-    has_sentinel = bool(extras) and extras[-1] in _SENTINELS and not converted
-    is_described = bool(_CONSTANT.fullmatch(lead))
-    if not has_sentinel and not is_described and fixed[-1].type.kind in ("integer", "enum"):
+    has_sentinel = bool(extras) and extras[-1] in _NULLS and not converted
+    if not (is_described or has_sentinel) or any(extra.startswith("&") for extra in extras):
         return None
     verbatim = {len(fixed) - 1: lead} if is_described and not (has_sentinel and lead.startswith('"')) else {}
     types = list(_types(extras, converted))
-    if has_sentinel:
-        verbatim[len(arguments) - 1], types[-1] = _SENTINELS[extras[-1]], _INT
-    if None in types:
+    # A last 0 or -1 may be a sentinel too.
+    if has_sentinel or (extras[-1:] in (("0",), ("-1",)) and not converted):
+        verbatim[len(arguments) - 1], types[-1] = "nullptr" if has_sentinel else extras[-1], _INT
+    if None in types or (not is_described and fixed[-1].type.kind != "pointer"):
         return None
     added = (Parameter(name="value", type=type) for type in types if type)
-    return Form((*fixed, *added), tuple(verbatim.items()))
+    return Form((*fixed, *added), tuple(verbatim.items()), tuple(str(constant.header) for constant in named))
 
 
 def _types(extras: Sequence[str], converted: Sequence[str]) -> Iterator[Type | None]:

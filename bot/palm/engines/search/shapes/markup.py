@@ -6,7 +6,8 @@ from collections.abc import Iterator
 _HAS_MARKUP = re.compile(rb"<[\w/?!]")
 _TOKEN = re.compile(
     rb"""(?P<declaration><\?.*?\?>)|(?P<comment><!--.*?-->)|(?P<cdata><!\[CDATA\[.*?\]\]>)|(?P<directive><![^<>]*>)
-    |(?P<end></\w+\s*>)|(?P<tag><[A-Za-z_]\w*(?:\s+\w+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)|(?P<text>[^<]+)|(?P<broken><)""",
+    |(?P<end></[\w:.-]+\s*>)|(?P<tag><[A-Za-z_][\w:.-]*(?:\s+[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)
+    |(?P<text>[^<]+)|(?P<broken><)""",
     re.DOTALL | re.VERBOSE,
 )
 _REFERENCE = re.compile(rb"&(?P<mark>#x|#|)\w*(?P<end>;?)")
@@ -86,7 +87,7 @@ class Markup:
         )
 
     def _read(self, token: re.Match[bytes]) -> None:
-        kind, name = str(token.lastgroup), b"".join(re.findall(rb"\w+", token[0])[:1])
+        kind, name = str(token.lastgroup), b"".join(re.findall(rb"[\w:.-]+", token[0])[:1])
         if kind == "end":
             if not self._open_names or self._open_names.pop() != name:
                 self._errors.append(f"has {'mismatched' if 'element' in ' '.join(self._kinds) else 'stray'} end tag")

@@ -13,7 +13,7 @@ _KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
 """Whole words are left in a shrunk text only where the code asks for them."""
 _EMPTY_VALUE = re.compile(rb'"([a-z]{2,12})" ?[:=] ?""')
 _PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
-BROKEN_ESCAPE = re.compile(rb"\\u(?![0-9a-fA-F]{4})")
+_ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|.)")
 _COMMENT = re.compile(rb"(?<![^\s,;\d])(?://|/\*(?:.*?\*/)?)", re.DOTALL)
 _QUOTED = re.compile(rb'"(?:\\.|[^"\\])*"', re.DOTALL)
 _UTF8_LENGTHS = {1: "ascii", 2: "two byte", 3: "three byte"}
@@ -31,6 +31,10 @@ _ESCAPES = {
 
 def has_keyword(text: bytes) -> bool:
     return any(not {*pair} & {*PLAIN_WORDS} for pair in _KEYWORDS.findall(text))
+
+
+def has_broken_escape(text: bytes) -> bool:
+    return any(b"\\u" in _ESCAPE.findall(quoted) for quoted in _QUOTED.findall(text))
 
 
 def describe_text(text: bytes) -> str:
@@ -113,7 +117,7 @@ def _describe_quoted(text: bytes) -> str:
     """For a whole string in double quotes, with the escapes that C and JSON share."""
     if not _QUOTED.fullmatch(text):
         return ""
-    escapes = re.findall(rb"\\(?:u[0-9a-fA-F]{4}|.)", text)
+    escapes = _ESCAPE.findall(text)
     if not escapes:
         return "is empty quotes" if text == b'""' else "is quoted text"
     if b"\\u" in escapes:
