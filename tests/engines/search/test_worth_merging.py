@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from palm.domain.candidate import TOO_ODD
 from scopes import edited
 from searches import searched
 
@@ -26,6 +27,9 @@ typedef struct { int limit; int used; int spare; } tank;
 void tank_init(tank *item);
 void tank_set_limit(tank *item, int value);
 bool tank_fill(tank *item);
+#define PAINT_BOLD 1
+#define PAINT_WIDE 2
+int paint_cost(int flags);
 int tag_parse(const char *text);
 node *node_lookup(node *item, const char *key);
 size_t mark_write(char *out, size_t size);
@@ -113,6 +117,14 @@ node *node_lookup(node *item, const char *key) {
     return item;
   return NULL; // lookup
 }
+static int bold_jobs;
+int paint_cost(int flags) {
+  if (flags & PAINT_BOLD)
+    ++bold_jobs;
+  if (flags & PAINT_WIDE)
+    return 9;
+  return 4; // paint
+}
 void tank_init(tank *item) {
   item->limit = 9;
   item->used = 0;
@@ -127,6 +139,7 @@ int tank_log(const tank *item, FILE *file) { return fputs(item->limit ? "on" : "
 """,
 }
 EDITS = [
+    ("return 4; // paint", "return +4;"),
     ("return 0; // tag", "return +0;"),
     ("return NULL; // lookup", "return (node *)0;"),
     ("    size = 0;\n", "    ;\n"),
@@ -216,3 +229,10 @@ def test_a_null_whose_length_is_no_longer_ignored_is_found(found):
 def test_a_refused_flaw_and_a_key_that_really_matches_are_no_accidents(found):
     assert 'EXPECT_EQ(tag_parse("<a>"), -1);' in found.bodies("tag_parse")
     assert 'node_lookup(item, "root"), item)' in found.text("node_lookup")
+
+
+def test_a_flag_that_changes_nothing_checked_counts_only_for_changed_lines(found):
+    oddness = {test.body: test.oddness for test in found.tests("paint_cost")}
+    assert (
+        oddness["EXPECT_EQ(paint_cost(PAINT_WIDE), 9);"] < TOO_ODD <= oddness["EXPECT_EQ(paint_cost(PAINT_BOLD), 4);"]
+    )

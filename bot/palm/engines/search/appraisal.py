@@ -40,7 +40,7 @@ class Appraisal:
     """Whether it pins an accident, or cannot check its call's result."""
     checks_illegible_bytes: bool
     is_contrived: bool
-    """Whether part of a structured text is there only to catch a seeded fault."""
+    """Whether a flag, or part of a structured text, is there though the test would see the same without it."""
     shows_a_change: bool
     """Whether some state that it asserts on was otherwise, or not there, before its last call."""
     causes: Causes
@@ -92,7 +92,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         or _fails_twice(lab, calls, outcome)
         or (result in base and result not in outcome.seen and not outcome.seen.get(call_key(len(calls) - 1, "x"))),
         any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys),
-        _is_contrived(lab, calls, outcome),
+        _is_contrived(lab, calls, outcome) or _sets_an_idle_flag(lab, calls, outcome, keys),
         shows_a_change,
         find_causes(lab, calls, outcome),
         next(iter(differing), ""),
@@ -210,6 +210,17 @@ def _is_contrived(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
         run.is_clean and run.edges == outcome.edges and same(run.seen.get(result), outcome.seen.get(result))
         for run in runs
     )
+
+
+def _sets_an_idle_flag(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+    cleared = (
+        with_argument(calls, index, position, 0)
+        for index, call in enumerate(calls)
+        for position, domain, value in walk(lab.catalog.operations[call.operation].domain, call.arguments)
+        if domain.kind == Kind.FLAGS and value
+    )
+    runs = (lab.runtime.run(one).seen for one in cleared)
+    return any(all(key in seen and same(seen[key], outcome.seen[key]) for key in keys) for seen in runs)
 
 
 def _passes_an_alias(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

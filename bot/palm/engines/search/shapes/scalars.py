@@ -14,6 +14,7 @@ from palm.engines.search.words import unqualified
 TELLING_NUMBERS = (2, 3, 5, 7, 10, 20, 50, 100, 4, 1, 0, -1, -2, -5, 200, 500, 1000)
 COUNTING_NUMBERS = (0, 1, 2, 3, 4, 5, 10, -1, 100)
 LARGEST = 2**63 - 1
+_SPOKEN_DIGITS = 7
 _LIMITS = {2**31 - 1: "int max", -(2**31): "int min", 2**32 - 1: "uint max"}
 
 
@@ -34,9 +35,7 @@ def spoken_number(number: float) -> str:
         return "huge" if number > 0 else "very negative"
     if number == 0:
         return "zero"
-    digits = f"{abs(number):.7g}"
-    is_rounded = "." not in digits and float(digits) != abs(number)
-    return "about " * is_rounded + "minus " * (number < 0) + digits.replace(".", " point ")
+    return ("minus " if number < 0 else "") + f"{abs(number):.7g}".replace(".", " point ")
 
 
 @dataclass
@@ -166,7 +165,15 @@ class Real(Scalar):
         return repr(seen)
 
     def describe(self, value: Datum) -> str:
-        return f"is {spoken_number(value if isinstance(value, float) else real_of(value))}"
+        if isinstance(value, float):
+            return f"is {spoken_number(value)}"
+        # An argument keeps many digits only where they matter, so its name must not round them away.
+        number = real_of(value)
+        digits = len(repr(abs(number)).partition("e")[0].replace(".", "").strip("0"))
+        is_at_a_limit = any(abs(number - limit) <= 1 for limit in _LIMITS)
+        return (
+            f"has {digits} digits" if digits > _SPOKEN_DIGITS and not is_at_a_limit else f"is {spoken_number(number)}"
+        )
 
 
 @dataclass
