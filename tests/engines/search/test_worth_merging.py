@@ -27,6 +27,7 @@ typedef struct { int limit; int used; int spare; } tank;
 void tank_init(tank *item);
 void tank_set_limit(tank *item, int value);
 bool tank_fill(tank *item);
+bool label_print(const tank *item, char *buffer, size_t size);
 #define PAINT_BOLD 1
 #define PAINT_WIDE 2
 int paint_cost(int flags);
@@ -125,6 +126,12 @@ int paint_cost(int flags) {
     return 9;
   return 4; // paint
 }
+bool label_print(const tank *item, char *buffer, size_t size) {
+  if (size < 40 - (size_t)(item->limit == 9))
+    return false;
+  strcpy(buffer, "tank");
+  return true; // label
+}
 void tank_init(tank *item) {
   item->limit = 9;
   item->used = 0;
@@ -139,6 +146,7 @@ int tank_log(const tank *item, FILE *file) { return fputs(item->limit ? "on" : "
 """,
 }
 EDITS = [
+    ("return true; // label", "return !!1;"),
     ("return 4; // paint", "return +4;"),
     ("return 0; // tag", "return +0;"),
     ("return NULL; // lookup", "return (node *)0;"),
@@ -236,3 +244,10 @@ def test_a_flag_that_changes_nothing_checked_counts_only_for_changed_lines(found
     assert (
         oddness["EXPECT_EQ(paint_cost(PAINT_WIDE), 9);"] < TOO_ODD <= oddness["EXPECT_EQ(paint_cost(PAINT_BOLD), 4);"]
     )
+
+
+def test_a_buffer_that_is_refused_is_really_too_small(found):
+    refusals = [body for body in found.bodies("label_print") if "EXPECT_FALSE(" in body]
+    sizes = [int(size) for body in refusals for size in re.findall(r"buffer, (\d+)\)", body)]
+    assert sizes
+    assert max(sizes) <= len("tank")

@@ -27,6 +27,8 @@ _MOST_CUTS = 8
 _STARTS_AFRESH = roles.PARSES | roles.FINISHES | vocabulary("reset")
 _ASKS_WHY = vocabulary("error status message")
 _STRUCTURE = re.compile(rb"[<\[{]")
+_STRAYS = (re.compile(rb"^[a-z ](?=[<\[{])"), re.compile(rb"(?<=[>\]}])[a-z ]$"))
+_STRAYS_IN_A_SETUP = (*_STRAYS, re.compile(rb"(?<=\d)[a-z ]$"))
 _PADDING = re.compile(rb"\s+|\A\w+|(?<=[>\]}])\w+\Z")
 
 
@@ -68,10 +70,10 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + lab.plainness.is_variant(calls[-1].operation)
         + 2 * any(lab.plainness.is_variant(call.operation) for call in calls[:-1])
         + 2 * any(not _only_looks(operation) for operation in afterwards)
-        + 2 * _has_a_stray_character(lab, calls, outcome)
+        + 2 * _has_a_stray_character(lab, calls, outcome, keys)
         + _unnamed_flags(lab, calls)
         + 2 * _takes_a_computed_object(lab, calls)
-        + 2 * room.is_needless
+        + 2 * bool(room.tighter)
         + 2 * _follows_a_refused_change(lab, calls, outcome)
         + 2 * by_accident
         + 2 * (_asks_again(calls, outcome) and not shows_a_change)
@@ -177,18 +179,19 @@ def _fails_twice(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     return errors[-1] and any(errors[:-1]) and not has_word(last.name, _ASKS_WHY)
 
 
-def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
     """Whether a text with some structure has a letter or space at one end that changes nothing but a seeded fault."""
-    last = len(calls) - 1
+    last, result = len(calls) - 1, call_key(len(calls) - 1, 0)
     shorter = (
-        with_argument(calls, last, position, cut)
-        for position, domain, value in walk(lab.catalog.operations[calls[last].operation].domain, calls[last].arguments)
+        (index, with_argument(calls, index, position, cut))
+        for index, call in enumerate(calls)
+        for position, domain, value in walk(lab.catalog.operations[call.operation].domain, call.arguments)
         if domain.kind in (Kind.TEXT, Kind.BYTES) and value and len(value) > domain.low
-        for cut in (re.sub(rb"^[a-z ](?=[<\[{])", b"", value), re.sub(rb"(?<=[>\]}])[a-z ]$", b"", value))
+        for cut in (stray.sub(b"", value) for stray in (_STRAYS if index == last else _STRAYS_IN_A_SETUP))
         if cut != value
     )
-    results = (lab.runtime.run(one).seen.get(call_key(last, 0), False) for one in shorter)
-    return any(same(result, outcome.seen.get(call_key(last, 0))) for result in results)
+    runs = (([result] if index == last else keys, lab.runtime.run(one).seen) for index, one in shorter)
+    return any(all(same(seen.get(key, False), outcome.seen.get(key)) for key in own) for own, seen in runs)
 
 
 def _is_contrived(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

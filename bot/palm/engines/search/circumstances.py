@@ -18,6 +18,7 @@ from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import Length, OutputBytes
 from palm.engines.search.shapes.callbacks import Callback
+from palm.engines.search.shapes.containers import count_words
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import ObjectArgument
@@ -184,7 +185,13 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
         elif kind and member.name not in words_of(kind):
             yield f"called on {kind}" if member.name == "this" else f"{member.name} is {kind}"
         elif kind and maker.members.items and member.name in _HOLDS_OTHERS and "reference" not in kind:
-            yield f"{member.name} is not empty"
+            rows = [
+                value
+                for part, value in zip(maker.domain.parts, calls[slot].arguments, strict=True)
+                if part.core.kind == Kind.LIST
+            ]
+            is_counted = len(rows) == 1 and rows[0] and slot not in changed
+            yield f"{member.name} {count_words(len(rows[0]), 'element') if is_counted else 'is not empty'}"
         elif every and slot == len(calls) - 2 and len(inputs) == 1 and _makes_a_new_one(maker):
             yield "newly made"
 

@@ -22,7 +22,7 @@ from palm.engines.search.rejections import (
     only_counts_allocations,
 )
 from palm.engines.search.restoring import find_restorers, without_restorers
-from palm.engines.search.room import find_room
+from palm.engines.search.room import find_room, without_needless_room
 from palm.engines.search.round_trips import RoundTrip, find_round_trip
 from palm.engines.search.runtime import BASE, Entry, EntryKind
 from palm.engines.search.sequence import Calls
@@ -171,7 +171,7 @@ class Distiller:
         lab = self._lab
         if deletes_a_local(lab.catalog, calls):
             return None
-        calls = with_telling_presets(lab, calls)
+        calls = with_telling_presets(lab, calls if differing else without_needless_room(lab, calls))
         restorers = find_restorers(lab, calls)
         outcome = lab.runtime.run((*calls, *restorers))
         if not outcome.is_clean or outcome.calls < len(calls) + len(restorers):

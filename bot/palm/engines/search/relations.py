@@ -80,6 +80,8 @@ def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     elif not any(map(is_parser, makers)) and len(nouns := {product_noun(maker) for maker in makers}) == 2:
         first, second = (noun.rpartition("_")[2] for noun in nouns)
         yield "item types differ" if first == second and first in _COLLECTIONS else "types differ"
+    elif makers[0] is makers[1] and not is_parser(makers[0]):
+        yield "values differ"
     elif all(map(is_parser, makers)) and all(call.arguments[0] for call in given.values()):
         yield from filter(None, [describe_difference({name: call.arguments[0] for name, call in given.items()})])
 
@@ -130,7 +132,10 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
             state = "matches only in part"
         elif any(key.lower() in text.lower() for text in earlier):
             state = "differs in case"
-        if key.isdigit() and key != given:
+        # The base found something for it, so it is not for a missing key that the call now gives nothing.
+        if state == "is missing" and result is None and specimen.appraisal.differing:
+            yield from [f"{name} has no slash"] if name in ("pointer", "path") and b"/" not in given else []
+        elif key.isdigit() and key != given:
             yield f"{name} is an index"
         elif b"/" in key and is_found:
             yield f"{name} has several steps"

@@ -19,8 +19,8 @@ class Room:
     """They continue "when", and are empty where every buffer has room to spare."""
     half_written: str = ""
     """The key of a buffer that the call failed to fill. What it holds then is no promise."""
-    is_needless: bool = False
-    """Whether the call refuses a buffer that its text would fit in, as code that reserves ahead does."""
+    tighter: Calls = ()
+    """The calls with a buffer that is really too small, where the code refuses one that its text would fit in."""
 
 
 def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
@@ -54,8 +54,18 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         shortfall = "one byte short" if is_alike(larger, roomy, (result, content)) else "too small"
         text = roomy.seen.get(content)
         fits = isinstance(text, bytes) and is_legible(text) and 0 < len(text) < size
-        return Room(f"{member.name} is {shortfall}", content if fails else "", fails and fits)
+        tighter = with_argument(calls, last, position, len(text or b"")) if fails and fits else ()
+        return Room(f"{member.name} is {shortfall}", content if fails else "", tighter)
     return Room()
+
+
+def without_needless_room(lab: Laboratory, calls: Calls) -> Calls:
+    """A test of a buffer that is too small should go on passing when the code learns to need less."""
+    outcome = lab.runtime.run(calls, observe=False)
+    if not outcome.is_clean or not (tighter := find_room(lab, calls, outcome).tighter):
+        return calls
+    tried = lab.runtime.run(tighter, observe=False)
+    return tighter if tried.is_clean and tried.edges == outcome.edges else calls
 
 
 def _is_error_code(shape: Shape | None, result: Datum) -> bool:

@@ -53,6 +53,8 @@ def as_words(text: str, holds: bool) -> str:
         return ""
     if subject == other:
         subject, other = (" ".join(words_of(part)[:1]) for part in (left, right))
+    if subject == other:
+        return ""
     return f"{subject} {_SIGN[sign]}" if right == "0" and sign in _SIGN else f"{subject} {_RELATION[sign]} {other}"
 
 

@@ -88,12 +88,14 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     ):
         reader = short_name(catalog.operations[probe_path(changed)[1][-1]])
         return f"{reader} returns {'null' if seen[changed] is None else 'empty text'} after {short_name(operation)}"
+    if specimen.appraisal.keeps_differing and specimen.appraisal.shows_a_change:
+        return f"{subject} keeps {_noun_of(catalog.operations[probe_path(changed)[1][-1]])}"
     if changed in probes and _reads_a_number(catalog, changed):
         return f"{subject} {_state(catalog, specimen, changed)}"
     if changed in probes and operation.product and (qualities := [key for key in probes if _reads_truth(catalog, key)]):
         return f"{subject} {_state(catalog, specimen, qualities[0])}"
-    if specimen.appraisal.keeps_differing and specimen.appraisal.shows_a_change:
-        return f"{subject} keeps {_noun_of(catalog.operations[probe_path(changed)[1][-1]])}"
+    if is_object and operation.compares_objects and any(seen[key] in (b"[]", b"{}") for key in probes):
+        return f"{subject} returns empty result"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
         return f"{action} {_new_form(seen[changed])}" if changed in probes else action
