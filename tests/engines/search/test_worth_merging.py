@@ -186,7 +186,9 @@ def test_a_key_that_is_ignored_is_not_pinned(found):
 
 
 def test_a_null_buffer_is_given_a_length(found):
-    assert "EXPECT_FALSE(digits_check(nullptr, 3));" in found.bodies("digits_check")
+    lengths = re.findall(r"digits_check\(nullptr, (\d+)\)", found.text("digits_check"))
+    assert lengths
+    assert "0" not in lengths
 
 
 def test_a_switch_that_causes_a_refusal_is_named_and_an_idle_null_is_not(found):
