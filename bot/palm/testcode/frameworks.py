@@ -17,6 +17,7 @@ class Framework:
     equal: str
     equal_text: str
     near: str
+    less: str
     true: str
     false: str
     throws: str
@@ -47,6 +48,7 @@ GOOGLETEST = Framework(
     equal="EXPECT_EQ({actual}, {expected});",
     equal_text="EXPECT_STREQ({actual}, {expected});",
     near="EXPECT_NEAR({actual}, {expected}, {tolerance});",
+    less="EXPECT_LT({actual}, {expected});",
     true="EXPECT_TRUE({actual});",
     false="EXPECT_FALSE({actual});",
     throws="EXPECT_THROW({actual}, {expected});",
@@ -66,6 +68,7 @@ def _check_style(name: FrameworkName, header: str, fixture_macro: str) -> Framew
         equal="CHECK({actual} == {expected});",
         equal_text="CHECK(std::string({actual}) == {expected});",
         near="CHECK(std::abs({actual} - {expected}) <= {tolerance});",
+        less="CHECK({actual} < {expected});",
         true="CHECK({actual});",
         false="CHECK_FALSE({actual});",
         throws="CHECK_THROWS_AS({actual}, {expected});",

@@ -12,6 +12,7 @@ from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.shapes.spoken_texts import has_broken_escape
 from palm.engines.search.shrinking import Oracle
+from palm.engines.search.sinks import is_unheard
 from palm.engines.search.words import has_word, vocabulary
 
 _MEANT_AS_MARKUP = re.compile(rb"\A\s*<|\A[^\"]*(?:</|/>|<[!?])")
@@ -20,7 +21,11 @@ _OTHER_KEY = b"other"
 
 
 def is_accident(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
-    return _accepts_a_flawed_text(lab, calls, outcome) or _ignores_its_key(lab, calls, outcome)
+    return (
+        _accepts_a_flawed_text(lab, calls, outcome)
+        or _ignores_its_key(lab, calls, outcome)
+        or is_unheard(lab, calls, outcome)
+    )
 
 
 def without_accidents(lab: Laboratory, oracle: Oracle) -> Oracle:

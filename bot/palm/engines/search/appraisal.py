@@ -7,20 +7,22 @@ from itertools import islice
 
 from palm.engines.search import roles
 from palm.engines.search.accidents import is_accident
-from palm.engines.search.assertions import LOOKS_UP, follows_links, is_refused, reports_an_error
+from palm.engines.search.assertions import LOOKS_UP, follows_links
 from palm.engines.search.causes import Causes, find_causes
 from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.lengths import overstates_a_length
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Fault, Outcome, call_key, probe_path, same
 from palm.engines.search.plainness import is_legible
+from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.room import Room
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Calls, Datum, Kind, walk, with_argument
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
-from palm.engines.search.words import has_word, vocabulary
+from palm.engines.search.words import has_word, unqualified, vocabulary
 
 _LONGEST_SHOWN = 48
 _MOST_CUTS = 8
@@ -42,7 +44,7 @@ class Appraisal:
     """Whether it pins an accident, or cannot check its call's result."""
     checks_illegible_bytes: bool
     is_contrived: bool
-    """Whether a flag, or part of a structured text, is there though the test would see the same without it."""
+    """Whether a flag, a second null or part of a structured text is there, though the test sees the same without."""
     shows_a_change: bool
     """Whether some state that it asserts on was otherwise, or not there, before its last call."""
     causes: Causes
@@ -52,6 +54,8 @@ class Appraisal:
     """Whether that observation is of a state that its last call leaves as it was."""
     on_base: str
     """Says what the base gives in place of the first value that differs, if that is short."""
+    old_value: Datum
+    """What the base gives for that observation."""
     room: str
     """How an output buffer's size bears on the outcome."""
 
@@ -84,6 +88,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + _passes_an_alias(lab, calls, outcome)
         + _passes_a_hidden_null(lab, calls, outcome)
         + _carries_on_after_an_error(lab, calls, outcome)
+        + any(overstates_a_length(lab.catalog.operations[call.operation], call) for call in calls)
     )
     result = call_key(len(calls) - 1, 0)
     return Appraisal(
@@ -94,12 +99,15 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         or _fails_twice(lab, calls, outcome)
         or (result in base and result not in outcome.seen and not outcome.seen.get(call_key(len(calls) - 1, "x"))),
         any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys),
-        _is_contrived(lab, calls, outcome) or _sets_an_idle_flag(lab, calls, outcome, keys),
+        _is_contrived(lab, calls, outcome)
+        or _sets_an_idle_flag(lab, calls, outcome, keys)
+        or _has_two_reasons_to_refuse(lab, calls, outcome),
         shows_a_change,
-        find_causes(lab, calls, outcome),
+        find_causes(lab, calls, outcome, keys),
         next(iter(differing), ""),
         any(key.startswith("p") and not _shows_a_change(lab, calls, outcome, [key]) for key in differing[:1]),
         next(filter(None, (_shown(lab, calls, key, base[key], outcome.seen[key]) for key in differing)), ""),
+        base[differing[0]] if differing else None,
         room.words,
     )
 
@@ -226,6 +234,18 @@ def _sets_an_idle_flag(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Se
     return any(all(key in seen and same(seen[key], outcome.seen[key]) for key in keys) for seen in runs)
 
 
+def _has_two_reasons_to_refuse(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """Either null check could go, and the test would still pass."""
+    operation = lab.catalog.operations[calls[-1].operation]
+    given = zip(operation.members.items, operation.domain.parts, calls[-1].arguments, strict=False)
+    nulls = [
+        member
+        for member, domain, value in given
+        if domain.kind == Kind.OPTIONAL and value is None and not (domain.absence_is_plain or member.shape.has_effect)
+    ]
+    return len(nulls) > 1 and is_refused(lab, calls, outcome.seen)
+
+
 def _passes_an_alias(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     """Whether the last call gets one object under two names, or compares one with its own part."""
     catalog = lab.catalog
@@ -248,9 +268,15 @@ def _shows_a_change(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Seque
     return any(key not in before or not same(before[key], outcome.seen[key]) for key in probes)
 
 
+def _prints_its_argument(observer: Operation) -> bool:
+    return has_word(observer.name, roles.PRINTS) and observer.members.items[0].name != "this"
+
+
 def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum, seen: Datum) -> str:
     operation = lab.catalog.operations[probe_path(key)[1][-1] if key.startswith("p") else calls[-1].operation]
     effects = {call_key(len(calls) - 1, place): member for place, member in enumerate(operation.members.items, 1)}
+    if key == call_key(len(calls) - 1, "x"):
+        return f"`{operation.name}` used to throw {f'`{unqualified(value[0].decode())}`' if value else 'nothing'}"
     if key in effects:
         is_file = isinstance(without_null(effects[key].shape), OpenFile | Path)
         lead = "the file used to hold" if is_file else f"`{effects[key].name}` used to end up as"
@@ -259,6 +285,10 @@ def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum, seen: Datum) -
         return ""
     elif operation.result.shape is None and value is not None:
         return f"`{operation.name}` used to {'return non-null' if seen is None else 'give another object'}"
+    elif key.startswith("p") and isinstance(value, bytes) and _prints_its_argument(operation):
+        # The printer only shows the change, so naming it would put the blame in the wrong place.
+        lead = f"the {'result' if probe_path(key)[0] == len(calls) - 1 else 'object'} used to print as"
+        text = value.decode(errors="backslashreplace")
     else:
         lead, text = f"`{operation.name}` used to give", operation.result.show(value)
     return f"{lead} `{text}`" if 1 <= len(text.strip("…")) <= _LONGEST_SHOWN and text.isprintable() else ""

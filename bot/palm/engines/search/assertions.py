@@ -8,6 +8,7 @@ from palm.engines.search import roles
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import FieldRead
 from palm.engines.search.outcome import call_key, probe_path, same
+from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind
 from palm.engines.search.shapes.buffers import Length
@@ -20,7 +21,6 @@ _MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
 _LONGEST_MESSAGE = 40
-_ERRORS = vocabulary("error err fail failed failure")
 _MESSAGES = vocabulary("error message what")
 _PUTS_IN = vocabulary("add append insert push put replace set")
 _CAPACITY = re.compile(r"\b(?:capacity|allocated|reserved|buffer size)$")
@@ -148,17 +148,6 @@ def _refused_objects(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum])
         return set()
     given = {slot for place, _, slot in lab.catalog.objects_in(calls, last) if place[0]}
     return given if has_word(operation.name, _PUTS_IN) else set()
-
-
-def reports_an_error(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:
-    shape, result = lab.catalog.operations[calls[-1].operation].result.shape, usable.get(call_key(len(calls) - 1, 0))
-    return isinstance(shape, Integer) and bool(result) and has_word(unqualified(shape.show(result)), _ERRORS)
-
-
-def is_refused(lab: Laboratory, calls: Calls, seen: Mapping[str, Datum]) -> bool:
-    """Whether the last call answers null, `false` or an error."""
-    shape, result = lab.catalog.operations[calls[-1].operation].result.shape, seen.get(call_key(len(calls) - 1, 0), 1)
-    return result is None or (isinstance(shape, Truth) and not result) or reports_an_error(lab, calls, seen)
 
 
 def _reads_a_message(lab: Laboratory, key: str) -> bool:

@@ -43,7 +43,7 @@ class Blame:
             place if place.is_changed else Place(place.function, changed[0] if changed else place.function.first_line)
         )
 
-    def _innocence(self, edge: int, taken: Sequence[int]) -> tuple[bool, bool, int, int]:
+    def _innocence(self, edge: int, taken: Sequence[int]) -> tuple[bool, bool, int, bool, int]:
         """A new function has no behaviour of its own to differ from, and a caller only passes on its callee's."""
         place = self._lab.places[edge]
         below = self._lab.catalog.graph.below([place.function.id])
@@ -55,6 +55,7 @@ class Blame:
             place.function.cause == "added",
             not place.is_changed and ran_changed_line,
             self._harmless_runs[edge],
+            place.function.cause == "uses_change",
             callees,
         )
 

@@ -11,11 +11,16 @@ from palm.engines.search.shapes.callbacks import Behaviour, Callback, Channel, P
 from palm.engines.search.shapes.fakes import FakeFunction
 from palm.engines.search.shapes.indirect import Indirect
 from palm.engines.search.shapes.members import Member
-from palm.engines.search.shapes.scalars import Scalar, Truth
+from palm.engines.search.shapes.scalars import Character, Scalar, Truth
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified
 
 _MOST_PAYLOADS = 3
+_MARK = Domain(Kind.INTEGER, 0, 127, preferred=tuple(b";_|x,"))
+
+
+def _may_be_truth(type: Type) -> bool:
+    return type.canonical in ("int", "bool", "_Bool")
 
 
 def _as_characters(type: Type, pointer: str) -> str:
@@ -107,6 +112,8 @@ class CallbackShaper:
         constant = self._result(result)
         if constant is None:
             return (Behaviour("return {{}};"),)
+        if len(parameters) == 1 and parameters[0].canonical in ("char", "unsigned char") and _may_be_truth(result):
+            return (Behaviour("return {0} == {setting};", Character(parameters[0], domain=_MARK), "picks out"),)
         return (*self._natural(constant, parameters), Behaviour("return {setting};", constant, "returns"))
 
     def _natural(self, result: Shape, parameters: tuple[Type, ...]) -> list[Behaviour]:

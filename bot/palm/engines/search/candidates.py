@@ -27,7 +27,7 @@ def write_candidates(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
-        printer.write_test(specimen.restorers, specimen.round_trip)
+        printer.write_test(specimen.restorers, specimen.round_trip, specimen.error_code)
         script = printer.script
         if not script.assertions:
             continue

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from palm.engines.search.assertions import is_refused
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key, same
+from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
 from palm.engines.search.shapes.indirect import Indirect, without_null
@@ -33,9 +33,11 @@ class Causes:
     """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
     now_refuses_anything: bool
     """Whether the call refuses other objects and texts too, all of which the base accepts."""
+    is_alike_for_twins: bool
+    """Whether the test sees the same when its first object is made just like its second."""
 
 
-def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome) -> Causes:
+def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> Causes:
     last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
     result, refuses = call_key(last, 0), is_refused(lab, calls, outcome.seen)
 
@@ -64,7 +66,18 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome) -> Causes:
         refuses and _is_alike_alone(lab, calls, outcome),
         telling,
         refuses_anything,
+        _is_alike_for_twins(lab, calls, outcome, keys),
     )
+
+
+def _is_alike_for_twins(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+    slots = [slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1)]
+    makers = [lab.catalog.operations[calls[slot].operation] for slot in slots]
+    if len(slots) != 2 or makers[0].product != makers[1].product or any(one.takes_objects for one in makers):
+        return False
+    first, second = slots
+    seen = lab.runtime.run((*calls[:first], calls[second], *calls[first + 1 :])).seen
+    return all(key in seen and same(seen[key], outcome.seen[key]) for key in keys)
 
 
 def _decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[int]:

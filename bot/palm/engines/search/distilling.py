@@ -7,14 +7,17 @@ from functools import partial
 
 from palm.domain.function import Function
 from palm.domain.mutant import Faults
+from palm.engines.search.accepted_paths import AcceptedPaths
 from palm.engines.search.accidents import is_accident, without_accidents
 from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
+from palm.engines.search.error_codes import ErrorCode, find_error_code
 from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key, same
 from palm.engines.search.presetting import with_telling_presets
+from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.rejections import (
     deletes_a_local,
     looks_elsewhere,
@@ -27,6 +30,7 @@ from palm.engines.search.round_trips import RoundTrip, find_round_trip
 from palm.engines.search.runtime import BASE, Entry, EntryKind
 from palm.engines.search.sequence import Calls
 from palm.engines.search.shrinking import Oracle
+from palm.engines.search.sinks import with_an_ending
 from palm.engines.search.source_map import Place
 from palm.engines.search.stale_storage import without_stale_values
 from palm.engines.search.unmasking import with_a_length_for_null, with_one_cause
@@ -58,11 +62,16 @@ class Specimen:
     """They follow its last call, and put global settings back."""
     round_trip: RoundTrip | None
     """It stands in for the checks of its last call's result and output."""
+    error_code: ErrorCode | None
+    """It stands in for the check of its last call's result."""
 
 
 class Distiller:
-    def __init__(self, laboratory: Laboratory, faults: Faults) -> None:
+    def __init__(self, laboratory: Laboratory, faults: Faults, entries: Sequence[Entry]) -> None:
         self._lab = laboratory
+        ordinary = (entry for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus)
+        self._entries = [entry._replace(calls=with_an_ending(laboratory, entry.calls)) for entry in ordinary]
+        self._accepted = AcceptedPaths(laboratory, [entry.calls for entry in self._entries])
         self._mutants = {mutant.number: mutant for mutant in faults.mutants}
         self._forbidden = {condition.number for condition in faults.conditions if condition.is_forbidden}
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
@@ -80,13 +89,10 @@ class Distiller:
         self._setbacks: Counter[int] = Counter()
         """By edge, and by a fault's number made negative."""
 
-    def distil(
-        self, differences: Sequence[tuple[Incident, Place]], entries: Sequence[Entry], deadline: Deadline
-    ) -> list[Specimen]:
+    def distil(self, differences: Sequence[tuple[Incident, Place]], deadline: Deadline) -> list[Specimen]:
         """Takes what shows the change first, and then the plainest entries. Past the deadline it shrinks in a hurry."""
         lab = self._lab
-        ordinary = [entry for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus]
-        ordinary.sort(key=lambda entry: lab.plainness.cost(entry.calls))
+        ordinary = sorted(self._entries, key=lambda entry: lab.plainness.cost(entry.calls))
         specimens = [specimen for difference in differences if (specimen := self._pin(*difference))]
         for is_last_resort in (False, True):
             postponed = []
@@ -217,6 +223,7 @@ class Distiller:
         # A test of new behaviour has to be read closely, and one shows the change.
         is_further_pin = bool(appraisal.differing and not differing)
         is_intrusion = function.cause == "uses_change" and called is not None and is_marked_internal(called)
+        is_beside_the_point = not (is_direct or appraisal.differing) and self._accepted.fails_elsewhere(calls, outcome)
         round_trip = None if appraisal.differing else find_round_trip(lab, calls, outcome)
         return Specimen(
             calls,
@@ -232,10 +239,11 @@ class Distiller:
             + is_further_pin * min(len(calls), 2)
             + (appraisal.checks_illegible_bytes and not round_trip),
             is_direct,
-            is_blind or is_intrusion or appraisal.is_unfit,
+            is_blind or is_intrusion or is_beside_the_point or appraisal.is_unfit,
             appraisal,
             restorers,
             round_trip,
+            _error_code(lab, calls, outcome, appraisal),
         )
 
     def _is_blind(self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function) -> bool:
@@ -243,6 +251,15 @@ class Distiller:
         reached = [number for number in outcome.mutants_reached if self._mutants[number].function == function.id]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
+
+
+def _error_code(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> ErrorCode | None:
+    """A sign alone would not show that one error has given way to another."""
+    code = find_error_code(lab, calls, outcome)
+    was_an_error = appraisal.differing == call_key(len(calls) - 1, 0) and reports_an_error(
+        lab, calls, {appraisal.differing: appraisal.old_value}
+    )
+    return None if code and code.namer is None and was_an_error else code
 
 
 def _is_wanted(specimen: Specimen) -> bool:

@@ -105,7 +105,7 @@ def _sift(
     leads = [entry.calls for entry in entries if entry.kind != EntryKind.ORDINARY]
     investigator.follow(leads, Deadline(deadline.remaining() * _INVESTIGATING_SHARE))
     share = Deadline(deadline.remaining() * _DISTILLING_SHARE)
-    specimens = Distiller(lab, faults).distil(investigator.differences(), entries, share)
+    specimens = Distiller(lab, faults, entries).distil(investigator.differences(), share)
     # No test should fail on the base without a finding to say why.
     investigator.follow([specimen.calls for specimen in specimens if lab.has_base], deadline)
     return specimens, investigator.findings()

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from palm.domain.finding import Finding
-from palm.engines.search.assertions import is_refused
 from palm.engines.search.blame import Blame
 from palm.engines.search.incidents import CRASHES, LEAK, MEMORY_ERRORS, Incident, classify, is_credible
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Fault, Outcome, call_key, probe_path
 from palm.engines.search.printing import Printer
+from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import Entry, EntryKind
 from palm.engines.search.sequence import Calls
 from palm.engines.search.shrinking import Oracle
@@ -31,7 +31,12 @@ class Investigator:
         self._found: dict[tuple[str, str], list[tuple[Incident, Place]]] = defaultdict(list)
 
     def findings(self) -> list[Finding]:
-        return [finding for group in self._found.values() for finding in self._distinct(group)]
+        """One reproducer is shown once, even where overloads that read alike lead to different functions."""
+        groups = sorted(self._found.values(), key=lambda group: group[0][1].function.cause == "uses_change")
+        shown: dict[tuple[str, str, str], Finding] = {}
+        for finding in (finding for group in groups for finding in self._distinct(group)):
+            shown.setdefault((finding.reproducer, finding.before, finding.after), finding)
+        return list(shown.values())
 
     def differences(self) -> list[tuple[Incident, Place]]:
         """For each function, the plainest calls that now give another value."""

@@ -8,6 +8,7 @@ from typing import Literal
 
 from palm.engines.search.assertions import rank
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.lengths import may_overstate_a_length
 from palm.engines.search.operations import Setup
 from palm.engines.search.outcome import Fault, Outcome, probe_path, same
 from palm.engines.search.runtime import BASE, HEAD
@@ -199,13 +200,16 @@ def _is_beyond_doubt(lab: Laboratory, incident: Incident) -> bool:
         and not any(_may_have_gone_stale(lab, call.operation) for call in incident.calls[:-1])
         and has_data
         and not is_scripted
+        and not any(may_overstate_a_length(lab.catalog.operations[call.operation], call) for call in incident.calls)
         and not (incident.base_fails and _would_be_known(lab, incident.calls))
         and not any(_may_break_a_precondition(domain, value) for _, domain, value in nodes)
     )
 
 
 def _would_be_known(lab: Laboratory, calls: Calls) -> bool:
-    """Old code that fails on any text, or through a special form of a call, asks for more than its types say."""
+    """Old code that fails on any text, in a special form or after several steps asks for more than its types say."""
+    if sum(lab.catalog.operations[call.operation].product is None for call in calls[:-1]) > 1:
+        return True
     data = [
         value for _, domain, value in lab.plainness.nodes(calls) if domain.kind in (Kind.TEXT, Kind.BYTES) and value
     ]

@@ -90,7 +90,8 @@ def string_literal(text: bytes, *, typed: bool = False) -> str:
 
 
 def byte_list(data: bytes) -> str:
-    return "{" + ", ".join(f"0x{byte:02x}" for byte in data) + "}"
+    is_word = len(data) > 2 and data.isalpha()
+    return "{" + ", ".join(character_literal(byte) if is_word else f"0x{byte:02x}" for byte in data) + "}"
 
 
 def _hex_escape(byte: int) -> str:

@@ -14,6 +14,7 @@ from palm.engines.search.outcome import call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shapes.spoken_texts import describe_setting
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, spoken_name
 from palm.engines.search.words import camel_case, has_word, words_of
 
@@ -40,102 +41,146 @@ class Naming:
 
 
 def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequence[Purpose]) -> list[Naming]:
-    circumstances = [circumstances_of(catalog, specimen) for specimen in specimens]
-    outcomes = [speak_outcome(catalog, specimen) for specimen in specimens]
+    namers = [_Namer(catalog, specimen, purpose) for specimen, purpose in zip(specimens, purposes, strict=True)]
     # What holds for tests with different outcomes cannot be the reason for either.
     ends: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
-    for specimen, own, outcome in zip(specimens, circumstances, outcomes, strict=True):
-        for words in own.unusual:
-            ends[specimen.calls[-1].operation, words][outcome] += 1
+    for namer in namers:
+        for words in namer.own.unusual:
+            ends[namer.call.operation, words][namer.outcome] += 1
+    namings = [
+        namer.name([words for words in namer.own.unusual if len(ends[namer.call.operation, words]) == 1])
+        for namer in namers
+    ]
+    namesakes: defaultdict[tuple[str, str], list[tuple[Specimen, Naming]]] = defaultdict(list)
+    for specimen, naming in zip(specimens, namings, strict=True):
+        namesakes[specimen.function.id, naming.names[0]].append((specimen, naming))
+    return [
+        _set_apart(specimen, naming, namesakes[specimen.function.id, naming.names[0]])
+        for specimen, naming in zip(specimens, namings, strict=True)
+    ]
 
-    def names(specimen: Specimen, own: Circumstances, outcome: str, purpose: Purpose) -> Naming:
-        refuses = is_refusal(outcome) or _gives_only_a_status(catalog, specimen)
-        outcome = _BARE_STATUS.sub("fails", outcome) if _gives_only_a_status(catalog, specimen) else outcome
-        telling = [words for words in own.unusual if len(ends[specimen.calls[-1].operation, words]) == 1]
-        is_understood = specimen.is_direct or purpose.names_a_limit or _is_about_an_argument(catalog, specimen, purpose)
-        is_idle = any(
-            words_of(purpose.words) == [*words_of(name), "is", "null"] for name in specimen.appraisal.causes.idle
-        )
-        condition = purpose.words if is_understood and not is_idle else ""
-        cause = "" if " is not " in condition and not refuses else condition
-        # Where a call goes ahead, a null is only an option that the test leaves out.
-        nulls = sorted(own.nulls if specimen.is_direct or refuses else [], key=lambda words: words != cause)
-        is_surprise = refuses and not specimen.appraisal.differing
-        relations = [words for words in own.relations if not (words.endswith("present") and is_surprise)]
-        relations = [] if outcome.endswith(" itself") else relations
-        # A remark in a helper is in the helper's terms, so the inputs come first there.
-        early = telling[: int(not specimen.is_direct)]
-        failures = [words for words in own.unusual if words.endswith(" fails")]
-        failures = [words for words in own.switches if words.endswith(" fails")] or failures
-        cases = [*failures, *nulls, specimen.appraisal.room, cause, *relations[:1], *own.switches]
-        if " after " in outcome and not (nulls or own.unusual):
+
+def _set_apart(specimen: Specimen, naming: Naming, namesakes: Sequence[tuple[Specimen, Naming]]) -> Naming:
+    """A detail that its namesakes have too would pass for the difference between them."""
+    others = [(other, its) for other, its in namesakes if other is not specimen]
+    if not others:
+        return naming
+    first, *longer = naming.names
+    texts = zip(_all_texts(specimen), _all_texts(others[0][0]), strict=False)
+    settings = [f"{first}And{camel_case(words)}" for pair in texts if (words := describe_setting(*pair))]
+    longer = sorted([*settings[:1], *longer], key=lambda name: all(name in its.names for _, its in others))
+    return replace(naming, names=(first, *(name for name in longer if len(name) <= _LONGEST_NAME))[:_MOST_NAMES])
+
+
+def _all_texts(specimen: Specimen) -> list[bytes]:
+    return [value for call in reversed(specimen.calls) for value in call.arguments if isinstance(value, bytes)]
+
+
+class _Namer:
+    def __init__(self, catalog: Catalog, specimen: Specimen, purpose: Purpose) -> None:
+        self.call = specimen.calls[-1]
+        self.own = circumstances_of(catalog, specimen)
+        self.outcome = speak_outcome(catalog, specimen)
+        self._specimen = specimen
+        self._purpose = purpose
+        self._appraisal = specimen.appraisal
+        self._operation = catalog.operations[self.call.operation]
+        self._texts = [value for value in self.call.arguments if isinstance(value, bytes)]
+        self._refuses = is_refusal(self.outcome) or self._gives_only_a_status()
+
+    def name(self, telling: Sequence[str]) -> Naming:
+        """`telling` are those of its unusual inputs that no test with another outcome has."""
+        own, specimen = self.own, self._specimen
+        outcome = _BARE_STATUS.sub("fails", self.outcome) if self._gives_only_a_status() else self.outcome
+        if " after " in outcome and not (self._nulls() or own.unusual):
             steps = "".join(f"{step} and " for step in own.steps[:1])
             return Naming((camel_case(outcome.replace(" after ", f" after {steps}", 1)),), is_explained=True)
-        # Where the change makes a call refuse anything, no property of the input is to blame.
-        is_indifferent = specimen.appraisal.causes.now_refuses_anything
-        if is_indifferent and not (nulls or own.unusual or own.steps):
-            cases = [_no_nulls(catalog, specimen)]
-        # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
-        if refuses and not _texts_of(specimen) and (specimen.is_direct or not specimen.appraisal.differing):
-            cases += [purpose.remark, purpose.reason_to_leave]
-        shows_its_inputs = bool(_texts_of(specimen)) or len(specimen.calls) == 1
-        is_explained = not refuses or any(cases) or specimen.is_direct or shows_its_inputs
-        is_explained &= specimen.is_direct or all(map(is_legible, _texts_of(specimen)))
-        cases += [_in_the_calls_terms(catalog, specimen, purpose)] if not _texts_of(specimen) else []
-        cases += [*own.keywords, *early, purpose.remark, *telling[len(early) :]]
+        causes = self._causes()
+        shows_its_inputs = bool(self._texts) or len(specimen.calls) == 1
+        has_a_reason = not self._refuses or any(causes) or shows_its_inputs
+        is_explained = specimen.is_direct or (has_a_reason and all(map(is_legible, self._texts)))
+        cases = [*causes, *self._hints(telling)]
         if not any(cases) and not own.steps:
-            # One mark that other outcomes share is a false reason, where the whole text is at least a true one.
-            whole = [words for words in own.unusual if not ONE_MARK.fullmatch(words)]
-            cases = [condition, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
+            cases = self._last_resorts()
         # New behaviour that takes an earlier step comes from that step, and not from the kind of an object.
-        if specimen.appraisal.differing and own.steps and not relations:
+        if self._appraisal.differing and own.steps and not self._relations():
             outcome, own = f"{outcome} after {own.steps[0]}", replace(own, steps=[])
             cases = [words for words in cases if words not in own.kinds]
-        is_in_vain = specimen.appraisal.causes.is_refused_anyway
-        sentences = _sentences(
-            outcome, [*dict.fromkeys(filter(None, cases))], own, "even after" if is_in_vain else "after"
-        )
+        after = "even after" if self._appraisal.causes.is_refused_anyway else "after"
+        sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own, after)
         spoken = dict.fromkeys(camel_case(_ANY_LETTER.sub(" is one letter", one)) for one in sentences)
         fitting = tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
         return Naming(fitting[:_MOST_NAMES], is_explained)
 
-    return [names(*one) for one in zip(specimens, circumstances, outcomes, purposes, strict=True)]
+    def _causes(self) -> list[str]:
+        """Those that the source or an experiment gives, the surest first. Some may be empty."""
+        own, nulls = self.own, self._nulls()
+        failures = [words for words in own.unusual if words.endswith(" fails")]
+        failures = [words for words in own.switches if words.endswith(" fails")] or failures
+        causes = [*failures, *nulls, self._appraisal.room, self._cause(), *self._relations()[:1], *own.switches]
+        # Where the change makes a call refuse anything, no property of the input is to blame.
+        if self._appraisal.causes.now_refuses_anything and not (nulls or own.unusual or own.steps):
+            causes = [self._no_nulls()]
+        # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
+        if self._refuses and not self._texts and (self._specimen.is_direct or not self._appraisal.differing):
+            causes += [self._purpose.remark, self._purpose.reason_to_leave]
+        return causes
 
+    def _hints(self, telling: Sequence[str]) -> list[str]:
+        # A remark in a helper is in the helper's terms, so the inputs come first there.
+        early = int(not self._specimen.is_direct)
+        inner = "" if self._texts else self._in_the_calls_terms()
+        return [inner, *self.own.keywords, *telling[:early], self._purpose.remark, *telling[early:]]
 
-def _no_nulls(catalog: Catalog, specimen: Specimen) -> str:
-    members = catalog.operations[specimen.calls[-1].operation].members.items
-    names = [member.name for member in members if member.shape.type.kind == "pointer"]
-    return (
-        f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} not null"
-        if len(names) in (1, 2)
-        else "input is valid"
-    )
+    def _last_resorts(self) -> list[str]:
+        # One mark that other outcomes share is a false reason, where the whole text is at least a true one.
+        own = self.own
+        whole = [words for words in own.unusual if not ONE_MARK.fullmatch(words)]
+        return [self._condition(), *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
 
+    def _condition(self) -> str:
+        """A helper's names mean nothing to a reader of the test, unless the test's own call has them too."""
+        words, members = self._purpose.words, self._operation.members.items
+        is_about_an_argument = any(words.startswith(" ".join([*words_of(one.name), "is"])) for one in members)
+        is_understood = self._specimen.is_direct or self._purpose.names_a_limit or is_about_an_argument
+        is_idle = any(words_of(words) == [*words_of(name), "is", "null"] for name in self._appraisal.causes.idle)
+        return words if is_understood and not is_idle else ""
 
-def _texts_of(specimen: Specimen) -> list[bytes]:
-    return [value for value in specimen.calls[-1].arguments if isinstance(value, bytes)]
+    def _cause(self) -> str:
+        return "" if " is not " in self._condition() and not self._refuses else self._condition()
 
+    def _nulls(self) -> list[str]:
+        """Where a call goes ahead, a null is only an option that the test leaves out."""
+        nulls = self.own.nulls if self._specimen.is_direct or self._refuses else []
+        if self._refuses and len(nulls) == 2:
+            return [f"{' and '.join(words.removesuffix(' is null') for words in nulls)} are null"]
+        return sorted(nulls, key=lambda words: words != self._cause())
 
-def _gives_only_a_status(catalog: Catalog, specimen: Specimen) -> bool:
-    """A call that is there to change an object, leaves it as it was and answers a number other than zero."""
-    operation = catalog.operations[specimen.calls[-1].operation]
-    status = specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0))
-    is_unchanged = any(key.startswith("p") for key in specimen.keys) and not specimen.appraisal.shows_a_change
-    is_status = isinstance(operation.result.shape, Integer) and not has_word(operation.name, roles.PRINTS)
-    return is_status and bool(status) and is_unchanged
+    def _relations(self) -> list[str]:
+        is_surprise = self._refuses and not self._appraisal.differing
+        relations = [words for words in self.own.relations if not (words.endswith("present") and is_surprise)]
+        return [] if self.outcome.endswith(" itself") else relations
 
+    def _no_nulls(self) -> str:
+        names = [member.name for member in self._operation.members.items if member.shape.type.kind == "pointer"]
+        if len(names) not in (1, 2):
+            return "input is valid"
+        return f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} not null"
 
-def _is_about_an_argument(catalog: Catalog, specimen: Specimen, purpose: Purpose) -> bool:
-    """A helper's names mean nothing to a reader of the test, unless the test's own call has them too."""
-    members = catalog.operations[specimen.calls[-1].operation].members.items
-    return any(purpose.words.startswith(" ".join([*words_of(member.name), "is"])) for member in members)
+    def _gives_only_a_status(self) -> bool:
+        """A call that is there to change an object, changes none and answers a number other than zero."""
+        operation, specimen = self._operation, self._specimen
+        status = specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0))
+        has_no_object = operation.changes_first and operation.acts_on(self.call) is None
+        is_unchanged = any(key.startswith("p") for key in specimen.keys) and not self._appraisal.shows_a_change
+        is_status = isinstance(operation.result.shape, Integer) and not has_word(operation.name, roles.PRINTS)
+        return is_status and bool(status) and (is_unchanged or has_no_object)
 
-
-def _in_the_calls_terms(catalog: Catalog, specimen: Specimen, purpose: Purpose) -> str:
-    """A helper's `child is first child` is understood in a test of `delete_child`."""
-    words = purpose.inner_words.split()
-    is_shared = bool(words) and words[0] in words_of(catalog.operations[specimen.calls[-1].operation].name)[1:]
-    return purpose.inner_words if is_shared and words[-1] not in ("set", "null", "zero") else ""
+    def _in_the_calls_terms(self) -> str:
+        """A helper's `child is first child` is understood in a test of `delete_child`."""
+        words = self._purpose.inner_words.split()
+        is_shared = bool(words) and words[0] in words_of(self._operation.name)[1:]
+        return self._purpose.inner_words if is_shared and words[-1] not in ("set", "null", "zero") else ""
 
 
 def _sentences(outcome: str, cases: Sequence[str], own: Circumstances, after: str) -> Iterator[str]:
@@ -157,5 +202,7 @@ def _sentences(outcome: str, cases: Sequence[str], own: Circumstances, after: st
 def _says_more(words: str, lead: Sequence[str]) -> bool:
     """Whether it spells out the very text that the name so far describes by one of its marks."""
     subject = words.partition(" is ")[0]
+    if any(case.startswith(f"{subject} is in ") for case in lead):
+        return True
     leads = (f"{subject} has ", f"{subject} starts with ", f"{subject} ends in ")
     return any(case.startswith(leads) and case.split()[-1] in words.split() for case in lead)

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
+from palm.engines.search.error_codes import ErrorCode
 from palm.engines.search.literals import string_literal
 from palm.engines.search.operations import Construction, FieldRead, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import Outcome, call_key, probe_path
@@ -74,7 +75,7 @@ class Printer:
         taken |= {name for type in types for name in re.findall(r"(?<![\w:])\w+", type.spelling)}
         self.script = Script(framework, records, asserted, frozenset(taken))
 
-    def write_test(self, restorers: Calls, round_trip: RoundTrip | None) -> None:
+    def write_test(self, restorers: Calls, round_trip: RoundTrip | None, error_code: ErrorCode | None) -> None:
         script, last = self.script, len(self._calls) - 1
         for index in range(last):
             self._write_call(index)
@@ -84,7 +85,7 @@ class Printer:
             arranged = len(script.lines)
             round_trip.write(self._operations[last].written_call(arguments), arguments, script)
         else:
-            self._write_call(last)
+            self._write_call(last, error_code=error_code)
         script.lines += script.closing
         for restorer in restorers:
             operation = self._catalog.operations[restorer.operation]
@@ -123,7 +124,7 @@ class Printer:
         for slot, releaser in self._outcome.releases:
             self._write_release(releaser, self.script.objects[slot])
 
-    def _write_call(self, index: int, *, checked: bool = True) -> None:
+    def _write_call(self, index: int, *, checked: bool = True, error_code: ErrorCode | None = None) -> None:
         script, operation, values = self.script, self._operations[index], self._calls[index].arguments
         if isinstance(operation, Setup):
             if variable := operation.write(values, self._name_of(index), script):
@@ -137,7 +138,10 @@ class Printer:
         captures = call_key(index, "o") in self._keys and script.framework.name == "googletest"
         if captures:
             script.add("testing::internal::CaptureStdout();")
-        self._write_result(index, call, checked=checked)
+        if error_code:
+            error_code.write(call, script)
+        else:
+            self._write_result(index, call, checked=checked)
         if captures:
             printed = string_literal(self._seen[call_key(index, "o")])
             script.expect(script.framework.equal, "testing::internal::GetCapturedStdout()", printed)

@@ -44,6 +44,7 @@ class Purpose:
 def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose]:
     known = {condition.number: condition for condition in faults.conditions}
     mutants = {mutant.number: mutant for mutant in faults.mutants}
+    spellings = Counter((condition.function, condition.text) for condition in faults.conditions)
     taken = [_decisions(specimen, known) for specimen in specimens]
     takers: dict[str, Counter[int]] = defaultdict(Counter)
     for specimen, decisions in zip(specimens, taken, strict=True):
@@ -53,7 +54,8 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         if specimen.appraisal.differing and (changed := _on_changed_line(specimen, decisions, known)):
             condition, holds = known[abs(changed)], changed > 0
             own = _describe(condition, holds=holds, is_helper=not specimen.is_direct)
-            own = own if _settles_something(condition, holds=holds) else Purpose()
+            is_the_case = _settles_something(condition, holds=holds) or (holds and condition.exits)
+            own = own if is_the_case else Purpose()
             return replace(own, change=_as_case(condition, holds))
         count = takers[specimen.function.id]
         # A loop takes its condition both ways, which says nothing about the case.
@@ -70,7 +72,9 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         exits = [one for one in decisive if one > 0 and known[one].exits]
         cause = exits[-1] if exits and not specimen.appraisal.shows_a_change else rarest
         own = _describe(known[abs(cause)], holds=cause > 0, is_helper=not specimen.is_direct)
-        return own if count[cause] <= _MOST_WITH_ONE_COMMENT else replace(own, comment="")
+        # A reader could not tell which of two conditions with one text is meant.
+        is_ambiguous = spellings[specimen.function.id, known[abs(cause)].text] > 1
+        return replace(own, comment="") if is_ambiguous or count[cause] > _MOST_WITH_ONE_COMMENT else own
 
     return [purpose(specimen, decisions) for specimen, decisions in zip(specimens, taken, strict=True)]
 

@@ -77,6 +77,10 @@ def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     elif len(set(given.values())) == 1:
         noun = product_noun(makers[0])
         yield f"both are empty {noun}s" if noun in _COLLECTIONS and not makers[0].members.items else "both are equal"
+    elif specimen.appraisal.causes.is_alike_for_twins and not specimen.appraisal.differing:
+        return
+    elif {product_noun(maker) for maker in makers} == {"true_value", "false_value"}:
+        yield "values differ"
     elif not any(map(is_parser, makers)) and len(nouns := {product_noun(maker) for maker in makers}) == 2:
         first, second = (noun.rpartition("_")[2] for noun in nouns)
         yield "item types differ" if first == second and first in _COLLECTIONS else "types differ"

@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.literals import as_signed
 from palm.engines.search.outcome import Fault, Outcome, call_key, same
 from palm.engines.search.plainness import is_legible
+from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.sequence import Calls, Datum, Kind, walk, with_argument
-from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import OutputBytes
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.scalars import Integer
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         content = call_key(last, position[0] + 1)
         if roomy.fault != Fault.NONE:
             continue
-        if _is_error_code(operation.result.shape, roomy.seen.get(result)):
+        if reports_an_error(lab, calls, roomy.seen):
             return Room(half_written=content)
         if is_alike(outcome, roomy, (result, content)):
             if not is_alike(smaller, roomy, (result, content)):
@@ -66,10 +64,6 @@ def without_needless_room(lab: Laboratory, calls: Calls) -> Calls:
         return calls
     tried = lab.runtime.run(tighter, observe=False)
     return tighter if tried.is_clean and tried.edges == outcome.edges else calls
-
-
-def _is_error_code(shape: Shape | None, result: Datum) -> bool:
-    return isinstance(shape, Integer) and result is not None and as_signed(result, shape.type) < 0
 
 
 def _is_failure(result: Datum) -> bool:

@@ -16,15 +16,16 @@ from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.records import Struct
-from palm.engines.search.shapes.scalars import Integer, Truth
-from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_removal
+from palm.engines.search.shapes.scalars import Integer, Truth, spoken_number
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_removal, describe_reordering, spell_out_text
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _LONGEST_VALUE = 44
 _LONGEST_FORM = 8
+_EMPTY_FORMS = (b"[]", b"{}")
 _REFUSES = re.compile(
-    r"returns (?:false|null|minus)|throws|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
+    r"returns (?:false|null|minus)|throws|fails|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
 )
 _ADVANCES = vocabulary("parse skip scan consume")
 _QUALITIES = vocabulary("empty full valid")
@@ -68,6 +69,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} throws {unqualified(thrown[0].decode())}"
     if specimen.round_trip:
         return f"{subject} round trips"
+    if specimen.error_code:
+        return f"{subject} {specimen.error_code.words}"
     result = seen.get(call_key(last, 0))
     has_result = call_key(last, 0) in specimen.keys
     if has_result and isinstance(operation.result.shape, Truth) and not result:
@@ -75,7 +78,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"
     if has_result and _is_a_failure(operation.result.shape, result):
         return f"{subject} returns {_result(catalog, specimen, result)}"
-    if written := _written(operation, specimen):
+    if specimen.appraisal.differing != call_key(last, 0) and (written := _written(operation, specimen)):
         return f"{subject} {written}"
     is_object = operation.result.shape is None and result is not None
     probes = [key for key in specimen.keys if key.startswith("p")]
@@ -88,13 +91,17 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     ):
         reader = short_name(catalog.operations[probe_path(changed)[1][-1]])
         return f"{reader} returns {'null' if seen[changed] is None else 'empty text'} after {short_name(operation)}"
+    if changed in probes and (swap := describe_reordering(specimen.appraisal.old_value, seen[changed])):
+        return f"{subject} {swap}"
+    if is_object and (original := _copied_argument(catalog, specimen)):
+        return f"{subject} returns copy of {original}"
     if specimen.appraisal.keeps_differing and specimen.appraisal.shows_a_change:
         return f"{subject} keeps {_noun_of(catalog.operations[probe_path(changed)[1][-1]])}"
     if changed in probes and _reads_a_number(catalog, changed):
         return f"{subject} {_state(catalog, specimen, changed)}"
     if changed in probes and operation.product and (qualities := [key for key in probes if _reads_truth(catalog, key)]):
         return f"{subject} {_state(catalog, specimen, qualities[0])}"
-    if is_object and operation.compares_objects and any(seen[key] in (b"[]", b"{}") for key in probes):
+    if is_object and operation.compares_objects and any(seen[key] in _EMPTY_FORMS for key in probes):
         return f"{subject} returns empty result"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
@@ -102,6 +109,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
     if has_result and records and _means_success(operation.result.shape, result):
         return f"{subject} calls {' and '.join(records[:2])}"
+    if passed := _passed_on(catalog, specimen):
+        return f"{subject} {passed}"
     if has_result and (consumed := _consumed(operation, specimen.calls[last].arguments, result)):
         return f"{subject} {consumed}"
     if (
@@ -142,9 +151,38 @@ def _written(operation: Operation, specimen: Specimen) -> str:
             return f"writes {_named_part(seen[key]) or 'file'}"
         if isinstance(member.shape, Text) and (removed := describe_removal(given, seen[key])):
             return f"removes {removed}"
-        value = _as_value(member.shape, seen[key], "to")
+        is_length = isinstance(member.shape, Length)
+        value = f"to {spoken_number(seen[key])}" if is_length else _as_value(member.shape, seen[key], "to")
         return f"{'sets' if value else 'writes'} {member.name} {value}"
     return ""
+
+
+def _passed_on(catalog: Catalog, specimen: Specimen) -> str:
+    """The texts that a callback was given."""
+    for key in (key for key in specimen.keys if key.startswith("r")):
+        channel, calls = catalog.channels[int(key[1:])], specimen.outcome.seen[key]
+        if not calls or len(channel.payloads) != 1 or not isinstance(calls[0][0], bytes):
+            continue
+        text = calls[0][0]
+        spoken = spell_out_text(text).removeprefix("is ") if text else "empty text"
+        return f"passes {f'{len(calls)} texts' if len(calls) > 1 else spoken or 'text'} to {channel.name}"
+    return ""
+
+
+def _copied_argument(catalog: Catalog, specimen: Specimen) -> str:
+    """Of two objects that a call is given, the one that its new result prints just like."""
+    last, seen = len(specimen.calls) - 1, specimen.outcome.seen
+    operation = catalog.operations[specimen.calls[last].operation]
+    views = (key for key in specimen.keys if key.startswith(f"p{last}.") and isinstance(seen[key], bytes))
+    view = next((key for key in views if has_word(catalog.operations[probe_path(key)[1][-1]].name, roles.PRINTS)), "")
+    if not view or not operation.compares_objects or seen[call_key(last, 0)] != UNNAMED or seen[view] in _EMPTY_FORMS:
+        return ""
+    alike = [
+        operation.members.items[place[0]].name
+        for place, _, slot in catalog.objects_in(specimen.calls, last)
+        if seen.get(f"p{slot}.{view.partition('.')[2]}") == seen[view]
+    ]
+    return alike[0] if len(alike) == 1 else ""
 
 
 def _named_part(content: Datum) -> str:
@@ -253,10 +291,12 @@ def _new_form(seen: Datum) -> str:
 def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     operation = catalog.operations[specimen.calls[-1].operation]
     slot, observers = probe_path(probe)
+    # A call that is made for chaining gives its own object back.
+    is_made = operation.product is not None and not (operation.result.form == "reference" and operation.changes_first)
     observer, seen = catalog.operations[observers[-1]], specimen.outcome.seen[probe]
     noun = _noun_of(observer)
     is_a_quality = isinstance(observer.result.shape, Truth) and (noun.startswith("is ") or noun in _QUALITIES)
-    if is_a_quality and not operation.product and (specimen.appraisal.shows_a_change or specimen.appraisal.differing):
+    if is_a_quality and not is_made and (specimen.appraisal.shows_a_change or specimen.appraisal.differing):
         verb = "makes" if specimen.appraisal.shows_a_change else "leaves"
         return f"{verb} it {'' if seen else 'not'} {noun.removeprefix('is ')}"
     if not specimen.appraisal.shows_a_change:
@@ -267,16 +307,16 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     is_printed_form = has_word(observer.name, roles.PRINTS)
     value = _as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
     if _given_as(catalog, specimen.calls, seen) and not is_printed_form:
-        return f"{'keeps' if operation.product else 'updates'} {noun}"
-    if operation.product and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
+        return f"{'keeps' if is_made else 'updates'} {noun}"
+    if is_made and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
         return "starts with defaults"
-    if operation.product and isinstance(observer.result.shape, Truth) and seen and noun.startswith("is "):
+    if is_made and isinstance(observer.result.shape, Truth) and seen and noun.startswith("is "):
         return f"returns {noun.removeprefix('is ')} item"
-    if operation.product and has_word(operation.name, roles.COPIES) and seen:
+    if is_made and has_word(operation.name, roles.COPIES) and seen:
         return "returns copy" if is_printed_form else f"copies {noun}"
-    if operation.product and value and not is_printed_form:
+    if is_made and value and not is_printed_form:
         return f"gives {noun} {value}"
-    if operation.product:
+    if is_made:
         return _made(operation, seen, noun, is_printed_form=is_printed_form)
     if is_printed_form:
         return "updates text"

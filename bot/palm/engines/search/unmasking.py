@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from palm.engines.search.assertions import is_refused
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key, same
+from palm.engines.search.refusals import is_refused
 from palm.engines.search.sequence import Calls, Kind, with_argument
 from palm.engines.search.shapes.buffers import LENGTHS_OF_NULL, Length
 

@@ -11,6 +11,11 @@ PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 _MOST_SPELLED_TOKENS = 5
 _KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
 """Whole words are left in a shrunk text only where the code asks for them."""
+_SETTING = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([^"]*)"')
+_TOKEN = re.compile(rb"[A-Za-z0-9]+|.", re.DOTALL)
+_REPEAT = re.compile(rb"(.{4}).*\1")
+_LONGEST_PATTERN = 30
+"""In a longer text even the plain alphabet repeats."""
 _EMPTY_VALUE = re.compile(rb'"([a-z]{2,12})" ?[:=] ?""')
 _PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
 _ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|.)")
@@ -59,7 +64,8 @@ def describe_text(text: bytes) -> str:
         return f"is {text.decode()}"
     marks = list(dict.fromkeys(spoken_character(byte) for byte in text if not bytes([byte]).isalnum()))
     if not marks:
-        return f"has {len(text)} characters"
+        is_varied = len(set(text[1:-1])) > 1 and len(text) < _LONGEST_PATTERN
+        return "has repeated sequence" if is_varied and _REPEAT.search(text) else f"has {len(text)} characters"
     if len(text) == 1:
         return f"is {marks[0]}"
     for pair, name in _PAIRS.items():
@@ -102,13 +108,30 @@ def describe_removal(before: bytes, after: bytes) -> str:
     return ""
 
 
+def describe_reordering(before: object, after: object) -> str:
+    """For two texts that have the same words and marks in another order."""
+    if not isinstance(before, bytes) or not isinstance(after, bytes):
+        return ""
+    old, new = (_TOKEN.findall(text) for text in (before, after))
+    moved = next(((was, now) for was, now in zip(old, new, strict=False) if was != now), ())
+    if sorted(old) != sorted(new) or not moved or not all(word.isalnum() for word in moved):
+        return ""
+    return f"puts {moved[1].decode()} before {moved[0].decode()}"
+
+
+def describe_setting(text: bytes, other: bytes) -> str:
+    """The one `"key":"value"` that sets a text apart from another."""
+    own = [pair for pair in _SETTING.findall(text) if pair not in _SETTING.findall(other)]
+    spoken = spell_out_text(own[0][1]) if len(own) == 1 and own[0][0] not in PLAIN_WORDS else ""
+    return spoken and f"{own[0][0].decode()} {spoken}"
+
+
 def spell_out_text(text: bytes) -> str:
-    tokens = re.findall(rb"[A-Za-z0-9]+|.", text, re.DOTALL)
     words = [
         token.decode()
         if token.isalnum()
         else spoken_character(token[0]).removesuffix(" than").removesuffix(" mark").split()[-1]
-        for token in tokens
+        for token in _TOKEN.findall(text)
     ]
     return f"is {' '.join(words)}" if 0 < len(words) <= _MOST_SPELLED_TOKENS else ""
 

@@ -1,0 +1,32 @@
+"""A number beside a C string may be its length, even where the names do not say so."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from palm.engines.search import roles
+from palm.engines.search.operations import Operation
+from palm.engines.search.sequence import Call
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shapes.texts import CString
+from palm.engines.search.words import has_word, words_of
+
+
+def may_overstate_a_length(operation: Operation, call: Call) -> bool:
+    return any(_excesses(operation, call))
+
+
+def overstates_a_length(operation: Operation, call: Call) -> bool:
+    """Only where the number is named after the text, as `dict_size` is after `dictionary`."""
+    return any(
+        has_word(number, roles.SIZE) and text.lower().startswith(words_of(number)[0])
+        for text, number in _excesses(operation, call)
+    )
+
+
+def _excesses(operation: Operation, call: Call) -> Iterator[tuple[str, str]]:
+    """The names of each text and of the number after it, where that lies outside the text and its closing zero."""
+    for (text, content), (size, number) in pairwise(zip(operation.members.items, call.arguments, strict=False)):
+        is_pair = isinstance(without_null(text.shape), CString) and isinstance(size.shape, Integer)
+        if is_pair and content is not None and not 0 <= number <= len(content) + 1:
+            yield text.name, size.name
