@@ -49,8 +49,8 @@ class Condition(Value):
     """Whether it names a local variable, a member or a global, none of which a caller knows."""
     passes_on: bool | None = None
     """The value with which it settles nothing, as one operand of `&&` or `||`."""
-    is_forbidden: bool = False
-    """Whether it leads straight to an assertion that always fails, which this build may leave out."""
+    forbidden: bool | None = None
+    """The value with which it leads straight to an assertion that always fails, which this build may leave out."""
 
 
 class Faults(Value):

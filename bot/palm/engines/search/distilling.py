@@ -73,7 +73,9 @@ class Distiller:
         self._entries = [entry._replace(calls=with_an_ending(laboratory, entry.calls)) for entry in ordinary]
         self._accepted = AcceptedPaths(laboratory, [entry.calls for entry in self._entries])
         self._mutants = {mutant.number: mutant for mutant in faults.mutants}
-        self._forbidden = {condition.number for condition in faults.conditions if condition.is_forbidden}
+        self._forbidden = {
+            one.number if one.forbidden else -one.number for one in faults.conditions if one.forbidden is not None
+        }
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
         self._easily_called = {operation.callable.id for operation in plain if operation.callable}
         functions = {place.function.id: place.function for place in laboratory.places.values()}
