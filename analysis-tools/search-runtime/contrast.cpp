@@ -1,5 +1,7 @@
 #include "contrast.h"
 
+#include <algorithm>
+
 namespace palm {
 
 const Outcome &Contrast::original(std::optional<Outcome> &cached, RunOptions options) {
@@ -13,7 +15,16 @@ bool Contrast::observersDiffer(Module &module, RunOptions options, std::vector<s
   options.fingerprint = RunOptions::Fingerprint::None;
   options.observe = true;
   const Outcome &expected = original(observed, options);
-  keys = differences(expected, execute(program.catalog, module, sequence, options));
+  const Outcome other = execute(program.catalog, module, sequence, options);
+  keys = differences(expected, other);
+  for (const Probe &probe : expected.crashedProbes) {
+    if (&module == program.base() && !crashing &&
+        std::any_of(other.observations.begin(), other.observations.end(),
+                    [&](const Observation &observation) { return observation.key == probe.key; })) {
+      crashing = sequence;
+      crashing->push_back({probe.observer, listValue({integerValue(probe.slot)})});
+    }
+  }
   return !keys.empty();
 }
 

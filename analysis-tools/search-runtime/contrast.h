@@ -26,6 +26,8 @@ public:
   bool catches(int mutant, std::vector<std::string> *keys = nullptr);
   // Leaves the base's run as the current trace.
   Outcome onBase(bool &differs);
+  // After `onBase`: the sequence with one more call, of an observer that crashes on the head only.
+  const std::optional<Sequence> &newCrash() const { return crashing; }
 
 private:
   const Outcome &original(std::optional<Outcome> &cached, RunOptions options);
@@ -37,6 +39,7 @@ private:
   std::optional<Outcome> exact;
   std::optional<Outcome> acrossModules;
   std::optional<Outcome> observed;
+  std::optional<Sequence> crashing;
 };
 
 } // namespace palm

@@ -40,7 +40,7 @@ Corpus::Gain Corpus::gainOf(const std::vector<std::uint32_t> &features, std::uin
 }
 
 void Corpus::add(const Entry &entry, const std::vector<std::uint32_t> &features, std::uint32_t cost,
-                 std::uint32_t picks) {
+                 std::uint32_t picks, bool isAtFront) {
   std::string line;
   appendEntry(line, entry);
   line += '\n';
@@ -62,11 +62,11 @@ void Corpus::add(const Entry &entry, const std::vector<std::uint32_t> &features,
   }
   shared->picks[index] = picks;
   shared->costs[index] = cost;
+  shared->atFront[index] = isAtFront;
   entries.push_back(entry);
-  if (entry.kind == Entry::Kind::Ordinary)
-    pool.push_back(index);
+  addToPools(index);
   if (index % 32 == 0)
-    dropDeadFromPool();
+    dropDeadFromPools();
 }
 
 void Corpus::catchUp() {
@@ -74,15 +74,23 @@ void Corpus::catchUp() {
   for (; !unread.empty(); unread.remove_prefix(unread.find('\n') + 1)) {
     const auto index = static_cast<std::uint32_t>(entries.size());
     entries.push_back(isLive(index) ? readEntry(parseValue(unread)) : Entry{});
-    if (entries.back().kind == Entry::Kind::Ordinary)
-      pool.push_back(index);
+    addToPools(index);
   }
   journalRead = shared->journalSize;
-  dropDeadFromPool();
+  dropDeadFromPools();
 }
 
-void Corpus::dropDeadFromPool() {
-  pool.erase(std::remove_if(pool.begin(), pool.end(), [&](std::uint32_t index) { return !isLive(index); }), pool.end());
+void Corpus::addToPools(std::uint32_t index) {
+  if (entries[index].kind == Entry::Kind::Ordinary)
+    pool.push_back(index);
+  if (shared->atFront[index])
+    front.push_back(index);
+}
+
+void Corpus::dropDeadFromPools() {
+  for (std::vector<std::uint32_t> *own : {&pool, &front})
+    own->erase(std::remove_if(own->begin(), own->end(), [&](std::uint32_t index) { return !isLive(index); }),
+               own->end());
 }
 
 const Entry *Corpus::any(Random &random) const { return pool.empty() ? nullptr : &entries[random.pick(pool)]; }
@@ -94,9 +102,10 @@ const Entry *Corpus::pick(Random &random) {
     const std::uint64_t size = 40 + std::min<std::uint32_t>(shared->costs[index], 600);
     return isLive(index) ? (shared->picks[index] + 1) * size * (entries[index].inFocus ? 1 : 6) : UINT64_MAX;
   };
-  lastPicked = random.pick(pool);
+  const std::vector<std::uint32_t> &choices = !front.empty() && random.oneIn(3) ? front : pool;
+  lastPicked = random.pick(choices);
   for (std::size_t rivals = random.below(12); rivals > 0; --rivals) {
-    const std::uint32_t rival = random.pick(pool);
+    const std::uint32_t rival = random.pick(choices);
     lastPicked = wear(rival) < wear(lastPicked) ? rival : lastPicked;
   }
   ++shared->picks[lastPicked];

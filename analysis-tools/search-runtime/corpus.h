@@ -31,7 +31,9 @@ public:
 
   Gain gainOf(const std::vector<std::uint32_t> &features, std::uint32_t cost) const;
   bool has(std::uint32_t feature) const { return shared->holders[feature].cost != 0; }
-  void add(const Entry &entry, const std::vector<std::uint32_t> &features, std::uint32_t cost, std::uint32_t picks);
+  // An entry at the front has done something new in the functions in scope themselves.
+  void add(const Entry &entry, const std::vector<std::uint32_t> &features, std::uint32_t cost, std::uint32_t picks,
+           bool isAtFront = false);
   // Takes in what the last worker added.
   void catchUp();
 
@@ -55,15 +57,19 @@ private:
     std::array<std::uint32_t, MostEntries> held;
     std::array<std::uint32_t, MostEntries> picks;
     std::array<std::uint32_t, MostEntries> costs;
+    std::array<bool, MostEntries> atFront;
     std::size_t journalSize;
     std::array<char, 256U << 20U> journal;
   };
 
-  void dropDeadFromPool();
+  void addToPools(std::uint32_t index);
+  void dropDeadFromPools();
 
   Shared *shared;
   std::vector<Entry> entries;
   std::vector<std::uint32_t> pool;
+  // In a large library these are too few to be drawn from the whole pool.
+  std::vector<std::uint32_t> front;
   std::size_t journalRead = 0;
   std::uint32_t lastPicked = 0;
 };

@@ -74,6 +74,19 @@ std::uint64_t lastPath(const Trace &trace, std::size_t calls) {
   return path;
 }
 
+// Roughly how the last call ended: with nothing or zero, a negative number, another result, or an exception.
+int endingOf(const Outcome &outcome) {
+  const std::string call = 'c' + std::to_string(outcome.calls - 1);
+  int ending = 0;
+  for (const auto &[key, value] : outcome.observations) {
+    if (key == call + ".x" && value != "null")
+      return 3;
+    if (key == call + ".0" && value != "0" && value != "null")
+      ending = value.front() == '-' ? 1 : 2;
+  }
+  return ending;
+}
+
 // Some types come only from getters, such as the text that an object prints. The search never picks those itself.
 std::vector<int> makersOf(const Catalog &catalog, int type) {
   std::vector<int> makers = catalog.types[type].producers;
@@ -140,6 +153,8 @@ void Explorer::collectFeatures(const Sequence &sequence, bool &inFocus) {
     for (; next != last; ++next) {
       const bool focused = trace::inFocus(next->edge);
       features.push_back(edgeFeature(next->edge, 0));
+      if (focused)
+        frontFeatures.push_back(features.back());
       if (next->count > 1)
         features.push_back(edgeFeature(next->edge, next->count == 2 || !focused ? 1 : next->count < 8 ? 2 : 3));
       if (entersScope && !focused)
@@ -149,6 +164,18 @@ void Explorer::collectFeatures(const Sequence &sequence, bool &inFocus) {
   for (const Milestone &milestone : trace.milestones)
     features.push_back(hashedFeature(mix(milestone.site, milestone.stage)));
   features.push_back(hashedFeature(mix(sequence.back().operation)));
+}
+
+// The cheapest way through an edge is mostly refused later on, and a refusal hides what the edge did.
+void Explorer::collectEndings(const Outcome &outcome) {
+  const Trace &trace = trace::current();
+  const int ending = endingOf(outcome);
+  for (std::size_t i = outcome.calls > 1 ? trace.callEnds[outcome.calls - 2] : 0; i < trace.edges.size(); ++i) {
+    if (trace::inFocus(trace.edges[i].edge)) {
+      features.push_back(hashedFeature(mix(mix(trace.edges[i].edge), ending)));
+      frontFeatures.push_back(features.back());
+    }
+  }
 }
 
 std::vector<int> Explorer::survivorsToTry(std::vector<int> reached, std::size_t count) {
@@ -225,6 +252,8 @@ void Explorer::compareWithBase(const Sequence &sequence, Contrast &contrast, std
     keepDifference(sequence, mix(mix(sequence.back().operation, path % 7), static_cast<int>(base.fault)));
   else if (differs)
     keepDifference(sequence, mix(sequence.back().operation, path % 61));
+  else if (const std::optional<Sequence> &longer = contrast.newCrash())
+    keepDifference(*longer, mix(mix(longer->back().operation, path % 7), 67));
 }
 
 void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches,
@@ -257,7 +286,9 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   Entry entry{std::move(sequence), Entry::Kind::Ordinary, {}, false};
   const std::uint64_t steps = trace::current().steps;
   features.clear();
+  frontFeatures.clear();
   collectFeatures(entry.sequence, entry.inFocus);
+  collectEndings(outcome);
   const std::uint32_t cost =
       costOf(program.catalog, entry.sequence) + (outcome.leaked ? LeakCost : 0) + (outcome.misfit ? MisfitCost : 0);
   const bool isNew = corpus.gainOf(features, cost) == Corpus::Gain::New;
@@ -278,6 +309,7 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
       if (contrast.catches(mutant)) {
         entry.caught.push_back(mutant);
         features.push_back(FirstMutantFeature + mutant);
+        frontFeatures.push_back(features.back());
       }
     }
   }
@@ -291,7 +323,8 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   if (gain == Corpus::Gain::New)
     counters->longestRun = std::max(counters->longestRun, steps);
   if (gain != Corpus::Gain::None)
-    corpus.add(entry, features, cost, gain == Corpus::Gain::New ? 0 : inheritedPicks);
+    corpus.add(entry, features, cost, gain == Corpus::Gain::New ? 0 : inheritedPicks,
+               corpus.gainOf(frontFeatures, cost) != Corpus::Gain::None);
 }
 
 void Explorer::mutateFrom(const Entry &parent, const Round &round) {

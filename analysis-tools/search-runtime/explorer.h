@@ -45,6 +45,7 @@ private:
   void mutateFrom(const Entry &parent, const Round &round);
   void evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches, bool thorough);
   void collectFeatures(const Sequence &sequence, bool &inFocus);
+  void collectEndings(const Outcome &outcome);
   void compareWithBase(const Sequence &sequence, Contrast &contrast, std::uint64_t path);
   std::vector<int> survivorsToTry(std::vector<int> reached, std::size_t count);
   bool isWorthKeeping(Entry::Kind kind, const Sequence &sequence, std::uint64_t signature) const;
@@ -62,6 +63,8 @@ private:
   Counters *counters;
   std::uint32_t *attempts;
   std::vector<std::uint32_t> features;
+  // Those of them that are about the functions in scope themselves.
+  std::vector<std::uint32_t> frontFeatures;
   std::uint32_t inheritedPicks = 0;
 };
 

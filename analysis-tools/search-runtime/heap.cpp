@@ -109,6 +109,13 @@ bool setTracking(bool enabled) {
 
 bool isTracking() { return tracking; }
 
+void forgetSince(std::size_t firstSerial) {
+  const Lock lock;
+  for (std::size_t position = blocks.size(); position-- > 0;)
+    if (blocks[position].serial >= firstSerial)
+      erase(position);
+}
+
 void label(const void *start, Allocator allocator) {
   const Lock lock;
   if (Block *block = find(reinterpret_cast<std::uintptr_t>(start)))

@@ -43,6 +43,8 @@ private:
   bool previous;
 };
 
+// Stops counting the blocks from this serial on.
+void forgetSince(std::size_t firstSerial);
 void label(const void *start, Allocator allocator);
 const Block *blockAt(const void *start);
 const Block *blockAround(const void *address);

@@ -79,6 +79,11 @@ void observeObjects(Execution &execution) {
       bool threw = false;
       const Fault fault = execution.invokeOn(observer, place.slot, threw);
       execution.outcome.suspicious |= fault == Fault::Hang || fault == Fault::UseAfterFree;
+      // What a getter had allocated when it was cut off is no leak.
+      if (fault != Fault::None)
+        heap::forgetSince(firstNewBlock);
+      if (isCrash(fault) && place.depth == 1)
+        execution.outcome.crashedProbes.push_back({key, static_cast<int>(place.slot), observer});
       observations.resize(threw ? earlier : std::min(observations.size(), earlier + 1));
       if (observations.size() == earlier)
         continue;

@@ -20,6 +20,13 @@ struct Release {
   int operation;
 };
 
+// An observer on the object of one of the sequence's calls.
+struct Probe {
+  std::string key;
+  int slot;
+  int observer;
+};
+
 struct Outcome {
   Fault fault = Fault::None;
   bool faultInTeardown = false;
@@ -35,6 +42,7 @@ struct Outcome {
   // Of all memory after the last call. Where two runs agree in this, so will their observers.
   std::uint64_t state = 0;
   std::vector<Observation> observations;
+  std::vector<Probe> crashedProbes;
   std::vector<Release> releases;
   // The keys of observations whose text the caller must release.
   std::vector<std::string> ownedTexts;

@@ -337,6 +337,28 @@ bool SequenceMutator::splice(Sequence &sequence, const Sequence &other) {
   return true;
 }
 
+// A step of the other sequence, whose arguments are known to do something, is taken on an object of this one.
+bool SequenceMutator::borrowCall(Sequence &sequence, const Sequence &other) {
+  Call call = random.pick(other);
+  const std::size_t position = random.oneIn(2) ? sequence.size() - 1 : random.below(sequence.size());
+  bool fits = position > 0 && sequence.size() < LongestSequence;
+  forEachObject(catalog, call, [&](const Domain &domain, Value &slot) {
+    std::vector<std::int64_t> slots;
+    for (std::size_t earlier = 0; earlier < position; ++earlier)
+      if (const int type = catalog.operations[sequence[earlier].operation].produces;
+          type >= 0 && catalog.converts(type, static_cast<int>(domain.low)))
+        slots.push_back(static_cast<std::int64_t>(earlier));
+    fits = fits && !slots.empty();
+    slot.integer = fits ? random.pick(slots) : 0;
+  });
+  if (!fits)
+    return false;
+  for (std::size_t later = position; later < sequence.size(); ++later)
+    shiftSlots(catalog, sequence[later], static_cast<std::int64_t>(position), 1);
+  sequence.insert(sequence.begin() + static_cast<std::ptrdiff_t>(position), std::move(call));
+  return true;
+}
+
 bool SequenceMutator::isWellFormed(const Sequence &sequence) const {
   bool wellFormed = !sequence.empty();
   for (const Call &call : sequence) {
@@ -380,7 +402,7 @@ bool SequenceMutator::mutate(Sequence &sequence, const Sequence &other) {
   // Without objects, more calls add little beyond what one shows.
   const bool stateless = sequence.size() == 1 && catalog.operations[sequence[0].operation].produces < 0;
   bool done = false;
-  switch (random.below(stateless ? 60 : 22)) {
+  switch (random.below(stateless ? 60 : 24)) {
   case 0:
   case 1:
     done = insertUser(sequence, random.below(sequence.size()));
@@ -406,6 +428,10 @@ bool SequenceMutator::mutate(Sequence &sequence, const Sequence &other) {
     break;
   case 8:
     done = splice(sequence, other);
+    break;
+  case 9:
+  case 10:
+    done = borrowCall(sequence, other) || mutateArgument(sequence);
     break;
   default:
     done = (random.oneIn(7) && copyArgument(sequence, random.oneIn(2) ? sequence : other)) || mutateArgument(sequence);

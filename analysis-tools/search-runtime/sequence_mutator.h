@@ -39,6 +39,7 @@ private:
   bool copyArgument(Sequence &sequence, const Sequence &source);
   bool replaceOperation(Sequence &sequence);
   bool repeatCall(Sequence &sequence);
+  bool borrowCall(Sequence &sequence, const Sequence &other);
   bool splice(Sequence &sequence, const Sequence &other);
   bool isWellFormed(const Sequence &sequence) const;
   void remove(Sequence &sequence, std::size_t position) const;

@@ -65,17 +65,22 @@ void reach(std::uint32_t site, std::uint32_t stage) {
   state.stages |= bit;
 }
 
+// The code in scope may run last, so some room is kept for it.
+bool hasRoomForComparison() {
+  return trace.comparisons.size() < (focus[lastEdge] ? MostComparisons : MostComparisons - MostComparisons / 8);
+}
+
 void compare(const void *instruction, std::int64_t left, std::int64_t right, int bytes) {
   if (!recording)
     return;
   const std::uint64_t nearness = static_cast<std::uint64_t>(left) - static_cast<std::uint64_t>(right) + 1;
   if (nearness <= 2 && focus[lastEdge])
     reach(siteOf(instruction), static_cast<std::uint32_t>(nearness));
-  if (options.logComparisons && trace.comparisons.size() < MostComparisons) {
+  if (options.logComparisons && hasRoomForComparison()) {
     // The later passes of a loop matter as much as the first, so every few are logged.
     const std::uint16_t seen = stateOf(siteOf(instruction)).logged++;
     if (seen < LogsPerSite / 2 || (seen < 16 * LogsPerSite && seen % 7 == 0))
-      trace.comparisons.push_back({left, right, bytes});
+      trace.comparisons.push_back({left, right, bytes, focus[lastEdge]});
   }
 }
 
@@ -195,8 +200,8 @@ PALM_TRACE_COMPARISON(8, std::int64_t)
 void __sanitizer_cov_trace_switch(std::int64_t value, const std::int64_t *cases) {
   if (!recording || !options.logComparisons || stateOf(siteOf(__builtin_return_address(0))).logged++ >= LogsPerSite)
     return;
-  for (std::int64_t i = 0; i < cases[0] && trace.comparisons.size() < MostComparisons; ++i)
-    trace.comparisons.push_back({value, cases[2 + i], static_cast<int>(cases[1] / 8)});
+  for (std::int64_t i = 0; i < cases[0] && hasRoomForComparison(); ++i)
+    trace.comparisons.push_back({value, cases[2 + i], static_cast<int>(cases[1] / 8), focus[lastEdge]});
 }
 
 bool palm_mutant(int number) {

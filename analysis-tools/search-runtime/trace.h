@@ -11,6 +11,7 @@ struct Comparison {
   std::int64_t left;
   std::int64_t right;
   int bytes;
+  bool inFocus;
 };
 
 struct EdgeHit {

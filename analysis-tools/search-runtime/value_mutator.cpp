@@ -5,6 +5,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <iterator>
 
 namespace palm {
 namespace {
@@ -58,7 +59,13 @@ void fitBytes(const Domain &domain, std::string &bytes) {
 } // namespace
 
 void ValueMutator::learnFrom(const Trace &trace) {
-  comparisons = trace.comparisons;
+  comparisons.clear();
+  // In a large library, the comparisons in scope are lost among the others.
+  if (random.oneIn(3))
+    std::copy_if(trace.comparisons.begin(), trace.comparisons.end(), std::back_inserter(comparisons),
+                 [](const Comparison &comparison) { return comparison.inFocus; });
+  if (comparisons.empty())
+    comparisons = trace.comparisons;
   textComparisons = trace.textComparisons;
 }
 
@@ -131,6 +138,18 @@ std::int64_t ValueMutator::mutateInteger(const Domain &domain, std::int64_t valu
   }
 }
 
+double ValueMutator::makeUnevenReal() {
+  const auto powerOfTen = [&](std::size_t most) {
+    std::size_t power = 1;
+    for (std::size_t zeros = random.below(most + 1); zeros > 0; --zeros)
+      power *= 10;
+    return power;
+  };
+  const auto digits = static_cast<double>(random.below(100 * powerOfTen(6)));
+  const auto scale = static_cast<double>(powerOfTen(12));
+  return random.oneIn(4) ? digits * scale : digits / scale;
+}
+
 double ValueMutator::makeReal() {
   if (!catalog.reals.empty() && random.oneIn(3))
     return random.pick(catalog.reals);
@@ -138,6 +157,9 @@ double ValueMutator::makeReal() {
     return static_cast<double>(random.pick(catalog.integers));
   if (random.oneIn(12))
     return random.pick(std::array{1e10, -1e10, 1e-7, 1e30, 0.1, 1.0 / 3, double{INFINITY}, double{NAN}});
+  // Numerical code has paths that no round number takes.
+  if (random.oneIn(6))
+    return makeUnevenReal();
   return static_cast<double>(random.between(-8, 24)) / (random.oneIn(2) ? 2 : 1);
 }
 
@@ -216,7 +238,10 @@ void ValueMutator::followComparison(std::string &bytes) {
     bytes.replace(at, std::max(digits.size(), others.size()), others);
     return;
   }
-  const std::size_t width = isByte(seen) && isByte(wanted) && !random.oneIn(8) ? 1 : comparison.bytes;
+  std::size_t width = isByte(seen) && isByte(wanted) && !random.oneIn(8) ? 1 : comparison.bytes;
+  // A field is often widened before it is compared.
+  while (width > 2 && static_cast<std::uint64_t>(seen | wanted) >> (4 * width) == 0 && !random.oneIn(3))
+    width /= 2;
   std::string from = littleEndian(seen, width);
   std::string to = littleEndian(wanted, width);
   if (random.oneIn(width == 1 ? 8 : 2)) {
@@ -263,7 +288,11 @@ void ValueMutator::mutateBytes(const Domain &domain, std::string &bytes) {
     break;
   case 2:
   case 3:
-    bytes.insert(position, 1, makeCharacter(domain));
+    // In many formats a mark means something only before a space.
+    if (random.oneIn(4))
+      bytes.insert(position, {random.pick(Punctuation), ' '});
+    else
+      bytes.insert(position, 1, makeCharacter(domain));
     break;
   case 4:
     bytes.insert(random.oneIn(3) ? bytes.size() : position, makeWord());

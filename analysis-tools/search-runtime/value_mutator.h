@@ -23,6 +23,7 @@ private:
   std::int64_t makeInteger(const Domain &domain);
   std::int64_t mutateInteger(const Domain &domain, std::int64_t value);
   double makeReal();
+  double makeUnevenReal();
   double mutateReal(double value);
   std::string makeBytes(const Domain &domain);
   void mutateBytes(const Domain &domain, std::string &bytes);

@@ -26,7 +26,7 @@ class Causes:
     switches: frozenset[str]
     """Numbers and truth values without which the call would not be refused."""
     settings: tuple[int, ...]
-    """The earlier calls that set one value, and without which the result would be another."""
+    """The earlier calls that set one value, and without which the result or a callback's record would be another."""
     is_refused_anyway: bool
     """Whether the call is refused just the same without the steps that lead up to it."""
     telling_makers: frozenset[int]
@@ -82,12 +82,14 @@ def _is_alike_for_twins(lab: Laboratory, calls: Calls, outcome: Outcome, keys: S
 
 def _decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[int]:
     result = outcome.seen.get(call_key(len(calls) - 1, 0))
+    records = [(key, value) for key, value in outcome.seen.items() if key.startswith("r")]
     for index, call in enumerate(calls[:-1]):
         operation = lab.catalog.operations[call.operation]
         if "set" in words_of(operation.name)[:-1] and len(operation.members.items) == 2 and operation.changes_first:
             shorter = lab.shrinker.without(calls, index)
             seen = lab.runtime.run(shorter, observe=False).seen if len(shorter) == len(calls) - 1 else {}
-            yield from [] if same(seen.get(call_key(len(shorter) - 1, 0), result), result) else [index]
+            pairs = [(call_key(len(shorter) - 1, 0), result), *records]
+            yield from [] if all(same(seen.get(key, value), value) for key, value in pairs) else [index]
 
 
 def _is_alike_alone(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

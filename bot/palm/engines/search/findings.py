@@ -78,6 +78,9 @@ class Investigator:
         return incident.fault in MEMORY_ERRORS and not last.uncertain and not last.oddness
 
     def _same_as(self, original: Incident, place: Place) -> Oracle:
+        # Where the last call only shows the damage, it takes shrinking to tell which earlier one did it.
+        is_blame_open = not original.head.edges[-1]
+
         def holds(calls: Calls) -> bool:
             incident = classify(self._lab, calls)
             return (
@@ -87,7 +90,7 @@ class Investigator:
                 and self._fails_either_way(incident) <= self._fails_either_way(original)
                 and (incident.kind, incident.fault, incident.base_fails)
                 == (original.kind, original.fault, original.base_fails)
-                and any(self._lab.places[edge].function == place.function for edge in incident.edges)
+                and any(is_blame_open or self._lab.places[edge].function == place.function for edge in incident.edges)
                 and (incident.key.startswith("c") or not original.key.startswith("c"))
                 and (incident.key != LEAK or original.key == LEAK)
             )

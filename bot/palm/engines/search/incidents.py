@@ -111,7 +111,6 @@ def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
     if not keys and head.fault in CRASHES:
         return Incident("crash", calls, head, base)
     if not keys:
-        # A getter that was cut off leaves behind what it had allocated.
         is_leak = head.leaked and is_vouched_for and not head.suspicious
         return Incident("behaviour_change", calls, head, base, LEAK) if is_leak else None
     keys = [key for key in keys if not key.startswith("c") or key.startswith(f"c{len(calls) - 1}.")] or keys

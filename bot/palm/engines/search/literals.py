@@ -9,6 +9,8 @@ _ESCAPES = {7: r"\a", 8: r"\b", 9: r"\t", 10: r"\n", 12: r"\f", 13: r"\r", 0x5C:
 _SUFFIXES = {"int": "", "unsigned int": "u", "long": "L", "unsigned long": "UL", "long long": "LL"}
 _SHORTEST_RUN = 12
 _MOST_ERROR_CODES = 256
+_NEARLY_ROUND = re.compile(r"000$|0000|9999")
+_NUMBER = re.compile(rb"[-+]?\d*\.\d{1,24}(?:[eE][-+]?\d+)?")
 
 
 def integer_literal(value: int, type: Type, *, typed: bool = False, compared: bool = False) -> str:
@@ -19,7 +21,7 @@ def integer_literal(value: int, type: Type, *, typed: bool = False, compared: bo
         return f"std::numeric_limits<{type.spelling}>::{'min' if value < 0 else 'max'}()"
     if (code := as_signed(value, type)) != value:
         return f"static_cast<{type.spelling}>({code})"
-    looks_like_bits = not type.signed and value > 0xFFFFF and value % 1000 != 0
+    looks_like_bits = not type.signed and value > 0xFFFFF and not _NEARLY_ROUND.search(str(value))
     digits = hex(value) if looks_like_bits else str(value)
     if typed:
         suffix = _SUFFIXES.get(type.canonical) if type.spelling == type.canonical or type.bits == 32 else None
@@ -78,7 +80,8 @@ def text_literal(text: bytes) -> str:
 
 def string_literal(text: bytes, *, typed: bool = False) -> str:
     """An expression that gives a `std::string` all of the text, zeros included."""
-    if run := re.search(rb"(.)\1{%d,}" % (_SHORTEST_RUN - 1), text, re.DOTALL):
+    run = re.search(rb"(.)\1{%d,}" % (_SHORTEST_RUN - 1), text, re.DOTALL)
+    if run and not _NUMBER.fullmatch(text):
         before, after = text[: run.start()], text[run.end() :]
         middle = f"std::string({len(run[0])}, {character_literal(run[0][0])})"
         return " + ".join(

@@ -73,7 +73,9 @@ class Printer:
             type for op in self._operations for type in (op.result.type, *(m.shape.type for m in op.members.items))
         ]
         taken |= {name for type in types for name in re.findall(r"(?<![\w:])\w+", type.spelling)}
-        self.script = Script(framework, records, asserted, frozenset(taken))
+        texts = (value for call in calls for value in call.arguments if isinstance(value, bytes))
+        marks = frozenset(b"".join(re.findall(rb"[\s!-/:-@]", b"".join(texts))))
+        self.script = Script(framework, records, asserted, frozenset(taken), marks)
 
     def write_test(self, restorers: Calls, round_trip: RoundTrip | None, error_code: ErrorCode | None) -> None:
         script, last = self.script, len(self._calls) - 1

@@ -67,6 +67,8 @@ class Script:
     asserted: frozenset[int] = frozenset()
     reserved: frozenset[str] = frozenset()
     """The library's own names, which a variable would hide."""
+    marks: frozenset[int] = frozenset()
+    """The punctuation and white space in the test's texts."""
     taken: set[str] = field(default_factory=set)
     lines: list[str] = field(default_factory=list)
     closing: list[str] = field(default_factory=list)

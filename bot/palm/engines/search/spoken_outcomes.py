@@ -11,13 +11,14 @@ from palm.engines.search.printing import product_noun
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Call, Calls, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
-from palm.engines.search.shapes.buffers import InputBytes, Length
+from palm.engines.search.shapes.buffers import InputBytes, Length, OutputBytes
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.markup import Markup
-from palm.engines.search.shapes.records import Struct
-from palm.engines.search.shapes.scalars import Integer, Truth, spoken_number
-from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_removal, describe_reordering, spell_out_text
+from palm.engines.search.shapes.records import Composite, Struct
+from palm.engines.search.shapes.scalars import Integer, Truth, spoken_character, spoken_number
+from palm.engines.search.shapes.spoken_outputs import Inputs, describe_message, describe_output
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_removal, describe_reordering
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
@@ -27,6 +28,7 @@ _EMPTY_FORMS = (b"[]", b"{}")
 _REFUSES = re.compile(
     r"returns (?:false|null|minus)|throws|fails|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
 )
+_DECIMAL = re.compile(rb"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
 _ADVANCES = vocabulary("parse skip scan consume")
 _QUALITIES = vocabulary("empty full valid")
 _DEFAULTS = vocabulary("default fallback")
@@ -148,13 +150,25 @@ def _written(operation: Operation, specimen: Specimen) -> str:
         if key not in specimen.keys or seen[key] == given or (answers_a_value and isinstance(member.shape, Length)):
             continue
         if isinstance(without_null(member.shape), OpenFile | Path):
-            return f"writes {_named_part(seen[key]) or 'file'}"
+            texts = [one for one in _texts_given(operation, specimen.calls[last]) if one[0] != member.name]
+            edit = describe_output(seen[key], texts) if isinstance(seen[key], bytes) else ""
+            return edit or f"writes {_named_part(seen[key]) or 'file'}"
         if isinstance(member.shape, Text) and (removed := describe_removal(given, seen[key])):
             return f"removes {removed}"
+        if isinstance(without_null(member.shape), OutputBytes) and isinstance(seen[key], bytes):
+            if specimen.appraisal.room.endswith(("short", "small")):
+                return "truncates output"
+            if edit := describe_output(seen[key], _texts_given(operation, specimen.calls[last])):
+                return edit
         is_length = isinstance(member.shape, Length)
         value = f"to {spoken_number(seen[key])}" if is_length else _as_value(member.shape, seen[key], "to")
         return f"{'sets' if value else 'writes'} {member.name} {value}"
     return ""
+
+
+def _texts_given(operation: Operation, call: Call) -> Inputs:
+    given = zip(operation.members.items, call.arguments, strict=False)
+    return [(member.name, value) for member, value in given if isinstance(value, bytes)]
 
 
 def _passed_on(catalog: Catalog, specimen: Specimen) -> str:
@@ -163,10 +177,15 @@ def _passed_on(catalog: Catalog, specimen: Specimen) -> str:
         channel, calls = catalog.channels[int(key[1:])], specimen.outcome.seen[key]
         if not calls or len(channel.payloads) != 1 or not isinstance(calls[0][0], bytes):
             continue
-        text = calls[0][0]
-        spoken = spell_out_text(text).removeprefix("is ") if text else "empty text"
-        return f"passes {f'{len(calls)} texts' if len(calls) > 1 else spoken or 'text'} to {channel.name}"
+        return f"passes {f'{len(calls)} texts' if len(calls) > 1 else _as_a_noun(calls[0][0])} to {channel.name}"
     return ""
+
+
+def _as_a_noun(text: bytes) -> str:
+    marks = [spoken_character(byte) for byte in text if not bytes([byte]).isalnum()]
+    if not marks:
+        return "text" if text else "empty text"
+    return marks[0] if len(text) == 1 else f"text with {marks[-1]}"
 
 
 def _copied_argument(catalog: Catalog, specimen: Specimen) -> str:
@@ -225,7 +244,8 @@ def _reads_truth(catalog: Catalog, probe: str) -> bool:
 
 
 def is_refusal(outcome: str) -> bool:
-    return bool(_REFUSES.search(" ".join(words_of(outcome))))
+    """A message about an error is an answer like any other."""
+    return not outcome.endswith(" text") and bool(_REFUSES.search(" ".join(words_of(outcome))))
 
 
 def _means_success(shape: Shape | None, result: Datum) -> bool:
@@ -261,10 +281,21 @@ def _result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     if isinstance(result, bytes) and any(word in result for word in earlier):
         return "text"
     given = zip(operation.members.items, operation.domain.parts, specimen.calls[-1].arguments, strict=False)
-    echoes = (
-        f"the {one.name}" for one, domain, value in given if domain.kind == Kind.REAL and same(real_of(value), result)
-    )
-    return _as_value(operation.result.shape, result) or next(echoes, "expected value")
+    reals = [(one.name, real_of(value)) for one, domain, value in given if domain.kind == Kind.REAL]
+    if isinstance(result, bytes) and _DECIMAL.fullmatch(result) and any(float(result) == one for _, one in reals):
+        return "same number as text"
+    if isinstance(result, bytes) and b" " in result and (message := describe_message(result)):
+        return f"{message} text"
+    echoes = (f"the {name}" for name, real in reals if same(real, result))
+    shape = operation.result.shape
+    return _as_value(shape, result) or next(echoes, "") or _by_a_field(shape, result) or "expected value"
+
+
+def _by_a_field(shape: Shape | None, result: Datum) -> str:
+    if not isinstance(shape, Composite) or not result:
+        return ""
+    values = ((one.name, _as_value(one.shape, seen).strip()) for one, seen in zip(shape.readings, result, strict=True))
+    return " and ".join([f"{name.removesuffix('()')} {value}" for name, value in values if value][:2])
 
 
 def _given_as(catalog: Catalog, calls: Calls, seen: Datum) -> str:
@@ -319,7 +350,8 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     if is_made:
         return _made(operation, seen, noun, is_printed_form=is_printed_form)
     if is_printed_form:
-        return "updates text"
+        texts = [one for call in specimen.calls for one in _texts_given(catalog.operations[call.operation], call)]
+        return (isinstance(seen, bytes) and len(texts) <= 2 and describe_output(seen, texts)) or "updates text"
     return f"sets {noun} to {value}" if value else f"updates {noun}"
 
 

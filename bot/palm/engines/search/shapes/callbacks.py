@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from palm.domain.api import Type
 from palm.engines.search.declarations import declaration
-from palm.engines.search.literals import string_literal, text_literal
+from palm.engines.search.literals import character_literal, string_literal, text_literal
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape, item
@@ -27,6 +27,9 @@ class Payload:
         return f"{{ const std::string text = {expression}; palm_emit_bytes(text.data(), text.size()); }}"
 
     def expected(self, seen: Datum, script: Script) -> str | None:
+        # C passes a character on as an `int`.
+        if self.spelling == "int" and seen in script.marks:
+            return character_literal(seen)
         return self.shape.expected(seen, script) if self.shape else string_literal(seen)
 
     def show(self, seen: Datum) -> str:

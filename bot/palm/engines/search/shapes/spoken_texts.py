@@ -73,7 +73,8 @@ def describe_text(text: bytes) -> str:
             return f"is empty {name}s"
         surplus = text.count(pair[:1]) % 2 if pair[0] == pair[1] else text.count(pair[:1]) - text.count(pair[1:])
         if surplus and text[-1:] not in b",:=\\":
-            return f"has {'unclosed' if surplus > 0 else 'stray'} {name}"
+            opens_nothing = surplus < 0 or re.fullmatch(rb'\w+"\w*', text)
+            return f"has {'stray' if opens_nothing else 'unclosed'} {name}"
     if not text[-1:].isalnum() and text[-1:] not in b"]})>\"'":
         return f"ends in {spoken_character(text[-1])}"
     if len(marks) == 1 and not text[:1].isalnum():
@@ -90,7 +91,7 @@ def describe_text(text: bytes) -> str:
             return "has several items"
         if text[1:-1].isspace():
             return f"has only space in {around}s"
-        return f"is in {around}s" if inner.startswith("is ") else inner.replace("ends in", "has")
+        return f"is in {around}s" if inner.startswith("is ") else re.sub("ends in|starts with", "has", inner)
     telling = [mark for mark in marks if not mark.startswith("closing")] or marks
     return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
 

@@ -1,0 +1,70 @@
+"""Put a text that a call gives into a few words, by how it stands to what the call was given."""
+
+import re
+from collections.abc import Sequence
+
+from palm.engines.search.shapes.scalars import spoken_character
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+
+_MOST_WORDS = 4
+_SENTENCE = re.compile(rb"[A-Za-z]{2,}(?:[ _-][A-Za-z]{2,})*\.?")
+_LOOSE_ENDS = {"a", "an", "and", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "while", "with"}
+_WRAPPERS = {
+    b'""': "quotes",
+    b"''": "single quotes",
+    b"()": "parentheses",
+    b"[]": "brackets",
+    b"{}": "braces",
+    b"<>": "angle brackets",
+}
+
+Inputs = Sequence[tuple[str, bytes]]
+"""Texts by their parameters' names, in the order in which they were given."""
+
+
+def describe_message(text: bytes) -> str:
+    """The opening words of a text that the code itself has, such as the message for an error."""
+    if not _SENTENCE.fullmatch(text) or any(word in text.split() for word in PLAIN_WORDS):
+        return ""
+    words = re.findall(r"[a-z]+", text.decode().lower())[:_MOST_WORDS]
+    while words and words[-1] in _LOOSE_ENDS:
+        words.pop()
+    return " ".join(words)
+
+
+def describe_output(output: bytes, inputs: Inputs) -> str:
+    """A verb phrase that is true of the whole output, or nothing."""
+    inputs = [(name if len(name) > 2 else "input", text) for name, text in inputs if text]
+    if len(inputs) == 2 and (gap := re.fullmatch(b"(\\W+)".join(re.escape(text) for _, text in inputs), output)):
+        return f"separates texts with {_marks(gap[1])}"
+    return next(filter(None, (_describe_edit(output, *one) for one in reversed(inputs))), "")
+
+
+def _describe_edit(output: bytes, name: str, text: bytes) -> str:
+    if output == text:
+        return f"writes {name} as it is"
+    wrapper = _WRAPPERS.get(output[:1] + output[-1:], "") if len(output) > 2 else ""
+    if wrapper and output[1:-1] == text:
+        return f"wraps {name} in {wrapper}"
+    inner = output[1:-1] if wrapper else output
+    for mark in dict.fromkeys(re.findall(rb"\W", text)):
+        if inner == text.replace(mark, 2 * mark):
+            return f"doubles {spoken_character(mark[0])}"
+    if (escaped := re.fullmatch(rb"(\w*)(\W)(\w*)", text)) and re.fullmatch(
+        escaped[1] + rb"\\.\w*?" + escaped[3], inner, re.DOTALL
+    ):
+        return f"escapes {spoken_character(escaped[2][0])}"
+    if before := re.fullmatch(rb"(\W+)" + re.escape(text), output):
+        return f"prefixes {name} with {_marks(before[1])}"
+    if after := re.fullmatch(re.escape(text) + rb"(\W+)", output):
+        return f"appends {_marks(after[1])} to {name}"
+    return ""
+
+
+def _marks(text: bytes) -> str:
+    """White space counts only where there is nothing else."""
+    marks = b"".join(text.split()) or text
+    first = spoken_character(marks[0])
+    if len(marks) == 1:
+        return first
+    return f"{len(marks)} {first} signs" if len(set(marks)) == 1 and not marks.isspace() else "marker"
