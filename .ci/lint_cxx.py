@@ -42,6 +42,7 @@ def unit_text(files: list[Path]) -> str:
 
 def tidy(toolchain: Toolchain, group: Path, files: list[Path]) -> int:
     flags = ["-std=c++17", "-Wall", "-Wextra", *toolchain.clang_flags(system_compiler())]
+    flags += toolchain.googletest.include_flags
     if group == TOOLS:
         flags += [f"-I{TOOLS}", f"-isystem{toolchain.llvm / 'include'}", f"-include{TOOLS / 'common/Precompiled.h'}"]
         flags += ["-DNDEBUG", f'-DPALM_CLANG_RESOURCE_DIR="{toolchain.resource_dir}"']

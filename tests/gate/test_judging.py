@@ -15,6 +15,12 @@ GOOD = [
     candidate("Copies", 'char* text = copy("a", 2);\nEXPECT_STREQ(text, "a");\nfree(text);', "copy"),
     candidate("Talks", 'puts("finished 0 0 0   ");\nEXPECT_EQ(getchar(), EOF);\nEXPECT_EQ(clamp(3), 3);'),
     candidate("ThroughHelper", "EXPECT_EQ(probe(), 7);", helpers=["static int probe() { return clamp(7); }"]),
+    candidate("UsesItsBaseClass", 'RecordProperty("size", 4);\nEXPECT_EQ(clamp(4), 4);\nEXPECT_FALSE(HasFailure());'),
+    candidate(
+        "IsAFriend",
+        "EXPECT_EQ(clamp(Safe().secret), 6);",
+        helpers=["class Safe {\n  FRIEND_TEST(LibTest, IsAFriend);\n  int secret = 6;\n};"],
+    ),
     candidate("ClashingHelper", "EXPECT_EQ(probe(), 8);", helpers=["static int probe() { return clamp(8); }"]),
 ]
 BAD = {

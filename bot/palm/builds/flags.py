@@ -42,8 +42,11 @@ def silence(*, clang: bool) -> str:
 
 
 def precompiling_flags(*, clang: bool) -> list[str]:
-    """A private copy's files get new times without new content, which clang would take for a stale header."""
-    return ["-Xclang", "-fno-pch-timestamp"] if clang else []
+    """A private copy's files get new times without new content, which clang would take for a stale header.
+
+    Left to itself, clang would also instantiate the header's templates anew in each file that includes it.
+    """
+    return ["-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates"] if clang else []
 
 
 def refused_flags(log: str) -> set[str]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import stat
 import threading
 from collections import defaultdict
 from collections.abc import Callable
@@ -179,9 +180,12 @@ def _content(job: Job, path: str) -> str:
     if job.mirror and (replacement := job.mirror.replacement(path)) is not None:
         return digest("replaced", replacement)
     path = job.content_at(path)
-    if not Path(path).is_file():
+    try:
+        status = os.stat(path)  # noqa: PTH116 - Path would take most of the time, for each of a thousand headers.
+    except OSError:
         return "missing"
-    status = Path(path).stat()
+    if not stat.S_ISREG(status.st_mode):
+        return "missing"
     return _file_digest(path, status.st_ino, status.st_size, status.st_ctime_ns)
 
 

@@ -134,6 +134,8 @@ void leaveIfUnfinished(int status, void * /*unused*/) {
   activeMutant = static_cast<int>(number(request[kMutant]));
   if (!request[kCoverage].empty()) {
     setenv("GCOV_PREFIX", request[kCoverage].c_str(), 1);
+    // Making and removing each object's whole path would cost more than most tests do.
+    setenv("GCOV_PREFIX_STRIP", "1000", 1);
   }
   std::vector<char *> arguments{program};
   for (size_t index = kArguments; index < request.size(); ++index) {

@@ -71,6 +71,12 @@ class Gcov:
         pairs = [(Path("/", data.relative_to(prefix)).with_suffix(".gcno"), data) for data in sorted(written)]
         return [(notes, self._bench.workspace.read(data)) for notes, data in pairs if self.is_relevant(notes)]
 
+    def collect_flat(self, folder: Path, notes: Iterable[Path]) -> list[Counters]:
+        """What a run wrote for these `.gcno` files, with their folders stripped."""
+        relevant = filter(self.is_relevant, notes)
+        found = ((path, self._bench.workspace.read(folder / f"{path.stem}.gcda")) for path in relevant)
+        return [(path, data) for path, data in found if data is not None]
+
     def covered(self, runs: Sequence[Sequence[Counters]]) -> list[Coverage]:
         distinct = list(dict.fromkeys(counters for run in runs for counters in run))
         read = dict(zip(distinct, self._read(distinct, everything=False), strict=True))

@@ -45,7 +45,10 @@ class _Setback:
 
 
 class ProgramBuilder:
-    """Builds in one variant. Safe to use from several threads."""
+    """Builds in one variant. Safe to use from several threads.
+
+    Only `as_delivered` do GoogleTest's tests get the real `TEST`, which is slow to compile.
+    """
 
     def __init__(
         self,
@@ -57,6 +60,7 @@ class ProgramBuilder:
         test_flags: Sequence[str] = (),
         overlay: Overlay | None = None,
         environment: dict[str, str] | None = None,
+        as_delivered: bool = False,
     ) -> None:
         self.environment = environment or {}
         self._bench = bench
@@ -69,6 +73,8 @@ class ProgramBuilder:
         self.framework = FRAMEWORKS[builder.head.project.framework]
         self._runner = RUNNERS[builder.head.project.framework]
         self._compile_flags, self._link_flags = _framework_flags(bench, builder.head)
+        is_light = self.framework.name == "googletest" and not as_delivered
+        self._prelude = _resource("light_tests.h") if is_light else f"#include <{self.framework.header}>"
 
     @cached_property
     def library(self) -> Library:
@@ -172,14 +178,16 @@ class ProgramBuilder:
         return replace(self._link_setback(source, linked), program=program) if lenient and linked.undefined else program
 
     def _compile(self, path: Path) -> Compiled:
+        # gcc takes longer to precompile the framework than to parse it the few times that it has to.
+        precompiles = self._variant.compiler == "clang"
+        forced = () if precompiles else ("-include", str(self._store(self._prelude)))
         return self._builder.compile(
             self._subject,
             self._variant,
             path,
-            flags=(*self._compile_flags, *self._test_flags),
+            flags=(*self._compile_flags, *self._test_flags, *forced),
             overlay=self._overlay,
-            # gcc takes longer to precompile the framework than to parse it the few times that it has to.
-            precompiled=f"#include <{self.framework.header}>" if self._variant.compiler == "clang" else None,
+            precompiled=self._prelude if precompiles else None,
         )
 
     def _link(self, tests: Path, flags: Sequence[str] = ()) -> Linked:
@@ -205,7 +213,7 @@ class ProgramBuilder:
 
     @cached_property
     def support(self) -> tuple[Path, ...]:
-        texts = [(files("palm.execution") / "fork_server.cpp").read_text()]
+        texts = [_resource("fork_server.cpp")]
         texts += [] if self._runner.entry_is_light else [self._runner.entry]
         objects = []
         for text in texts:
@@ -218,6 +226,10 @@ class ProgramBuilder:
 
     def _store(self, text: str) -> Path:
         return self._bench.workspace.cache.put(f"{digest('tests', text)}.cpp", text.encode())
+
+
+def _resource(name: str) -> str:
+    return (files("palm.execution") / name).read_text()
 
 
 def _framework_flags(bench: Workbench, builder: Builder) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
-from palm.builds import Builder
+from palm.builds import Builder, Compiled
 from palm.builds.linking import Linker
 from palm.builds.symbols import connected
 from palm.domain.candidate import Candidate
@@ -77,7 +77,9 @@ class Checks:
         variant = coverage_variant(builder.project.compilers, (function.path for function in subject.functions))
         self._measured = ProgramBuilder(bench, builder, subject, variant)
         environment = sanitizer_environment(None)
-        self._final = ProgramBuilder(bench, builder, subject, PROJECT_SANITIZED, environment=environment)
+        self._final = ProgramBuilder(
+            bench, builder, subject, PROJECT_SANITIZED, environment=environment, as_delivered=True
+        )
 
     def prepare_screen(self) -> None:
         """The slowest step of all, so it does not wait to see whether clang accepts the project."""
@@ -152,6 +154,7 @@ class Checks:
     def _check_program(self, program: Program, sanitized: Program, result: Checked) -> None:
         failures: dict[Candidate, Failure] = {}
         counters: dict[Candidate, list[Counters]] = {}
+        notes = (*self._measured.library.notes, *Compiled(program.object).notes)
         with self._measured.session(program) as session:
             for index, candidate in enumerate(program.source.candidates):
                 prefix = session.folder / f"coverage-{index}"
@@ -162,7 +165,7 @@ class Checks:
                 elif not checks_something(candidate):
                     failures[candidate] = Failure(stage="no_assertion", summary="it has no assertion that can fail")
                 else:
-                    counters[candidate] = self._gcov.collect(prefix)
+                    counters[candidate] = self._gcov.collect_flat(prefix, notes)
                 remove_tree(prefix)
             failures |= self._explain_crashes(sanitized, failures)
             failures |= self._under_sanitizers(sanitized, list(counters))
