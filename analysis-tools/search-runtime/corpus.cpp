@@ -40,7 +40,7 @@ Corpus::Gain Corpus::gainOf(const std::vector<std::uint32_t> &features, std::uin
 }
 
 void Corpus::add(const Entry &entry, const std::vector<std::uint32_t> &features, std::uint32_t cost,
-                 std::uint32_t picks, bool isAtFront) {
+                 std::uint32_t picks, Reach reach) {
   std::string line;
   appendEntry(line, entry);
   line += '\n';
@@ -62,7 +62,7 @@ void Corpus::add(const Entry &entry, const std::vector<std::uint32_t> &features,
   }
   shared->picks[index] = picks;
   shared->costs[index] = cost;
-  shared->atFront[index] = isAtFront;
+  shared->reaches[index] = reach;
   entries.push_back(entry);
   addToPools(index);
   if (index % 32 == 0)
@@ -83,12 +83,12 @@ void Corpus::catchUp() {
 void Corpus::addToPools(std::uint32_t index) {
   if (entries[index].kind == Entry::Kind::Ordinary)
     pool.push_back(index);
-  if (shared->atFront[index])
-    front.push_back(index);
+  if (shared->reaches[index] != Reach::Elsewhere)
+    (shared->reaches[index] == Reach::Front ? front : approach).push_back(index);
 }
 
 void Corpus::dropDeadFromPools() {
-  for (std::vector<std::uint32_t> *own : {&pool, &front})
+  for (std::vector<std::uint32_t> *own : {&pool, &front, &approach})
     own->erase(std::remove_if(own->begin(), own->end(), [&](std::uint32_t index) { return !isLive(index); }),
                own->end());
 }
@@ -102,7 +102,8 @@ const Entry *Corpus::pick(Random &random) {
     const std::uint64_t size = 40 + std::min<std::uint32_t>(shared->costs[index], 600);
     return isLive(index) ? (shared->picks[index] + 1) * size * (entries[index].inFocus ? 1 : 6) : UINT64_MAX;
   };
-  const std::vector<std::uint32_t> &choices = !front.empty() && random.oneIn(3) ? front : pool;
+  const std::vector<std::uint32_t> &nearest = front.empty() ? approach : front;
+  const std::vector<std::uint32_t> &choices = !nearest.empty() && random.oneIn(front.empty() ? 2 : 3) ? nearest : pool;
   lastPicked = random.pick(choices);
   for (std::size_t rivals = random.below(12); rivals > 0; --rivals) {
     const std::uint32_t rival = random.pick(choices);

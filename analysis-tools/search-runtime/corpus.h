@@ -26,14 +26,15 @@ public:
   static constexpr std::size_t MostEntries = 1U << 19U;
 
   enum class Gain : std::uint8_t { None, Cheaper, New };
+  // Where an entry has done something new: in the functions in scope themselves, in their callers, or elsewhere.
+  enum class Reach : std::uint8_t { Elsewhere, Approach, Front };
 
   Corpus();
 
   Gain gainOf(const std::vector<std::uint32_t> &features, std::uint32_t cost) const;
   bool has(std::uint32_t feature) const { return shared->holders[feature].cost != 0; }
-  // An entry at the front has done something new in the functions in scope themselves.
   void add(const Entry &entry, const std::vector<std::uint32_t> &features, std::uint32_t cost, std::uint32_t picks,
-           bool isAtFront = false);
+           Reach reach = Reach::Elsewhere);
   // Takes in what the last worker added.
   void catchUp();
 
@@ -57,7 +58,7 @@ private:
     std::array<std::uint32_t, MostEntries> held;
     std::array<std::uint32_t, MostEntries> picks;
     std::array<std::uint32_t, MostEntries> costs;
-    std::array<bool, MostEntries> atFront;
+    std::array<Reach, MostEntries> reaches;
     std::size_t journalSize;
     std::array<char, 256U << 20U> journal;
   };
@@ -70,6 +71,8 @@ private:
   std::vector<std::uint32_t> pool;
   // In a large library these are too few to be drawn from the whole pool.
   std::vector<std::uint32_t> front;
+  // They stand in for the front until there is one.
+  std::vector<std::uint32_t> approach;
   std::size_t journalRead = 0;
   std::uint32_t lastPicked = 0;
 };

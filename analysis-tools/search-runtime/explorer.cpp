@@ -155,6 +155,8 @@ void Explorer::collectFeatures(const Sequence &sequence, bool &inFocus) {
       features.push_back(edgeFeature(next->edge, 0));
       if (focused)
         frontFeatures.push_back(features.back());
+      else if (trace::onApproach(next->edge))
+        approachFeatures.push_back(features.back());
       if (next->count > 1)
         features.push_back(edgeFeature(next->edge, next->count == 2 || !focused ? 1 : next->count < 8 ? 2 : 3));
       if (entersScope && !focused)
@@ -287,6 +289,7 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   const std::uint64_t steps = trace::current().steps;
   features.clear();
   frontFeatures.clear();
+  approachFeatures.clear();
   collectFeatures(entry.sequence, entry.inFocus);
   collectEndings(outcome);
   const std::uint32_t cost =
@@ -323,8 +326,14 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   if (gain == Corpus::Gain::New)
     counters->longestRun = std::max(counters->longestRun, steps);
   if (gain != Corpus::Gain::None)
-    corpus.add(entry, features, cost, gain == Corpus::Gain::New ? 0 : inheritedPicks,
-               corpus.gainOf(frontFeatures, cost) != Corpus::Gain::None);
+    corpus.add(entry, features, cost, gain == Corpus::Gain::New ? 0 : inheritedPicks, reachOf(cost));
+}
+
+Corpus::Reach Explorer::reachOf(std::uint32_t cost) const {
+  if (corpus.gainOf(frontFeatures, cost) != Corpus::Gain::None)
+    return Corpus::Reach::Front;
+  const bool approaches = corpus.gainOf(approachFeatures, cost) != Corpus::Gain::None;
+  return approaches ? Corpus::Reach::Approach : Corpus::Reach::Elsewhere;
 }
 
 void Explorer::mutateFrom(const Entry &parent, const Round &round) {

@@ -44,6 +44,7 @@ private:
   void work(const Round &round);
   void mutateFrom(const Entry &parent, const Round &round);
   void evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches, bool thorough);
+  Corpus::Reach reachOf(std::uint32_t cost) const;
   void collectFeatures(const Sequence &sequence, bool &inFocus);
   void collectEndings(const Outcome &outcome);
   void compareWithBase(const Sequence &sequence, Contrast &contrast, std::uint64_t path);
@@ -65,6 +66,7 @@ private:
   std::vector<std::uint32_t> features;
   // Those of them that are about the functions in scope themselves.
   std::vector<std::uint32_t> frontFeatures;
+  std::vector<std::uint32_t> approachFeatures;
   std::uint32_t inheritedPicks = 0;
 };
 

@@ -75,7 +75,7 @@ public:
     if (name == "load")
       return load(request[1]);
     if (name == "configure")
-      return configure(request[1], request[2]);
+      return configure(request[1], request[2], request[3]);
     if (name == "explore")
       return explore(request);
     if (name == "corpus")
@@ -105,9 +105,10 @@ private:
     return json;
   }
 
-  std::string configure(const Value &catalog, const Value &focus) {
+  std::string configure(const Value &catalog, const Value &focus, const Value &approach) {
     program.catalog = readCatalog(catalog);
     trace::setFocus(indicesOf(focus), program.catalog.mutantCount);
+    trace::setApproach(indicesOf(approach));
     return "[]";
   }
 

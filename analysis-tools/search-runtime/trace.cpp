@@ -33,6 +33,7 @@ struct SiteState {
 std::vector<std::uintptr_t> addresses;
 std::vector<EdgeState> edgeStates;
 std::vector<bool> focus;
+std::vector<bool> approach;
 std::vector<std::uint32_t> mutantRuns;
 std::vector<std::uint32_t> decisionCalls;
 std::array<SiteState, SiteSlots> siteStates;
@@ -103,6 +104,14 @@ void setFocus(const std::vector<int> &edges, int mutantCount) {
 }
 
 bool inFocus(std::uint32_t edge) { return focus[edge]; }
+
+void setApproach(const std::vector<int> &edges) {
+  approach.assign(addresses.size() + 1, false);
+  for (const int edge : edges)
+    approach[edge] = true;
+}
+
+bool onApproach(std::uint32_t edge) { return approach[edge]; }
 
 void begin(const Options &chosen) {
   options = chosen;

@@ -51,6 +51,9 @@ struct Options {
 const std::vector<std::uintptr_t> &edgeAddresses();
 void setFocus(const std::vector<int> &edges, int mutantCount);
 bool inFocus(std::uint32_t edge);
+// The edges of the nearest callers of the functions in scope.
+void setApproach(const std::vector<int> &edges);
+bool onApproach(std::uint32_t edge);
 
 void begin(const Options &options);
 void beginCall();

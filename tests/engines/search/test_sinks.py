@@ -1,5 +1,7 @@
 """A parser that reports through callbacks is checked by what they hear."""
 
+import re
+
 import pytest
 
 from scopes import edited
@@ -51,7 +53,17 @@ def test_input_is_complete_so_that_the_callback_hears_of_it(found):
     tests = [test for test in found.tests("lines_parse") if 'data = "";' not in test.body]
     assert any('data = " ' in test.body for test in tests)
     assert all("EXPECT_EQ(on_line_calls, " in test.body for test in tests)
-    assert all(test.name.startswith("Passes") and "ToOnLine" in test.name for test in tests)
+    assert {"EndsTextAtNewline", "DropsLeadingSpace"} <= {test.name for test in tests}
+
+
+def test_no_input_is_left_over_after_the_last_piece(found):
+    inputs = [re.search(r'data = "(.*)";', body)[1] for body in found.bodies("lines_parse")]
+    assert all(text.endswith("\\n") for text in inputs if text)
+
+
+def test_a_record_guards_against_null_only_where_a_piece_is_empty(found):
+    (body,) = (test.body for test in found.tests("lines_parse") if test.name == "DropsLeadingSpace")
+    assert "on_line_calls.emplace_back(data, size);" in body
 
 
 def test_a_predicate_on_characters_picks_one_out(found):

@@ -13,7 +13,7 @@ from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.lengths import overstates_a_length
 from palm.engines.search.operations import Operation
-from palm.engines.search.outcome import Fault, Outcome, call_key, probe_path, same
+from palm.engines.search.outcome import Fault, Outcome, call_key, differs, probe_path, same
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.room import Room
@@ -56,14 +56,13 @@ class Appraisal:
     """Says what the base gives in place of the first value that differs, if that is short."""
     old_value: Datum
     """What the base gives for that observation."""
-    room: str
-    """How an output buffer's size bears on the outcome."""
+    room: Room
 
 
 def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], room: Room) -> Appraisal:
     on_base = lab.runtime.run(calls, BASE) if lab.has_base else Outcome(Fault.NONE)
     base = on_base.seen
-    differing = [key for key in keys if key in base and not same(base[key], outcome.seen[key])]
+    differing = [key for key in keys if key in base and differs(key, base[key], outcome.seen[key])]
     afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
     shows_a_change = _shows_a_change(lab, calls, outcome, keys)
     by_accident = is_accident(lab, calls, outcome)
@@ -103,12 +102,12 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         or _sets_an_idle_flag(lab, calls, outcome, keys)
         or _has_two_reasons_to_refuse(lab, calls, outcome),
         shows_a_change,
-        find_causes(lab, calls, outcome, keys),
+        find_causes(lab, calls, outcome, keys, differing[:1]),
         next(iter(differing), ""),
         any(key.startswith("p") and not _shows_a_change(lab, calls, outcome, [key]) for key in differing[:1]),
         next(filter(None, (_shown(lab, calls, key, base[key], outcome.seen[key]) for key in differing)), ""),
         base[differing[0]] if differing else None,
-        room.words,
+        room,
     )
 
 

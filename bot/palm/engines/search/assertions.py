@@ -12,6 +12,8 @@ from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum, Kind
 from palm.engines.search.shapes.buffers import Length
+from palm.engines.search.shapes.files import OpenFile
+from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
@@ -56,12 +58,11 @@ def choose_assertions(
     operation = lab.catalog.operations[calls[-1].operation]
     if operation.compares_objects and operation.product:
         usable = {key: one for key, one in usable.items() if not key.startswith("p") or probe_path(key)[0] == last}
-    # What a failed call leaves half done is no promise.
-    if reports_an_error(lab, calls, usable):
-        before = lab.runtime.run(calls[:-1]).seen if last else {}
-        half_done = (key for key in usable if key.startswith("p") and _has_changed(before, key, usable[key]))
-        for key in [key for key in half_done if not _reads_a_message(lab, key)]:
-            del usable[key]
+    half_done = _left_half_done(lab, calls, usable, differing)
+    usable = {key: one for key, one in usable.items() if key not in half_done}
+    # On a pull request no fault is worth holding the code to how much it allocates.
+    if not lab.covers_whole_files and not has_word(operation.name, _ALLOCATES):
+        usable = {k: one for k, one in usable.items() if k == differing or not _reads_a_capacity(lab, k)}
     refused = _refused_objects(lab, calls, usable)
     usable = {key: one for key, one in usable.items() if not key.startswith("p") or probe_path(key)[0] not in refused}
     chosen = [key for key in usable if key.startswith(f"c{last}.") and _tells_something(lab, calls, key, usable[key])]
@@ -92,6 +93,23 @@ def choose_assertions(
         chosen.append(min(helpful, key=lambda key: (ranks[key] - 2 * min(helpful[key], 3), key)))
     said = [key for key in chosen if not (usable[key] == UNNAMED and _is_identity(lab, calls, key))]
     return tuple(key for key in usable if key in chosen) if said or witnesses or differing else ()
+
+
+def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], differing: str) -> set[str]:
+    """What a failed call has changed on the way is no promise. A `false` may be an answer, so there only texts go."""
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    probes = [key for key in usable if key.startswith("p") and not _reads_a_message(lab, key)]
+    files = set()
+    if reports_an_error(lab, calls, usable):
+        shapes = enumerate((without_null(member.shape) for member in operation.members.items), 1)
+        files = {call_key(last, place) for place, shape in shapes if isinstance(shape, OpenFile)} - {differing}
+    elif isinstance(operation.result.shape, Truth) and usable.get(call_key(last, 0)) == 0:
+        probes = [key for key in probes if isinstance(usable[key], bytes) and key != differing]
+        probes = [] if lab.covers_whole_files else probes
+    else:
+        return set()
+    before = lab.runtime.run(calls[:-1]).seen if last and probes else {}
+    return files | {key for key in probes if _has_changed(before, key, usable[key])}
 
 
 def _is_beside_the_point(
@@ -156,7 +174,8 @@ def _reads_a_message(lab: Laboratory, key: str) -> bool:
 
 def _reads_a_capacity(lab: Laboratory, key: str) -> bool:
     """How much an object has allocated is its own business."""
-    return bool(_CAPACITY.search(" ".join(words_of(lab.catalog.operations[probe_path(key)[1][-1]].name))))
+    observer = lab.catalog.operations[probe_path(key)[1][-1]].name if key.startswith("p") else ""
+    return bool(_CAPACITY.search(" ".join(words_of(observer))))
 
 
 def _is_taken_from_the_input(calls: Calls, value: bytes) -> bool:

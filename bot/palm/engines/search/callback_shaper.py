@@ -84,11 +84,12 @@ class CallbackShaper:
             place, following = f"{{{index}}}", parameters[index + 1 : index + 2]
             points_at_bytes = type.kind == "pointer" and type.element is not None and roles.is_byte(type.element)
             if points_at_bytes and following and "size_t" in following[0].spelling:
-                data = f'{place} ? {_as_characters(type, place)} : ""'
-                payloads.append(Payload(f"std::string({data}, {{{index + 1}}})", (index, index + 1), "std::string"))
+                data, size = _as_characters(type, place), f"{{{index + 1}}}"
+                form = f'std::string({place} ? {data} : "", {size})'
+                payloads.append(Payload(form, (index, index + 1), "std::string", unguarded=f"{data}, {size}"))
             elif isinstance(shape := self._data.readable(referent(type)), Text):
                 form = f'std::string({place} ? {place} : "")' if type.kind == "pointer" else f"std::string({place})"
-                payloads.append(Payload(form, (index,), "std::string"))
+                payloads.append(Payload(form, (index,), "std::string", unguarded=place))
             elif isinstance(shape, Scalar):
                 payloads.append(Payload(place, (index,), shape.type.spelling, shape))
         return tuple(payloads[:_MOST_PAYLOADS])

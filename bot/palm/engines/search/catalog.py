@@ -1,5 +1,6 @@
 """The operations that matter for the functions in scope, with what the runtime needs to know to combine them."""
 
+import re
 from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import cached_property
@@ -22,6 +23,7 @@ _MOST_OBSERVERS = 40
 _MOST_LITERALS = 600
 _LONGEST_WORD = 40
 _LONGEST_EXAMPLE = 300
+_NAME_IN_ID = re.compile(r"(\w+)(?:\(|$)")
 _PRINTING = ("printf", "puts", "putchar", "_ZSt4cout", "stdout")
 _THREADING = ("pthread_create", "_M_start_thread", "thrd_create")
 
@@ -61,6 +63,11 @@ class Catalog:
     def distance(self, operation: Operation) -> int | None:
         """How many calls lie between it and the nearest function in scope."""
         return self._distances.get(operation.callable.id) if operation.callable else None
+
+    def nearest_callers(self) -> set[str]:
+        """The unqualified names of those that are one or two calls from a function in scope."""
+        ids = (id for id, distance in self._distances.items() if distance in (1, 2))
+        return {found[1] for id in ids if (found := _NAME_IN_ID.search(id))}
 
     def gives(self, operation: Operation, wanted: int) -> bool:
         return operation.product is not None and self.objects.converts(operation.product, self.types[wanted])

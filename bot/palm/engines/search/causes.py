@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.outcome import Outcome, call_key, same
+from palm.engines.search.outcome import Outcome, call_key, differs, same
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
@@ -15,6 +15,7 @@ from palm.engines.search.simpler_values import plainest
 from palm.engines.search.words import words_of
 
 _OTHERS_TRIED = 4
+_ANY_TEXTS = (b"", b"2", b"key")
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,16 @@ class Causes:
     """The calls that make an object of a kind that matters: another kind would take the last call elsewhere."""
     now_refuses_anything: bool
     """Whether the call refuses other objects and texts too, all of which the base accepts."""
+    now_refuses_any_text: bool
+    """The same for any text that is not empty."""
     is_alike_for_twins: bool
     """Whether the test sees the same when its first object is made just like its second."""
+    indifferent: frozenset[tuple[int, int]]
+    """By call and place, the numbers, flags and enumerators with whose other values the test's point still holds."""
 
 
-def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> Causes:
+def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], news: Sequence[str]) -> Causes:
+    """`news` are those of the `keys` that the test is about, where the base gives something else."""
     last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
     result, refuses = call_key(last, 0), is_refused(lab, calls, outcome.seen)
 
@@ -57,8 +63,10 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[
 
     others = {slot: list(_with_other_makers(lab, calls, slot)) for _, _, slot in lab.catalog.objects_in(calls, last)}
     telling = frozenset(slot for slot, own in others.items() if _mostly_go_elsewhere(lab, own, outcome))
-    varied = [calls, *chain(*others.values()), *_with_other_texts(lab, calls)] if refuses and lab.has_base else []
-    refuses_anything = len(varied) > 1 and all(_is_newly_refused(lab, one) for one in varied)
+    varied = [calls, *chain(*others.values()), *_with_texts(lab, calls, _ANY_TEXTS)] if refuses and lab.has_base else []
+    is_telling = len(varied) > 1 or (bool(varied) and len(others) == len(calls[-1].arguments) == len(calls) - 1)
+    refuses_anything = is_telling and all(_is_newly_refused(lab, one) for one in varied)
+    filled = list(_with_texts(lab, calls, _ANY_TEXTS[1:])) if varied else []
     return Causes(
         frozenset(idle),
         frozenset(switches),
@@ -66,8 +74,35 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[
         refuses and _is_alike_alone(lab, calls, outcome),
         telling,
         refuses_anything,
+        bool(filled) and all(_is_newly_refused(lab, one) for one in filled),
         _is_alike_for_twins(lab, calls, outcome, keys),
+        frozenset(_indifferent_numbers(lab, calls, outcome, news or keys)),
     )
+
+
+def _indifferent_numbers(
+    lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]
+) -> Iterator[tuple[int, int]]:
+    """A test's only input is what it is about, whatever others would do."""
+    inputs = [
+        (index, place, domain)
+        for index, call in enumerate(calls)
+        for place, domain in enumerate(lab.catalog.operations[call.operation].domain.parts)
+        if domain.kind != Kind.NOTHING
+    ]
+    for index, place, domain in inputs if len(inputs) > 1 else ():
+        operation = lab.catalog.operations[calls[index].operation]
+        is_storage = operation.handout is not None and operation.handout[0] == place
+        if domain.kind not in (Kind.INTEGER, Kind.NAMED, Kind.FLAGS) or is_storage:
+            continue
+        values = [*domain.preferred[:_OTHERS_TRIED], *domain.preferred[-1:], *domain.named[:_OTHERS_TRIED]]
+        values = [0] if domain.kind == Kind.FLAGS and calls[index].arguments[place] else values
+        others = [one for one in dict.fromkeys(values) if one != calls[index].arguments[place]]
+        runs = (lab.runtime.run(with_argument(calls, index, (place,), one)).seen for one in others)
+        if others and all(
+            key in seen and not differs(key, seen[key], outcome.seen[key]) for seen in runs for key in keys
+        ):
+            yield index, place
 
 
 def _is_alike_for_twins(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
@@ -113,7 +148,7 @@ def _with_other_makers(lab: Laboratory, calls: Calls, slot: int) -> Iterator[Cal
         yield (*calls[:slot], Call(maker, ()), *calls[slot + 1 :])
 
 
-def _with_other_texts(lab: Laboratory, calls: Calls) -> Iterator[Calls]:
+def _with_texts(lab: Laboratory, calls: Calls, texts: Sequence[bytes]) -> Iterator[Calls]:
     for place, domain in enumerate(lab.catalog.operations[calls[-1].operation].domain.parts):
-        if domain.core.kind == Kind.TEXT:
-            yield from (with_argument(calls, len(calls) - 1, (place,), text) for text in (b"", b"2", b"key"))
+        if domain.core.kind in (Kind.TEXT, Kind.BYTES) and not domain.core.low:
+            yield from (with_argument(calls, len(calls) - 1, (place,), text) for text in texts)

@@ -25,6 +25,7 @@ from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.scalars import Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text, has_keyword
+from palm.engines.search.shapes.spoken_yaml import describe_yaml
 from palm.engines.search.simpler_values import plainest
 from palm.engines.search.spoken_outcomes import short_name
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
@@ -35,6 +36,8 @@ ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|
 _ONE_CHARACTER = re.compile(r" is (?:newline|tab|quote|backslash|carriage return|control character)$")
 _COUNTS = re.compile(r" (?:has|array of) (?:one|\d+) (?:key|item|number)s?$")
 _LISTS_MARKS = re.compile(r" has .* and ")
+_OPTIONS = roles.FLAGS | vocabulary("options opts")
+_YAML = vocabulary("yaml yml")
 _WRAPS = vocabulary("encode wrap from of")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
 
@@ -57,6 +60,10 @@ class Circumstances:
     exact: list[str]
     kinds: list[str]
     """What each object is, whether or not that matters."""
+    modes: list[str]
+    """Flags without which the outcome would be another."""
+    despite: list[str]
+    """Flags that are set, and change nothing. They continue "even when"."""
 
 
 def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
@@ -106,7 +113,19 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         for words in unusual
         if not (words in earlier and words.endswith(" is true") and any(step.startswith("set ") for step in steps[:1]))
     ]
-    return Circumstances(nulls, switches, relations, keywords, unusual, steps, _overload(operation), exact, kinds)
+    modes, despite = (list(_set_flags(catalog, specimen, idle=is_idle)) for is_idle in (False, True))
+    return Circumstances(
+        nulls, switches, relations, keywords, unusual, steps, _overload(operation), exact, kinds, modes, despite
+    )
+
+
+def _set_flags(catalog: Catalog, specimen: Specimen, *, idle: bool) -> Iterator[str]:
+    for slot, call in enumerate(specimen.calls):
+        operation = catalog.operations[call.operation]
+        given = zip(operation.members.items, operation.domain.parts, call.arguments, strict=False)
+        for place, (member, domain, value) in enumerate(given):
+            if domain.kind == Kind.FLAGS and value and ((slot, place) in specimen.appraisal.causes.indifferent) == idle:
+                yield f"{member.name} {member.shape.describe(value)}"
 
 
 def _setting(catalog: Catalog, call: Call) -> str:
@@ -141,7 +160,9 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
         found = (
             one
             for slot in slots
-            for one in _inputs(catalog.operations[calls[slot].operation], calls[slot], labels.get(slot), exact=exact)
+            for place, one in _inputs(catalog.operations[calls[slot].operation], calls[slot], labels.get(slot), exact)
+            if (slot, place) not in specimen.appraisal.causes.indifferent
+            if slot == last or calls[slot].arguments[place] or not _takes_flags(catalog, calls[slot], place)
         )
         return [
             words
@@ -154,6 +175,12 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
     afresh = {slot for slot in range(last) if has_word(catalog.operations[calls[slot].operation].name, roles.PARSES)}
     earlier = ranked(slot for slot in range(last) if slot not in labels and not (starts_afresh and slot in afresh))
     return ranked([last, *labels]), [words for words in earlier if exact or not _FILLER_LETTERS.search(words)]
+
+
+def _takes_flags(catalog: Catalog, call: Call, place: int) -> bool:
+    operation = catalog.operations[call.operation]
+    names = [member.name for member in operation.members.items[place : place + 1]]
+    return operation.domain.parts[place].kind == Kind.FLAGS or any(has_word(name, _OPTIONS) for name in names)
 
 
 def _is_made_from_one_value(maker: Operation) -> bool:
@@ -228,22 +255,43 @@ def _overload(operation: Operation) -> list[str]:
     return values[-1:] or objects[:1]
 
 
-def _inputs(operation: Operation, call: Call, alias: str | None, *, exact: bool) -> Iterator[tuple[float, str]]:
+def _inputs(
+    operation: Operation, call: Call, alias: str | None, exact: bool
+) -> Iterator[tuple[int, tuple[float, str]]]:
+    """By place, how surprising each is, and its words."""
     named: list[tuple[str, Shape | None]] = [(alias or one.name, one.shape) for one in operation.members.items]
     if isinstance(operation, FakeConstruction):
         named = [(method.name, method.result) for method in operation.fake.methods]
-    for (name, shape), domain, value in zip(named, operation.domain.parts, call.arguments, strict=True):
+    given = zip(named, operation.domain.parts, call.arguments, strict=True)
+    for place, ((name, shape), domain, value) in enumerate(given):
         if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and (not value or value == 1)):
             continue
         # Whether a buffer's size matters is found by experiment.
         if isinstance(without_null(shape), OutputBytes) or (domain.kind == Kind.FLAGS and not value and not exact):
             continue
-        if described := (exact and shape.spell_out(value)) or _course(domain, value) or shape.describe(value):
+        in_its_format = describe_yaml(value) if isinstance(value, bytes) and _reads_yaml(operation) else ""
+        described = (
+            in_its_format or (exact and shape.spell_out(value)) or _course(domain, value) or shape.describe(value)
+        )
+        if described:
             unnamed = "callback" if isinstance(without_null(shape), Callback) else "input"
-            label = "file" if isinstance(without_null(shape), OpenFile | Path) else name if len(name) > 1 else unnamed
+            label = (
+                "file"
+                if isinstance(without_null(shape), OpenFile | Path)
+                else name
+                if len(name) > 1 and name not in ("lhs", "rhs")
+                else unnamed
+            )
             label = "" if isinstance(operation, Setup) and isinstance(shape, Struct) else label
             surprise = abs(_cost(domain, value) - _cost(domain, plainest(domain)))
-            yield surprise + 2 * (domain.kind == Kind.NAMED and value != plainest(domain)), f"{label} {described}"
+            surprise += 2 * (domain.kind == Kind.NAMED and value != plainest(domain))
+            yield place, (surprise, f"{label} {described}")
+
+
+def _reads_yaml(operation: Operation) -> bool:
+    """Its marks mean something else in other formats."""
+    name = operation.callable.name if operation.callable else ""
+    return has_word(name, _YAML) and has_word(operation.name, roles.PARSES)
 
 
 def _course(domain: Domain, value: Datum) -> str:

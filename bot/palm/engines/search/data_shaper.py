@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from palm.domain.api import Api, Callable, Constant, Parameter, Record, Type
 from palm.engines.search import roles
 from palm.engines.search.declarations import Declarations
+from palm.engines.search.literals import MOST_ERROR_CODES, is_wide_code
 from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Unsupported
 from palm.engines.search.shapes.containers import (
@@ -27,6 +28,7 @@ from palm.engines.search.shapes.scalars import (
     COUNTING_NUMBERS,
     TELLING_NUMBERS,
     Character,
+    CodePoint,
     Duration,
     Integer,
     Real,
@@ -41,6 +43,8 @@ MAPS = {"std::map", "std::multimap", "std::unordered_map"}
 SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
 _QUOTES = vocabulary("quote")
 _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
+_CODES = vocabulary("code error err status result")
+_CODE_POINT = re.compile(r"cp|code_?point", re.IGNORECASE)
 _LONGEST_ARRAY = 64
 _SPARE_FIELD = re.compile(r"_*(?:reserved|unused|pad)_?\d*", re.IGNORECASE)
 _MOST_GETTERS = 4
@@ -84,9 +88,9 @@ class DataShaper:
             # A stored `false` looks like a value that was never stored. An option is best left off.
             preferred = (1, 0) if name in ("v", "val", "value") else (0, 1)
             return Truth(type, domain=Domain(Kind.NAMED, 0, 1, (0, 1), preferred=preferred))
-        if type.canonical == "char" or (type.canonical == "unsigned char" and has_word(name, _MARKS)):
-            marks = b"\"'" if has_word(name, _QUOTES) else b",;" if has_word(name, _MARKS) else b""
-            return Character(type, domain=Domain(Kind.INTEGER, 0, 127, preferred=tuple(marks + b"abcx1, ")))
+        if is_character(type, name):
+            marks = b"\"'|" if has_word(name, _QUOTES) else b",;| " if has_word(name, _MARKS) else b""
+            return Character(type, domain=Domain(Kind.INTEGER, 0, 127, preferred=tuple(marks or b"abcx1, ")))
         if type.kind in ("integer", "char") and type.bits <= 64:
             return self._integer(type, name, constants, flags=flags)
         if type.kind == "enum":
@@ -130,7 +134,10 @@ class DataShaper:
         if name and not roles.is_family(named):
             named = ()
         compared = tuple(constant.value for constant in constants)
-        return Integer(type, named, domain=integer_domain(type, (*(values if named else ()), *preferred), compared))
+        domain = integer_domain(type, (*(values if named else ()), *preferred), compared)
+        if is_wide_code(type) and has_word(name, _CODES):
+            domain = dataclasses.replace(domain, low=-MOST_ERROR_CODES, preferred=(0, *domain.preferred, -1, -2))
+        return (CodePoint if _CODE_POINT.fullmatch(name) and not named else Integer)(type, named, domain=domain)
 
     def _enumeration(self, type: Type, *, flags: bool) -> Shape:
         enumeration = self._declarations.enumerations.get(type.canonical)
@@ -261,6 +268,12 @@ class UnsupportedMember(Unsupported):
     def __init__(self, index: int, cause: Unsupported) -> None:
         super().__init__(*cause.args)
         self.index = index
+
+
+def is_character(type: Type, name: str) -> bool:
+    return "bool" not in type.spelling.lower() and (
+        type.canonical == "char" or (type.canonical == "unsigned char" and has_word(name, _MARKS))
+    )
 
 
 def referent(type: Type) -> Type:

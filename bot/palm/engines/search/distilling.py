@@ -11,7 +11,9 @@ from palm.engines.search.accepted_paths import AcceptedPaths
 from palm.engines.search.accidents import is_accident, without_accidents
 from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
+from palm.engines.search.bystanders import Bystanders
 from palm.engines.search.error_codes import ErrorCode, find_error_code
+from palm.engines.search.faithful_texts import with_gaps_filled
 from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operation_builder import is_marked_internal
@@ -30,7 +32,7 @@ from palm.engines.search.round_trips import RoundTrip, find_round_trip
 from palm.engines.search.runtime import BASE, Entry, EntryKind
 from palm.engines.search.sequence import Calls
 from palm.engines.search.shrinking import Oracle
-from palm.engines.search.sinks import with_an_ending
+from palm.engines.search.sinks import with_an_ending, with_something_heard
 from palm.engines.search.source_map import Place
 from palm.engines.search.stale_storage import without_stale_values
 from palm.engines.search.unmasking import with_a_length_for_null, with_one_cause
@@ -64,6 +66,8 @@ class Specimen:
     """It stands in for the checks of its last call's result and output."""
     error_code: ErrorCode | None
     """It stands in for the check of its last call's result."""
+    shows_the_change: bool
+    """Whether it is a finding's reproducer."""
 
 
 class Distiller:
@@ -86,8 +90,10 @@ class Distiller:
             or not function.changed_lines
             or mutant.line in function.changed_lines
         }
-        self._edges: set[int] = set()
-        self._caught: set[int] = set()
+        self._bystanders = Bystanders(laboratory)
+        hidden = self._bystanders.hidden
+        self._edges = {edge for edge, place in laboratory.places.items() if place.function.id in hidden}
+        self._caught = {mutant.number for mutant in faults.mutants if mutant.function in hidden}
         self._setbacks: Counter[int] = Counter()
         """By edge, and by a fault's number made negative."""
 
@@ -165,6 +171,7 @@ class Distiller:
             )
             holds = holds if is_accident(lab, entry.calls, outcome) else without_accidents(lab, holds)
             calls = lab.shrinker.shrink(entry.calls, holds, hurried=deadline.remaining() == 0)
+            calls = with_gaps_filled(lab, with_something_heard(lab, calls, holds), holds)
             if specimen := self._examine(calls, edges, mutants):
                 specimens.append(self._claim(specimen))
             # What this entry cannot give steadily is left to the others.
@@ -226,6 +233,7 @@ class Distiller:
         is_further_pin = bool(appraisal.differing and not differing)
         is_intrusion = function.cause == "uses_change" and called is not None and is_marked_internal(called)
         is_beside_the_point = not (is_direct or appraisal.differing) and self._accepted.fails_elsewhere(calls, outcome)
+        is_beside_the_point |= not appraisal.differing and self._bystanders.misses_the_edit(function.id, taken)
         round_trip = None if appraisal.differing else find_round_trip(lab, calls, outcome)
         return Specimen(
             calls,
@@ -246,6 +254,7 @@ class Distiller:
             restorers,
             round_trip,
             _error_code(lab, calls, outcome, appraisal),
+            bool(differing),
         )
 
     def _is_blind(self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function) -> bool:

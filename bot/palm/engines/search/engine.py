@@ -169,8 +169,10 @@ def _prepare(
     mutant_count = max((mutant.number for mutant in faults.mutants), default=0)
     study.configure(catalog.wire(usable, None, mutant_count), list(places))
     releasers = study.learn_releasers() or catalog.likeliest_releasers(usable)
+    in_callers = maps[HEAD].lie_in(study.edge_offsets()[HEAD], catalog.nearest_callers())
+    approach = [edge for edge, is_in in enumerate(in_callers) if is_in]
     for runtime in (study, *lanes):
-        runtime.configure(catalog.wire(usable, releasers, mutant_count), list(places))
+        runtime.configure(catalog.wire(usable, releasers, mutant_count), list(places), approach)
     plainness = Plainness(catalog)
     shrinker = Shrinker(catalog, plainness, usable, ParsedObjects(catalog, study, usable))
     return Laboratory(catalog, study, plainness, shrinker, places, maps, releasers)

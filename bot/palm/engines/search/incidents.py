@@ -10,7 +10,7 @@ from palm.engines.search.assertions import rank
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.lengths import may_overstate_a_length
 from palm.engines.search.operations import Setup
-from palm.engines.search.outcome import Fault, Outcome, probe_path, same
+from palm.engines.search.outcome import Fault, Outcome, differs, probe_path
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, walk, with_argument
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
@@ -104,10 +104,10 @@ def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
         return None
     if base.fault != Fault.NONE:
         return Incident("fixed_crash", calls, head, base) if base.fault in CRASHES else None
-    keys = [key for key, value in head.seen.items() if key in base.seen and _differs(key, value, base.seen[key])]
+    keys = [key for key, value in head.seen.items() if key in base.seen and differs(key, value, base.seen[key])]
     # A value that differs from run to run, such as an address, would hide the difference that matters.
     again = lab.runtime.run(calls, epoch=1).seen if keys else {}
-    keys = [key for key in keys if key in again and not _differs(key, head.seen[key], again[key])]
+    keys = [key for key in keys if key in again and not differs(key, head.seen[key], again[key])]
     if not keys and head.fault in CRASHES:
         return Incident("crash", calls, head, base)
     if not keys:
@@ -121,11 +121,6 @@ def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
 
 def _reaches_last_call(outcome: Outcome, calls: Calls) -> bool:
     return outcome.calls == len(calls) and not outcome.fault_in_teardown
-
-
-def _differs(key: str, head: Datum, base: Datum) -> bool:
-    """Of an exception, only the type counts."""
-    return not (same(head and head[0], base and base[0]) if key.endswith(".x") else same(head, base))
 
 
 def is_credible(lab: Laboratory, incident: Incident) -> bool:

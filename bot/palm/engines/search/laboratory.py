@@ -1,6 +1,7 @@
 """Everything needed to run and study sequences for one subject."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.outcome import Fault, Outcome, same
@@ -26,6 +27,10 @@ class Laboratory:
     @property
     def has_base(self) -> bool:
         return len(self.maps) > 1
+
+    @cached_property
+    def covers_whole_files(self) -> bool:
+        return any(place.function.cause == "requested" for place in self.places.values())
 
     def steady(self, calls: Calls, first: Outcome, side: int = HEAD) -> dict[str, Datum]:
         """What `first` saw that is the same at another time, at other addresses, and straight after a first run."""

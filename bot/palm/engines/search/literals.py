@@ -2,13 +2,15 @@
 
 import math
 import re
+from ctypes import c_float
 
 from palm.domain.api import Type
 
 _ESCAPES = {7: r"\a", 8: r"\b", 9: r"\t", 10: r"\n", 12: r"\f", 13: r"\r", 0x5C: "\\\\"}
 _SUFFIXES = {"int": "", "unsigned int": "u", "long": "L", "unsigned long": "UL", "long long": "LL"}
 _SHORTEST_RUN = 12
-_MOST_ERROR_CODES = 256
+MOST_ERROR_CODES = 255
+_SIZE_OR_CODE = re.compile(r"size_t|err|code", re.IGNORECASE)
 _NEARLY_ROUND = re.compile(r"000$|0000|9999")
 _NUMBER = re.compile(rb"[-+]?\d*\.\d{1,24}(?:[eE][-+]?\d+)?")
 
@@ -36,9 +38,12 @@ def as_signed(value: int, type: Type) -> int:
     """A size just below the largest is a negative error code, and is the same only as such on another platform."""
     whole = 1 << (type.bits or 64)
     unsigned = value if type.signed else value % whole
-    return (
-        unsigned - whole if "size_t" in type.spelling and whole - _MOST_ERROR_CODES < unsigned < whole - 1 else unsigned
-    )
+    return unsigned - whole if is_wide_code(type) and whole - MOST_ERROR_CODES <= unsigned < whole - 1 else unsigned
+
+
+def is_wide_code(type: Type) -> bool:
+    """An unsigned type whose largest values may stand for errors."""
+    return not type.signed and type.bits == 64 and bool(_SIZE_OR_CODE.search(type.spelling))
 
 
 def _limits(type: Type) -> tuple[int, ...]:
@@ -59,7 +64,15 @@ def real_literal(value: float, type: Type, *, typed: bool = False) -> str:
     if not math.isfinite(value):
         limit = "quiet_NaN" if math.isnan(value) else "infinity"
         return f"{'-' if value < 0 else ''}std::numeric_limits<{type.spelling}>::{limit}()"
-    return repr(value) + ("f" if type.bits == 32 else "L" if typed and type.bits > 64 else "")
+    return repr(as_stored(value, type)) + ("f" if type.bits == 32 else "L" if typed and type.bits > 64 else "")
+
+
+def as_stored(value: float, type: Type) -> float:
+    """For a `float`, the number with the fewest digits that gives the same one."""
+    stored = c_float(value).value
+    if type.bits != 32 or not math.isfinite(stored):
+        return value
+    return next(short for digits in range(1, 10) if c_float(short := float(f"{stored:.{digits}g}")).value == stored)
 
 
 def text_literal(text: bytes) -> str:

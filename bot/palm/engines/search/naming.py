@@ -14,13 +14,16 @@ from palm.engines.search.outcome import call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.scalars import Integer
-from palm.engines.search.shapes.spoken_texts import describe_setting
+from palm.engines.search.shapes.spoken_outputs import describe_reason
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, spoken_name
+from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case
 from palm.engines.search.words import camel_case, has_word, words_of
 
 _LONGEST_NAME = 100
 _MOST_NAMES = 5
 _BARE_STATUS = re.compile(r"returns +\d+$")
+_RANGE = re.compile(r" is (?:below|above|at least|at most|not) ")
 _ANY_LETTER = re.compile(r" is a$")
 
 
@@ -38,6 +41,7 @@ class Naming:
     """The best one, and then longer ones for where a delivered test has that already."""
     is_explained: bool
     """False where a caller refuses for no reason that could be put into words, or is given illegible bytes."""
+    is_vague: bool = False
 
 
 def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequence[Purpose]) -> list[Naming]:
@@ -95,13 +99,21 @@ class _Namer:
         if " after " in outcome and not (self._nulls() or own.unusual):
             steps = "".join(f"{step} and " for step in own.steps[:1])
             return Naming((camel_case(outcome.replace(" after ", f" after {steps}", 1)),), is_explained=True)
+        if specimen.round_trip:
+            return Naming((camel_case(" after ".join([outcome, *own.steps[:1]])),), is_explained=True)
         causes = self._causes()
+        if not any(causes) and (reason := self._reason_thrown()):
+            first = f"{outcome} for {reason}"
+            details = (f"{first} when {words}" for words in own.unusual[:2])
+            return Naming(tuple(map(camel_case, (first, *details))), is_explained=True)
         shows_its_inputs = bool(self._texts) or len(specimen.calls) == 1
         has_a_reason = not self._refuses or any(causes) or shows_its_inputs
         is_explained = specimen.is_direct or (has_a_reason and all(map(is_legible, self._texts)))
         cases = [*causes, *self._hints(telling)]
-        if not any(cases) and not own.steps:
+        if not any(cases) and not own.steps and not own.despite:
             cases = self._last_resorts()
+        if needs_no_case(outcome):
+            cases = [words for words in cases if not is_superficial(words)]
         # New behaviour that takes an earlier step comes from that step, and not from the kind of an object.
         if self._appraisal.differing and own.steps and not self._relations():
             outcome, own = f"{outcome} after {own.steps[0]}", replace(own, steps=[])
@@ -110,17 +122,25 @@ class _Namer:
         sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own, after)
         spoken = dict.fromkeys(camel_case(_ANY_LETTER.sub(" is one letter", one)) for one in sentences)
         fitting = tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
-        return Naming(fitting[:_MOST_NAMES], is_explained)
+        case = next(filter(None, cases), "")
+        return Naming(fitting[:_MOST_NAMES], is_explained, not any(causes) and is_vague(outcome, case))
+
+    def _reason_thrown(self) -> str:
+        """A parser's own message says what is wrong with a text better than its marks do."""
+        thrown = self._specimen.outcome.seen.get(call_key(len(self._specimen.calls) - 1, "x"))
+        return describe_reason(thrown[1]) if thrown and self._texts and isinstance(thrown[1], bytes) else ""
 
     def _causes(self) -> list[str]:
         """Those that the source or an experiment gives, the surest first. Some may be empty."""
         own, nulls = self.own, self._nulls()
         failures = [words for words in own.unusual if words.endswith(" fails")]
         failures = [words for words in own.switches if words.endswith(" fails")] or failures
-        causes = [*failures, *nulls, self._appraisal.room, self._cause(), *self._relations()[:1], *own.switches]
+        causes = [*failures, *nulls, self._appraisal.room.words, self._cause(), *self._relations()[:1], *own.switches]
         # Where the change makes a call refuse anything, no property of the input is to blame.
         if self._appraisal.causes.now_refuses_anything and not (nulls or own.unusual or own.steps):
             causes = [self._no_nulls()]
+        elif self._appraisal.causes.now_refuses_any_text and len(self._text_names()) == 1 and self._is_plain():
+            causes = [f"{self._text_names()[0]} is not empty"]
         # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
         if self._refuses and not self._texts and (self._specimen.is_direct or not self._appraisal.differing):
             causes += [self._purpose.remark, self._purpose.reason_to_leave]
@@ -144,7 +164,7 @@ class _Namer:
         is_about_an_argument = any(words.startswith(" ".join([*words_of(one.name), "is"])) for one in members)
         is_understood = self._specimen.is_direct or self._purpose.names_a_limit or is_about_an_argument
         is_idle = any(words_of(words) == [*words_of(name), "is", "null"] for name in self._appraisal.causes.idle)
-        return words if is_understood and not is_idle else ""
+        return words if is_understood and not is_idle and not self._names_its_only_argument() else ""
 
     def _cause(self) -> str:
         return "" if " is not " in self._condition() and not self._refuses else self._condition()
@@ -160,6 +180,20 @@ class _Namer:
         is_surprise = self._refuses and not self._appraisal.differing
         relations = [words for words in self.own.relations if not (words.endswith("present") and is_surprise)]
         return [] if self.outcome.endswith(" itself") else relations
+
+    def _text_names(self) -> list[str]:
+        given = zip(self._operation.members.items, self.call.arguments, strict=False)
+        return [member.name for member, value in given if isinstance(value, bytes) and value]
+
+    def _is_plain(self) -> bool:
+        return not (self._nulls() or self.own.steps or self.own.relations) and any(map(PLAIN_WORDS.count, self._texts))
+
+    def _names_its_only_argument(self) -> bool:
+        """An enumerator says more than the range that it lies in."""
+        shapes = [member.shape for member in self._operation.members.items]
+        if len(shapes) != 1 or not isinstance(shapes[0], Integer) or not _RANGE.search(self._purpose.words):
+            return False
+        return any(constant.value == self.call.arguments[0] for constant in shapes[0].constants)
 
     def _no_nulls(self) -> str:
         names = [member.name for member in self._operation.members.items if member.shape.type.kind == "pointer"]
@@ -186,14 +220,16 @@ class _Namer:
 def _sentences(outcome: str, cases: Sequence[str], own: Circumstances, after: str) -> Iterator[str]:
     """All but the first add to it, so that none trades the cause for a detail."""
     steps = [f"{after} {step}" for step in own.steps]
-    leads = [*(f"when {case}" for case in cases), *steps, *(f"when {words}" for words in own.overload), ""]
+    despite = [f"even when {words}" for words in own.despite]
+    leads = [*(f"when {case}" for case in cases), *despite, *steps, *(f"when {words}" for words in own.overload), ""]
     first = f"{outcome} {leads[0]}"
+    joint = "and" if leads[0].startswith("when") else "when"
+    first += "".join(f" {joint} {words}" for words in own.modes[:1] if words not in first)
     yield first
     subjects = {words_of(case)[0] for case in cases[:1]}
     details = [words for words in (*cases[1:], *own.unusual) if words_of(words)[0] not in subjects]
-    joint = "and" if leads[0].startswith("when") else "when"
     yield from (f"{first} {joint} {words}" for words in details if words not in first)
-    yield from (f"{first} {step}" for step in steps if step not in first)
+    yield from (f"{first} {lead}" for lead in (*despite, *steps) if lead not in first)
     for words in (*own.overload, *own.kinds, *own.exact):
         if words not in first:
             yield f"{outcome} when {words}" if _says_more(words, cases[:1]) else f"{first} {joint} {words}"

@@ -19,6 +19,7 @@ from palm.engines.search.operations import (
     StructLiteral,
     StubScript,
 )
+from palm.engines.search.parameter_names import property_of, telling_parameters
 from palm.engines.search.parameter_shaper import ParameterShaper, Reading
 from palm.engines.search.results import Result, shape_result
 from palm.engines.search.sequence import NOTHING
@@ -166,9 +167,10 @@ class OperationBuilder:
     def _call(
         self, callable: Callable, count: int, *, unusual: bool, verbatim: Mapping[int, str] | None = None
     ) -> Operation:
-        parameters = callable.parameters[:count]
+        parameters = telling_parameters(callable)[:count]
         name = unqualified(callable.name)
-        result = shape_result(callable.result, self.shaper.data, self.objects, self._returned_constants(callable.id))
+        constants = self._returned_constants(callable.id)
+        result = shape_result(callable.result, self.shaper.data, self.objects, constants, name=property_of(name, "get"))
         sets_up = bool(self.objects.initialises(callable)) and count > 0
         reading = Reading(retained=callable.kind == "constructor" or result.is_local or sets_up, unusual=unusual)
         first: list[Member] = []
@@ -202,6 +204,8 @@ class OperationBuilder:
         is_deprecated = callable.deprecated or bool(_SAYS_DEPRECATED.search(callable.comment))
         operation.oddness += int(unusual) + 2 * is_deprecated + _INTERNAL_ODDNESS * is_internal
         operation.oddness += 2 * operation.installs_allocator
+        # A descriptor that a test makes up is one of the test runner's own.
+        operation.oddness += 2 * any(one.name == "fd" and one.type.canonical == "int" for one in parameters)
         if unusual:
             for member in members.items:
                 member.shape.uncertain = True

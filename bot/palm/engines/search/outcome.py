@@ -105,6 +105,11 @@ def same(first: Datum, second: Datum) -> bool:
     return bool(first == second)
 
 
+def differs(key: str, first: Datum, second: Datum) -> bool:
+    """Of an exception, only the type counts."""
+    return not (same(first and first[0], second and second[0]) if key.endswith(".x") else same(first, second))
+
+
 def call_key(call: int, part: int | str) -> str:
     return f"c{call}.{part}"
 

@@ -9,7 +9,7 @@ from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Operation
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_of, walk
-from palm.engines.search.shapes.files import OpenFile, Path
+from palm.engines.search.shapes.files import OpenFile, Path, Stream
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.spoken_json import KEY
@@ -30,6 +30,7 @@ _WORD_STARTS = "_ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _CLOSERS = {b'"': b'"', b"[": b"]", b"{": b"}"}
 _CAST = 1.0
 _FILE = 30.0
+_STREAM = 3.0
 _GUESSED_SIZE = 15.0
 _DERIVED = 25.0
 """An object that is taken out of another one is harder to picture than one that is made for the purpose."""
@@ -199,6 +200,7 @@ class Plainness:
         """Of a call, apart from its values."""
         operation = self._catalog.operations[index]
         cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(operation.domain.parts)
+        cost += _STREAM * sum(isinstance(member.shape, Stream) for member in operation.members.items)
         cost += _FILE * count_files(operation) + _GUESSED_SIZE * operation.members.uncertain
         # An object that stands for null is easily taken for a null pointer.
         cost += _NAMESAKE * ("null" in words_of(operation.name))

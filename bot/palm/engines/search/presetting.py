@@ -1,4 +1,4 @@
-"""Choose what a call's outputs hold before it: a number that the call must change, and a file with nothing in it."""
+"""Choose what a call's outputs hold before it: what the call has to change."""
 
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key
@@ -8,10 +8,27 @@ from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Truth
+from palm.engines.search.words import has_word, vocabulary
+
+_SETS = vocabulary("set")
 
 
 def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
-    return _with_other_numbers(lab, _with_empty_files(lab, calls))
+    return _with_a_flag_to_set(lab, _with_other_numbers(lab, _with_empty_files(lab, calls)))
+
+
+def _with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
+    """No flags are what an object starts with, so a setter that did nothing would pass too."""
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    if not has_word(operation.name, _SETS) or operation.acts_on(calls[-1]) is None or len(calls[-1].arguments) != 2:
+        return calls
+    domain = operation.domain.parts[1]
+    if domain.kind != Kind.FLAGS or calls[-1].arguments[1] or not any(domain.named):
+        return calls
+    flagged = with_argument(calls, last, (1,), next(filter(None, domain.named)))
+    outcome, tried = (lab.runtime.run(one) for one in (calls, flagged))
+    shows_nothing = all(outcome.seen.get(key) == one for key, one in lab.runtime.run(calls[:-1]).seen.items())
+    return flagged if shows_nothing and tried.is_clean and tried.edges == outcome.edges else calls
 
 
 def _with_empty_files(lab: Laboratory, calls: Calls) -> Calls:
@@ -23,9 +40,11 @@ def _with_empty_files(lab: Laboratory, calls: Calls) -> Calls:
         position, content = ((place, 1), value[1]) if isinstance(shape, Path) else ((place,), value)
         emptied = with_argument(calls, last, position, b"")
         outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, emptied))
-        is_written = outcome.seen.get(call_key(last, place + 1), content) != content
+        key = call_key(last, place + 1)
+        is_written = outcome.seen.get(key, content) != content
         is_alike = tried.is_clean and tried.edges == outcome.edges and _differs(lab, emptied) == _differs(lab, calls)
-        calls = emptied if is_written and is_alike else calls
+        is_unread = tried.seen | {key: content} == outcome.seen and None in calls[last].arguments
+        calls = emptied if (is_written or is_unread) and is_alike else calls
     return calls
 
 

@@ -31,7 +31,7 @@ _PREPOSITIONS = vocabulary("to from in with via by at for")
 
 def product_noun(operation: Operation) -> str:
     """`detach_item_from_list` gives `item`, and `parse` nothing."""
-    words = words_of(operation.name)
+    words = words_of(operation.name) if operation.name.isidentifier() else []
     words = list(takewhile(lambda word: word not in _PREPOSITIONS, words)) or words[1:]
     type_words = words_of(unqualified(operation.product.name)) if operation.product else []
     if not roles.COPIES.isdisjoint(words):

@@ -14,6 +14,7 @@ _LONGEST_CODE = 80
 _MOST_WITH_ONE_COMMENT = 2
 """A case that more tests take is not what any of them adds."""
 _ORDERING = re.compile(r" [<>]=? ")
+_LOOP_BOUND = re.compile(r"[ijk] <")
 _NAMED_LIMIT = re.compile(r"\b(?:[A-Z\d]+_)*(?:MIN|MAX|LIMIT)(?:_[A-Z\d]+)*\b(?! ?\()")
 _BARE_TEST = re.compile(r"[(!* ]*\w+(?:(?:->|\.)\w+| (?:&&|\|\|) \w+)*( [!=]= (NULL|nullptr|0))?[) ]*")
 _STEP = re.compile(r"[(! ]*[\w:]+ ?\((?:[^,]*,){2}.*")
@@ -110,6 +111,7 @@ def _pinned_limit(conditions: Sequence[Condition], caught: Sequence[Mutant]) -> 
     """An ordering whose sign or constant cannot move without this test noticing."""
     moved = [mutant for mutant in caught if mutant.operator in ("boundary", "constant")]
     orderings = (condition for condition in conditions if _ORDERING.search(condition.text))
+    orderings = (condition for condition in orderings if not _LOOP_BOUND.match(condition.text))
     return next((c for c in orderings if any(m.line == c.line and m.original in c.text for m in moved)), None)
 
 
@@ -141,7 +143,8 @@ def _covering(condition: Condition, holds: bool) -> str:
     code = as_code(condition.text, holds)
     if code in condition.text:
         return _quoting("Covers the case", code)
-    if "!" in condition.text:  # Two negations are harder to read than no comment.
+    # Two negations are harder to read than no comment, and a count that "is false" reads oddly.
+    if "!" in condition.text or condition.text.isidentifier():
         return ""
     return _quoting("Covers the case where", as_code(condition.text, holds=True), " is false")
 

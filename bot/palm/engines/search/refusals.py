@@ -8,6 +8,7 @@ from palm.engines.search.literals import as_signed
 from palm.engines.search.outcome import call_key
 from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.shapes.buffers import OutputBytes
+from palm.engines.search.shapes.files import OpenFile
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.words import has_word, unqualified, vocabulary
@@ -16,13 +17,13 @@ _ERRORS = vocabulary("error err fail failed failure")
 
 
 def reports_an_error(lab: Laboratory, calls: Calls, seen: Mapping[str, Datum]) -> bool:
-    """By a constant that is named so, or by a negative number where a size is due."""
+    """By a constant that is named so, or by a negative number where a size or a write is due."""
     operation = lab.catalog.operations[calls[-1].operation]
     shape, result = operation.result.shape, seen.get(call_key(len(calls) - 1, 0))
     if not isinstance(shape, Integer) or not result:
         return False
-    fills_a_buffer = any(isinstance(without_null(member.shape), OutputBytes) for member in operation.members.items)
-    is_a_size = fills_a_buffer or "size_t" in shape.type.spelling
+    writes = any(isinstance(without_null(member.shape), OutputBytes | OpenFile) for member in operation.members.items)
+    is_a_size = writes or "size_t" in shape.type.spelling
     return has_word(unqualified(shape.show(result)), _ERRORS) or (is_a_size and as_signed(result, shape.type) < 0)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from palm.domain.api import Constant, Type
-from palm.engines.search.data_shaper import DataShaper, referent
+from palm.engines.search.data_shaper import DataShaper, is_character, referent
 from palm.engines.search.declarations import declaration
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.script import Script, Variable
@@ -88,9 +88,17 @@ class Result:
 
 
 def shape_result(
-    type: Type, data: DataShaper, objects: ObjectModel, constants: Sequence[Constant] = (), *, borrowed: bool = False
+    type: Type,
+    data: DataShaper,
+    objects: ObjectModel,
+    constants: Sequence[Constant] = (),
+    *,
+    name: str = "",
+    borrowed: bool = False,
 ) -> Result:
-    """`borrowed` says that the caller does not own what the result points at."""
+    """`name` is what a getter gets, and `borrowed` says that the caller does not own what the result points at."""
+    if is_character(type, name):
+        return Result(type, data.shape(type, name))
     target = type.element if type.kind == "pointer" and type.element else referent(type)
     record = objects.record_of(target)
     if type.kind == "pointer":

@@ -1,5 +1,6 @@
 """What names say about the part that a parameter or function plays, by the conventions of C and C++ libraries."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from palm.domain.api import Constant, Parameter, Type
@@ -34,6 +35,7 @@ DECODES = vocabulary("decompress uncompress decode unpack inflate decrypt")
 FINDS = vocabulary("get find lookup first last next previous detach")
 PRINTS = vocabulary("print dump serialize format render str stringify")
 READS = vocabulary("get is has size count length len error empty full state status peek value")
+_SHORT_FORMS = {"source": "src", "input": "src", "destination": "dst", "dest": "dst", "output": "out", "buffer": "buf"}
 _LIMIT = vocabulary("max min limit size default count timeout len length threshold k version")
 
 
@@ -83,8 +85,7 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
             free.remove(row)
 
     for length in lengths:
-        own = "".join(words_of(parameters[length].name))
-        pair(length, [row for row in free if len(name := "".join(words_of(parameters[row].name))) > 1 and name in own])
+        pair(length, [row for row in free if _is_named_after(parameters[length].name, parameters[row].name)])
     unpaired = [length for length in lengths if length not in pairs]
     if len(unpaired) == len(free):
         for length, row in zip(unpaired, free.copy(), strict=True):
@@ -93,6 +94,13 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
     for length in sorted(unpaired, key=lambda length: has_word(parameters[length].name, COUNT)):
         pair(length, [length - 1, length - 2, length + 1])
     return pairs
+
+
+def _is_named_after(length: str, row: str) -> bool:
+    """`srcSize` is named after `source` too."""
+    whole = ["".join(words_of(name)) for name in (length, row)]
+    short = [re.sub("|".join(_SHORT_FORMS), lambda word: _SHORT_FORMS[word[0]], name) for name in whole]
+    return any(len(part) > 1 and part in name for name, part in (whole, short))
 
 
 def _is_length(parameters: Sequence[Parameter], index: int, rows: Sequence[int]) -> bool:

@@ -19,6 +19,8 @@ class Room:
     """The key of a buffer that the call failed to fill. What it holds then is no promise."""
     tighter: Calls = ()
     """The calls with a buffer that is really too small, where the code refuses one that its text would fit in."""
+    answers_needed_size: bool = False
+    """Whether the call gives the length of its whole output, though the buffer is null or too small for that."""
 
 
 def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
@@ -30,16 +32,21 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         return first.fault == second.fault and all(same(first.seen.get(key), second.seen.get(key)) for key in keys)
 
     for position, domain, size in walk(operation.domain, calls[last].arguments):
-        if domain.kind != Kind.INTEGER or size is None or position[0] >= len(operation.members.items):
+        if domain.core.kind != Kind.INTEGER or position[0] >= len(operation.members.items):
             continue
-        member = operation.members.items[position[0]]
+        member, content = operation.members.items[position[0]], call_key(last, position[0] + 1)
         if not isinstance(without_null(member.shape), OutputBytes):
+            continue
+        if size is None:
+            roomy = lab.runtime.run(with_argument(calls, last, position, domain.core.high), observe=False)
+            if outcome.seen.get(result) == len(roomy.seen.get(content) or b"") > 0:
+                return Room(answers_needed_size=True)
+        if size is None or domain.kind != Kind.INTEGER:
             continue
         roomy, larger, smaller = (
             lab.runtime.run(with_argument(calls, last, position, other), observe=False)
             for other in (domain.high, min(size + 1, domain.high), max(size - 1, domain.low))
         )
-        content = call_key(last, position[0] + 1)
         if roomy.fault != Fault.NONE:
             continue
         if reports_an_error(lab, calls, roomy.seen):
@@ -53,7 +60,8 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         text = roomy.seen.get(content)
         fits = isinstance(text, bytes) and is_legible(text) and 0 < len(text) < size
         tighter = with_argument(calls, last, position, len(text or b"")) if fails and fits else ()
-        return Room(f"{member.name} is {shortfall}", content if fails else "", tighter)
+        is_needed = isinstance(text, bytes) and outcome.seen.get(result) == len(text) > size
+        return Room(f"{member.name} is {shortfall}", content if fails else "", tighter, is_needed)
     return Room()
 
 

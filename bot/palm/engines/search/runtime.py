@@ -76,8 +76,9 @@ class Runtime:
         self._running()
         return self._edge_offsets
 
-    def configure(self, catalog: list[Any], focus: Sequence[int]) -> None:
-        self._configuration = [b"configure", catalog, focus]
+    def configure(self, catalog: list[Any], focus: Sequence[int], approach: Sequence[int] = ()) -> None:
+        """`focus` are the edges in scope, and `approach` those of the nearest callers."""
+        self._configuration = [b"configure", catalog, focus, approach]
         if self._session is not None:
             self._ask(self._configuration)
 

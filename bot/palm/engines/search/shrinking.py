@@ -4,7 +4,8 @@ Every accepted step lowers the cost in plainness.py, so shrinking ends, and in o
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
+from string import ascii_lowercase
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
@@ -22,6 +23,7 @@ _BATCH = 24
 _MOST_ATTEMPTS = 1200
 _MOST_HURRIED_ATTEMPTS = 60
 _MOST_SUBSTITUTES = 16
+_MOST_MARKS = 4
 
 
 class Shrinker:
@@ -132,6 +134,9 @@ class Shrinker:
 
     def _with_other_operations(self, calls: Calls) -> Iterator[Calls]:
         yield from self._with_other_letters(calls)
+        yield from self._with_other_marks(calls)
+        yield from self._with_bytes_as_letters(calls)
+        yield from self._with_joined_chunks(calls)
         yield from self._plainer_ways_in(calls)
         yield from self._with_twins(calls)
         yield from self._with_parsed_objects(calls)
@@ -158,6 +163,39 @@ class Shrinker:
             for (index, position, domain, _), text in zip(texts, change, strict=True):
                 changed = with_argument(changed, index, position, text) if _fits(domain, text) else changed
             yield changed
+
+    def _with_other_marks(self, calls: Calls) -> Iterator[Calls]:
+        """A character that is set as a delimiter or the like can only change together with the texts that have it."""
+        nodes = self._nodes(calls)
+        texts = [node for node in nodes if node[2].kind in (Kind.TEXT, Kind.BYTES) and node[3]]
+        for index, position, domain, mark in nodes:
+            is_used = domain.kind == Kind.INTEGER and any(mark in list(text) for *_, text in texts)
+            for other in domain.preferred[:_MOST_MARKS] if is_used and domain.high < 256 else ():
+                changed = with_argument(calls, index, position, other)
+                for at, place, _, text in texts:
+                    changed = with_argument(changed, at, place, text.replace(bytes([mark]), bytes([other % 256])))
+                yield changed
+
+    def _with_bytes_as_letters(self, calls: Calls) -> Iterator[Calls]:
+        """To a compressor or the like, it only matters which bytes are equal."""
+        rows = [node for node in self._nodes(calls) if node[2].kind == Kind.BYTES and node[3]]
+        distinct = bytes(dict.fromkeys(b"".join(row for *_, row in rows)))
+        if 0 < len(distinct) <= len(ascii_lowercase):
+            table = bytes.maketrans(distinct, ascii_lowercase[: len(distinct)].encode())
+            for index, position, _, row in rows:
+                calls = with_argument(calls, index, position, row.translate(table))
+            yield calls
+
+    def _with_joined_chunks(self, calls: Calls) -> Iterator[Calls]:
+        """Input that is fed in two calls may do the same in one."""
+        for index, (first, second) in enumerate(pairwise(calls)):
+            operation = self._catalog.operations[first.operation]
+            if first.operation != second.operation or operation.product:
+                continue
+            for place, domain in enumerate(operation.domain.parts):
+                head, tail = first.arguments[place], second.arguments[place]
+                if isinstance(head, bytes) and isinstance(tail, bytes) and _fits(domain.core, head + tail):
+                    yield self.without(with_argument(calls, index + 1, (place,), head + tail), index)
 
     def _with_twins(self, calls: Calls) -> Iterator[Calls]:
         """An object that is got from others gives way to a second one made like an earlier one, which it may equal."""

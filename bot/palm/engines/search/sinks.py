@@ -6,16 +6,43 @@ from palm.engines.search.sequence import Calls, with_argument
 from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.callbacks import Callback
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shrinking import Oracle
 
 _ENDINGS = (b"\n", b'"\n', b";", b",", b" ")
+_LONGEST_FILLED = 16
 
 
 def is_unheard(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
-    """Whether the last call takes in all of its input, and tells its callbacks nothing."""
+    """Whether the last call takes in all of its input, and tells its callbacks nothing, or nothing of its end."""
     if (place := _input_of(lab, calls)) is None:
         return False
-    is_consumed = outcome.seen.get(call_key(len(calls) - 1, 0)) == len(calls[-1].arguments[place])
-    return is_consumed and not any(outcome.seen.get(f"r{channel}") for channel in _sinks_of(lab, calls))
+    text = calls[-1].arguments[place]
+    if outcome.seen.get(call_key(len(calls) - 1, 0)) != len(text):
+        return False
+    if not any(outcome.seen.get(f"r{channel}") for channel in _sinks_of(lab, calls)):
+        return True
+    if text[-1:].isspace():
+        return False
+    shorter = lab.runtime.run(with_argument(calls, len(calls) - 1, (place,), text[:-1]), observe=False)
+    return all(shorter.seen.get(f"r{one}") == outcome.seen.get(f"r{one}") for one in _sinks_of(lab, calls))
+
+
+def _heard_texts(lab: Laboratory, calls: Calls, outcome: Outcome) -> list[bytes]:
+    records = (outcome.seen.get(f"r{channel}") or () for channel in _sinks_of(lab, calls))
+    return [value for record in records for call in record for value in call if isinstance(value, bytes)]
+
+
+def with_something_heard(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
+    """An empty piece would look the same if the parser had lost it, so it stays only where it is the point."""
+    if (place := _input_of(lab, calls)) is None or all(_heard_texts(lab, calls, lab.runtime.run(calls, observe=False))):
+        return calls
+    text = calls[-1].arguments[place]
+    for at in range(min(len(text), _LONGEST_FILLED)):
+        filled = with_argument(calls, len(calls) - 1, (place,), text[:at] + b"a" + text[at:])
+        heard = _heard_texts(lab, filled, lab.runtime.run(filled, observe=False))
+        if heard and all(heard) and holds([filled]) is not None:
+            return filled
+    return calls
 
 
 def with_an_ending(lab: Laboratory, calls: Calls) -> Calls:
@@ -25,7 +52,8 @@ def with_an_ending(lab: Laboratory, calls: Calls) -> Calls:
     for ending in _ENDINGS:
         ended = with_argument(calls, len(calls) - 1, (place,), calls[-1].arguments[place] + ending)
         outcome = lab.runtime.run(ended, observe=False)
-        if outcome.is_clean and any(outcome.seen.get(f"r{channel}") for channel in _sinks_of(lab, calls)):
+        is_heard = any(outcome.seen.get(f"r{channel}") for channel in _sinks_of(lab, calls))
+        if outcome.is_clean and is_heard and not is_unheard(lab, ended, outcome):
             return ended
     return calls
 

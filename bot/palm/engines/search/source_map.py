@@ -3,7 +3,7 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +30,7 @@ class SourceMap:
         for function in functions:
             self._functions[str(root / function.path)].append(function)
         self._places: dict[int, Place | None] = {0: None}
+        self._symbols: dict[int, str] = {}
 
     def places(self, offsets: Sequence[int]) -> list[Place | None]:
         """None for an address outside the functions in scope."""
@@ -39,7 +40,15 @@ class SourceMap:
             for offset, answer in zip(unknown, answers.splitlines(), strict=False):
                 frames = json.loads(answer).get("Symbol", [])
                 self._places[offset] = next(filter(None, (self._place(frame) for frame in frames)), None)
+                self._symbols[offset] = frames[0]["FunctionName"] if frames else ""
         return [self._places.get(offset) for offset in offsets]
+
+    def lie_in(self, offsets: Sequence[int], names: Collection[str]) -> list[bool]:
+        """Whether each is in a function with one of these unqualified names, as C or C++ mangles it."""
+        self.places(offsets)
+        symbols = [self._symbols.get(offset, "") for offset in offsets]
+        named = {one for one in set(symbols) if one in names or any(f"{len(name)}{name}" in one for name in names)}
+        return [symbol in named for symbol in symbols]
 
     def _place(self, frame: dict[str, str]) -> Place | None:
         start = int(frame["StartLine"])

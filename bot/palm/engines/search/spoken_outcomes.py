@@ -7,6 +7,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import call_key, probe_path, same
+from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.printing import product_noun
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Call, Calls, Datum, Kind, real_of
@@ -17,19 +18,22 @@ from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.records import Composite, Struct
 from palm.engines.search.shapes.scalars import Integer, Truth, spoken_character, spoken_number
-from palm.engines.search.shapes.spoken_outputs import Inputs, describe_message, describe_output
-from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_removal, describe_reordering
+from palm.engines.search.shapes.spoken_outputs import Inputs, describe_message, describe_notation, describe_output
+from palm.engines.search.shapes.spoken_pieces import describe_pieces
+from palm.engines.search.shapes.spoken_samples import describe_sample
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_removal, describe_reordering, describe_text
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _LONGEST_VALUE = 44
 _LONGEST_FORM = 8
 _EMPTY_FORMS = (b"[]", b"{}")
+_EMPTY_PAIRS = {b'""': "empty quotes", b"[]": "empty brackets", b"{}": "empty braces"}
 _REFUSES = re.compile(
     r"returns (?:false|null|minus)|throws|fails|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
 )
-_DECIMAL = re.compile(rb"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
 _ADVANCES = vocabulary("parse skip scan consume")
+_ENDS_INPUT = roles.FINISHES | vocabulary("finish flush end final finalize")
 _QUALITIES = vocabulary("empty full valid")
 _DEFAULTS = vocabulary("default fallback")
 _ACTIONS = vocabulary(
@@ -70,7 +74,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if thrown := seen.get(call_key(last, "x")):
         return f"{subject} throws {unqualified(thrown[0].decode())}"
     if specimen.round_trip:
-        return f"{subject} round trips"
+        sample = specimen.calls[last].arguments[specimen.round_trip.encoder.source]
+        return f"{subject} round trips {describe_sample(sample)}"
     if specimen.error_code:
         return f"{subject} {specimen.error_code.words}"
     result = seen.get(call_key(last, 0))
@@ -108,7 +113,19 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
         return f"{action} {_new_form(seen[changed])}" if changed in probes else action
+    if (
+        worked
+        and probes
+        and operation.handout
+        and operation.handout[1].is_storage
+        and not any(specimen.calls[last].arguments[1:])
+    ):
+        return f"{subject} starts with defaults"
+    if specimen.appraisal.room.answers_needed_size and has_result:
+        return f"{subject} returns needed size"
     records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
+    if records and _flushes(catalog, specimen):
+        return f"{subject} flushes pending text"
     if has_result and records and _means_success(operation.result.shape, result):
         return f"{subject} calls {' and '.join(records[:2])}"
     if passed := _passed_on(catalog, specimen):
@@ -122,6 +139,10 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         and _is_echo(operation, specimen.calls[last], result)
     ):
         return f"{subject} {_state(catalog, specimen, probes[0])}"
+    if has_result and operation.takes_objects and (printed := _printed(catalog, specimen, operation, result)):
+        return f"{subject} {printed}"
+    if has_result and (notation := _notation(operation, specimen.calls[last], result)):
+        return f"{subject} {notation}"
     if has_result and not is_object:
         return f"{subject} returns {_result(catalog, specimen, result)}"
     if has_result and operation.takes_objects and has_word(operation.name, roles.FINDS):
@@ -152,14 +173,16 @@ def _written(operation: Operation, specimen: Specimen) -> str:
         if isinstance(without_null(member.shape), OpenFile | Path):
             texts = [one for one in _texts_given(operation, specimen.calls[last]) if one[0] != member.name]
             edit = describe_output(seen[key], texts) if isinstance(seen[key], bytes) else ""
-            return edit or f"writes {_named_part(seen[key]) or 'file'}"
+            return edit or f"writes {_named_part(seen[key]) or _EMPTY_PAIRS.get(seen[key], 'file')}"
         if isinstance(member.shape, Text) and (removed := describe_removal(given, seen[key])):
             return f"removes {removed}"
         if isinstance(without_null(member.shape), OutputBytes) and isinstance(seen[key], bytes):
-            if specimen.appraisal.room.endswith(("short", "small")):
+            if specimen.appraisal.room.words.endswith(("short", "small")):
                 return "truncates output"
             if edit := describe_output(seen[key], _texts_given(operation, specimen.calls[last])):
                 return edit
+            if seen[key] in _EMPTY_PAIRS:
+                return f"writes {_EMPTY_PAIRS[seen[key]]}"
         is_length = isinstance(member.shape, Length)
         value = f"to {spoken_number(seen[key])}" if is_length else _as_value(member.shape, seen[key], "to")
         return f"{'sets' if value else 'writes'} {member.name} {value}"
@@ -177,8 +200,21 @@ def _passed_on(catalog: Catalog, specimen: Specimen) -> str:
         channel, calls = catalog.channels[int(key[1:])], specimen.outcome.seen[key]
         if not calls or len(channel.payloads) != 1 or not isinstance(calls[0][0], bytes):
             continue
+        given = [text for _, text in _texts_given(catalog.operations[specimen.calls[-1].operation], specimen.calls[-1])]
+        if len(given) == 1 and (words := describe_pieces(given[0], [call[0] for call in calls])):
+            return words
         return f"passes {f'{len(calls)} texts' if len(calls) > 1 else _as_a_noun(calls[0][0])} to {channel.name}"
     return ""
+
+
+def _flushes(catalog: Catalog, specimen: Specimen) -> bool:
+    """A call that ends the input has a callback hear a text that an earlier call was given."""
+    call = specimen.calls[-1]
+    operation = catalog.operations[call.operation]
+    if not has_word(operation.name, _ENDS_INPUT) or _texts_given(operation, call):
+        return False
+    records = (specimen.outcome.seen[key] for key in specimen.keys if key.startswith("r"))
+    return any(isinstance(value, bytes) for record in records for heard in record for value in heard)
 
 
 def _as_a_noun(text: bytes) -> str:
@@ -282,13 +318,32 @@ def _result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
         return "text"
     given = zip(operation.members.items, operation.domain.parts, specimen.calls[-1].arguments, strict=False)
     reals = [(one.name, real_of(value)) for one, domain, value in given if domain.kind == Kind.REAL]
-    if isinstance(result, bytes) and _DECIMAL.fullmatch(result) and any(float(result) == one for _, one in reals):
-        return "same number as text"
     if isinstance(result, bytes) and b" " in result and (message := describe_message(result)):
         return f"{message} text"
     echoes = (f"the {name}" for name, real in reals if same(real, result))
     shape = operation.result.shape
     return _as_value(shape, result) or next(echoes, "") or _by_a_field(shape, result) or "expected value"
+
+
+def _printed(catalog: Catalog, specimen: Specimen, printer: Operation, form: Datum) -> str:
+    """How an object's printed form stands to the one text that the object was made from."""
+    texts = [
+        (catalog.operations[call.operation], text)
+        for call in specimen.calls
+        for _, text in _texts_given(catalog.operations[call.operation], call)
+    ]
+    if not isinstance(form, bytes) or len(texts) != 1 or not has_word(printer.name, roles.PRINTS):
+        return ""
+    maker, text = texts[0]
+    if is_parser(maker):
+        return "reproduces input" if form == text else ""
+    return describe_output(form, [("text", text)])
+
+
+def _notation(operation: Operation, call: Call, result: Datum) -> str:
+    given = zip(operation.domain.parts, call.arguments, strict=True)
+    reals = [real_of(value) for domain, value in given if domain.kind == Kind.REAL]
+    return describe_notation(result, reals) if isinstance(result, bytes) else ""
 
 
 def _by_a_field(shape: Shape | None, result: Datum) -> str:
@@ -360,6 +415,8 @@ def _made(operation: Operation, seen: Datum, noun: str, *, is_printed_form: bool
         return "starts empty" if isinstance(operation, Construction) else "returns empty result"
     if not is_printed_form:
         return f"sets {noun}"
+    if isinstance(operation, Construction) and isinstance(seen, bytes) and len(seen) <= 2 and not seen.isalnum():
+        return f"gives {operation.name} that prints as {describe_text(seen).removeprefix('is ')}"
     return (
         "accepts input" if has_word(operation.name, roles.PARSES) else f"returns {product_noun(operation) or 'result'}"
     )

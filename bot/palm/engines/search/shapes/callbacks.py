@@ -9,6 +9,8 @@ from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape, item
 
+_LONGEST_LINE = 100
+
 
 @dataclass(frozen=True)
 class Payload:
@@ -19,6 +21,8 @@ class Payload:
     spelling: str
     shape: Shape | None = None
     """None for bytes, which are recorded as a string."""
+    unguarded: str = ""
+    """The arguments that make the string where its pointer is not null."""
 
     def emit(self, names: list[str]) -> str:
         expression = self.form.format(*names)
@@ -64,9 +68,15 @@ class Channel:
             return "int"
         return f"std::vector<{spellings[0] if len(spellings) == 1 else 'std::tuple<' + ', '.join(spellings) + '>'}>"
 
-    def record_in_test(self, log: str, names: list[str]) -> str:
-        values = ", ".join(payload.form.format(*names) for payload in self.payloads)
-        return f"{log}.emplace_back({values});" if self.payloads else f"++{log};"
+    def record_in_test(self, log: str, names: list[str], seen: Datum = None) -> str:
+        """Where the calls that it will get are `seen`, only a text that is empty in one can be null."""
+        forms = []
+        for place, payload in enumerate(self.payloads):
+            if seen is None or not payload.unguarded or not all(call[place] for call in seen):
+                forms.append(payload.form)
+            else:
+                forms.append(payload.unguarded if len(self.payloads) == 1 else f"std::string({payload.unguarded})")
+        return f"{log}.emplace_back({', '.join(forms).format(*names)});" if forms else f"++{log};"
 
     def used_names(self, names: list[str]) -> list[str]:
         """The names of the parameters that are recorded, with the others left blank."""
@@ -130,12 +140,15 @@ class Callback(Shape):
         body = behaviour.form.format(*names, setting=setting)
         used = [one if f"{{{index}}}" in behaviour.form else "" for index, one in enumerate(names)]
         if channel.number in script.asserted:
-            body = f"{channel.record_in_test(self._recorder(script, name), names)} {body}".strip()
+            record = channel.record_in_test(self._recorder(script, name), names, script.records.get(channel.number))
+            body = f"{record} {body}".strip()
             used = [one or recorded for one, recorded in zip(used, channel.used_names(names), strict=True)]
         text = self._lambda(used, body)
         if (name, text) not in script.lambdas:
             script.lambdas[name, text] = script.fresh(name, "callback")
-            script.add(f"const auto {script.lambdas[name, text]} = {text};")
+            line = f"const auto {script.lambdas[name, text]} = {text};"
+            is_long = body and len(line) > _LONGEST_LINE
+            script.add(line.replace(f"{{ {body} }};", f"{{\n  {body}\n}};") if is_long else line)
         return script.lambdas[name, text]
 
     def _parameter_names(self) -> list[str]:

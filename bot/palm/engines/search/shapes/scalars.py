@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from palm.domain.api import Constant, Type
-from palm.engines.search.literals import as_signed, character_literal, integer_literal, real_literal
+from palm.engines.search.literals import as_signed, as_stored, character_literal, integer_literal, real_literal
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum, Domain, Kind, real_of
 from palm.engines.search.shapes.base import Shape
@@ -15,6 +15,7 @@ TELLING_NUMBERS = (2, 3, 5, 7, 10, 20, 50, 100, 4, 1, 0, -1, -2, -5, 200, 500, 1
 COUNTING_NUMBERS = (0, 1, 2, 3, 4, 5, 10, -1, 100)
 LARGEST = 2**63 - 1
 _SPOKEN_DIGITS = 7
+_LAST_CODE_POINT = 0x10FFFF
 _LIMITS = {2**31 - 1: "int max", -(2**31): "int min", 2**32 - 1: "uint max"}
 
 
@@ -119,6 +120,18 @@ class Integer(Scalar):
 
 
 @dataclass
+class CodePoint(Integer):
+    """People know these by their hexadecimal numbers."""
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        text = super().literal(value, script, name, typed=typed)
+        return text.replace(str(value), f"0x{value:04X}") if 0 <= value <= _LAST_CODE_POINT else text
+
+    def describe(self, value: Datum) -> str:
+        return f"is u {value:04x}" if 0 <= value <= _LAST_CODE_POINT else "is outside unicode"
+
+
+@dataclass
 class Character(Scalar):
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         return character_literal(value)
@@ -168,12 +181,13 @@ class Real(Scalar):
         if isinstance(value, float):
             return f"is {spoken_number(value)}"
         # An argument keeps many digits only where they matter, so its name must not round them away.
-        number = real_of(value)
+        number = as_stored(real_of(value), self.type)
         digits = len(repr(abs(number)).partition("e")[0].replace(".", "").strip("0"))
         is_at_a_limit = any(abs(number - limit) <= 1 for limit in _LIMITS)
-        return (
-            f"has {digits} digits" if digits > _SPOKEN_DIGITS and not is_at_a_limit else f"is {spoken_number(number)}"
-        )
+        if digits <= _SPOKEN_DIGITS or is_at_a_limit:
+            return f"is {spoken_number(number)}"
+        fraction, power = math.frexp(number)
+        return f"is 2 to the {spoken_number(power - 1)}" if fraction == 0.5 else f"has {digits} digits"
 
 
 @dataclass

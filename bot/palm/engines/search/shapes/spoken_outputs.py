@@ -7,7 +7,10 @@ from palm.engines.search.shapes.scalars import spoken_character
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _MOST_WORDS = 4
+_MOST_IN_A_REASON = 8
 _SENTENCE = re.compile(rb"[A-Za-z]{2,}(?:[ _-][A-Za-z]{2,})*\.?")
+_DECIMAL = re.compile(rb"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
+_FEW_DIGITS = 6
 _LOOSE_ENDS = {"a", "an", "and", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "while", "with"}
 _WRAPPERS = {
     b'""': "quotes",
@@ -30,6 +33,32 @@ def describe_message(text: bytes) -> str:
     while words and words[-1] in _LOOSE_ENDS:
         words.pop()
     return " ".join(words)
+
+
+def describe_reason(message: bytes) -> str:
+    """An exception's message in the code's own words, without the place before it."""
+    reason = message.rpartition(b": ")[2]
+    words = re.findall(r"[a-z]+", reason.decode(errors="replace").lower())
+    is_sentence = _SENTENCE.fullmatch(reason) and not any(word in reason.split() for word in PLAIN_WORDS[:1])
+    return (
+        " ".join(word for word in words if word not in ("a", "an", "the"))
+        if is_sentence and 1 < len(words) <= _MOST_IN_A_REASON
+        else ""
+    )
+
+
+def describe_notation(text: bytes, reals: Sequence[float]) -> str:
+    """How one of these numbers is written, if the text is one."""
+    if not _DECIMAL.fullmatch(text) or float(text) not in reals:
+        return ""
+    digits = len(text.partition(b"e")[0].replace(b".", b"").strip(b"-0"))
+    if digits > _FEW_DIGITS:
+        return f"keeps all {digits} digits"
+    if b"e" in text:
+        return "uses exponent"
+    if text.startswith(b"-"):
+        return "keeps minus sign"
+    return "writes plain decimal" if b"." in text else "omits decimal point"
 
 
 def describe_output(output: bytes, inputs: Inputs) -> str:

@@ -18,6 +18,7 @@ _LONGEST_PATTERN = 30
 """In a longer text even the plain alphabet repeats."""
 _EMPTY_VALUE = re.compile(rb'"([a-z]{2,12})" ?[:=] ?""')
 _PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
+_MISMATCH = re.compile(rb'\[[^][{}"]*\}|\{[^][{}"]*\]')
 _ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|.)")
 _COMMENT = re.compile(rb"(?<![^\s,;\d])(?://|/\*(?:.*?\*/)?)", re.DOTALL)
 _QUOTED = re.compile(rb'"(?:\\.|[^"\\])*"', re.DOTALL)
@@ -68,6 +69,8 @@ def describe_text(text: bytes) -> str:
         return "has repeated sequence" if is_varied and _REPEAT.search(text) else f"has {len(text)} characters"
     if len(text) == 1:
         return f"is {marks[0]}"
+    if _MISMATCH.search(text):
+        return "has mismatched brackets"
     for pair, name in _PAIRS.items():
         if text == pair:
             return f"is empty {name}s"

@@ -1,0 +1,20 @@
+"""Functions that are in scope only because they call an edited one. Their own cases are beside the point."""
+
+from collections.abc import Iterable
+
+from palm.engines.search.laboratory import Laboratory
+
+
+class Bystanders:
+    def __init__(self, lab: Laboratory) -> None:
+        functions = {place.function.id: place.function for place in lab.places.values()}
+        edited = [id for id, function in functions.items() if function.cause in ("edited", "added")]
+        callers = lab.catalog.graph.above(edited)
+        public = {one.callable.id for one in lab.catalog.operations if one.callable and not one.oddness}
+        self._ids = {id for id, function in functions.items() if function.cause == "uses_change" and id in callers}
+        self._edited_edges = {edge for edge, place in lab.places.items() if place.function.id in edited}
+        self.hidden = self._ids - public
+        """No test is about these. The edited function's own tests pass through them."""
+
+    def misses_the_edit(self, function: str, edges: Iterable[int]) -> bool:
+        return function in self._ids and self._edited_edges.isdisjoint(edges)

@@ -1,0 +1,69 @@
+"""A text that prints back as it was parsed is surely well-formed, whatever its format."""
+
+import re
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from palm.engines.search import roles
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.outcome import Outcome, probe_path
+from palm.engines.search.parsed_objects import is_parser
+from palm.engines.search.sequence import Calls, with_argument
+from palm.engines.search.shrinking import Oracle
+from palm.engines.search.words import has_word
+
+_STAND_IN = re.compile(rb'(?<![\w"\\])(?:~|null|"")(?![\w"])')
+"""What a printer writes where the text had no value."""
+_REMARK = re.compile(rb"(?:#|%|//|/\*|<[!?]).*")
+_LONE_LETTER = re.compile(rb"(?<!\S)[a-z](?!\S)")
+
+
+def with_gaps_filled(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
+    """Shrinking leaves out every value that the parser can do without. A person would write them."""
+    if not any(is_parser(lab.catalog.operations[call.operation]) for call in calls):
+        return calls
+    for index, text, printed in _parsed_texts(lab.catalog, calls, lab.runtime.run(calls)):
+        if _has_gaps(text, printed):
+            letters = (letter.encode() for letter in ascii_lowercase if letter.encode() not in text)
+            first, *rest = _STAND_IN.split(printed)
+            whole = first + b"".join(letter + part for letter, part in zip(letters, rest, strict=False))
+            filled = with_argument(calls, index, (0,), whole)
+            calls = filled if holds([filled]) is not None else calls
+    return calls
+
+
+def loses_a_value(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
+    """Whether a parser accepts a text and drops a word of it that is no remark."""
+    return any(
+        letter not in printed
+        for _, text, printed in _parsed_texts(catalog, calls, outcome)
+        for letter in _LONE_LETTER.findall(_REMARK.sub(b"", text))
+    )
+
+
+def has_several_gaps(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
+    """One value that is left out is a case. With more, the text is only marks."""
+    texts = _parsed_texts(catalog, calls, outcome)
+    return any(_has_gaps(text, printed) and len(_STAND_IN.findall(printed)) > 1 for _, text, printed in texts)
+
+
+def _has_gaps(text: bytes, printed: bytes) -> bool:
+    return bool(_STAND_IN.search(printed)) and not _STAND_IN.search(text)
+
+
+def _parsed_texts(catalog: Catalog, calls: Calls, outcome: Outcome) -> Iterator[tuple[int, bytes, bytes]]:
+    """By call, each text and how its object prints, unless another call changes that."""
+    changed = {
+        slot for index in range(len(calls)) for _, domain, slot in catalog.objects_in(calls, index) if domain.high
+    }
+    forms: dict[int, bytes] = {}
+    for key, value in outcome.seen.items():
+        if key.startswith("p") and key.count(".") == 1 and isinstance(value, bytes):
+            slot, (observer,) = probe_path(key)
+            if has_word(catalog.operations[observer].name, roles.PRINTS):
+                forms.setdefault(slot, value)
+    for index, call in enumerate(calls):
+        is_parsed = is_parser(catalog.operations[call.operation]) and isinstance(call.arguments[0], bytes)
+        if is_parsed and index in forms and index not in changed:
+            yield index, call.arguments[0], forms[index]

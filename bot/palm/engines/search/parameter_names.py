@@ -1,0 +1,30 @@
+"""Give a parameter whose name is one letter the name that its type or its function suggests."""
+
+from collections import Counter
+
+from palm.domain.api import Callable, Parameter
+from palm.engines.search.words import unqualified, words_of
+
+
+def telling_parameters(callable: Callable) -> tuple[Parameter, ...]:
+    """`set_delim(struct parser *p, char c)` has `parser` and `delim`."""
+    wanted = [_suggestion(callable, one) if len(one.name) == 1 else one.name for one in callable.parameters]
+    takers = Counter(wanted)
+    return tuple(
+        parameter.model_copy(update={"name": name}) if name and takers[name] == 1 else parameter
+        for parameter, name in zip(callable.parameters, wanted, strict=True)
+    )
+
+
+def property_of(function: str, verb: str) -> str:
+    """`parser_get_quote` gives `quote` for the verb `get`."""
+    words = words_of(unqualified(function))
+    return "_".join(words[words.index(verb) + 1 :]) if verb in words else ""
+
+
+def _suggestion(callable: Callable, parameter: Parameter) -> str:
+    target = parameter.type.element or parameter.type
+    if target.kind == "record" and not target.template:
+        return "".join([word for word in words_of(unqualified(target.canonical)) if len(word) > 2][-1:])
+    is_the_value = parameter is callable.parameters[-1] and len(callable.parameters) <= 2
+    return property_of(callable.name, "set") if is_the_value else ""

@@ -1,0 +1,17 @@
+"""Put an encoder's input into a few words. To an encoder only its repetitions matter, and not its characters."""
+
+import re
+
+_RUN = re.compile(rb"(.)\1{4,}", re.DOTALL)
+_PHRASE = re.compile(rb"(.{4}).*\1|(.{2,3})\2{2}", re.DOTALL)
+
+
+def describe_sample(data: bytes) -> str:
+    runs = list(_RUN.finditer(data))
+    if len(runs) > 1:
+        return "several runs of equal bytes"
+    if runs and runs[0][0] == data:
+        return f"run of {len(data)} equal bytes"
+    if runs:
+        return f"run of {len(runs[0][0])} {'among' if runs[0].start() else 'followed by'} other bytes"
+    return "repeated phrase" if _PHRASE.search(data) else "text without repeats"

@@ -1,0 +1,224 @@
+"""On a pull request, a test has to read well or run a changed line."""
+
+import re
+
+import pytest
+
+from palm.domain.candidate import TOO_ODD
+from scopes import edited
+from searches import searched
+
+C_FILES = {
+    "reader.h": """
+#pragma once
+#include <stddef.h>
+#include <stdio.h>
+#define READER_STRICT 1
+#define READER_TRIM 2
+struct reader { unsigned char options, delim; size_t allocated; };
+typedef size_t reader_errorCode_t;
+int reader_init(struct reader *p, unsigned char options);
+void reader_set_delim(struct reader *p, unsigned char c);
+unsigned char reader_get_delim(const struct reader *p);
+int reader_get_options(const struct reader *p);
+size_t reader_get_buffer_size(const struct reader *p);
+int reader_count(struct reader *p, const char *text);
+unsigned reader_is_error(reader_errorCode_t code);
+size_t reader_quote(char *dest, size_t dest_size, const char *text);
+int reader_sum(const char *source, char *dest, int srcSize);
+int reader_save(FILE *file, const char *text);
+int reader_is_wide(unsigned cp);
+""",
+    "reader.c": """
+#include "reader.h"
+#include <string.h>
+int reader_init(struct reader *p, unsigned char options) {
+  p->options = options;
+  p->allocated = 0;
+  p->delim = ',';
+  return 0;
+}
+void reader_set_delim(struct reader *p, unsigned char c) { p->delim = c; }
+unsigned char reader_get_delim(const struct reader *p) { return p->delim; }
+int reader_get_options(const struct reader *p) {
+  if (p == NULL)
+    return -1;
+  return p->options;
+}
+size_t reader_get_buffer_size(const struct reader *p) { return p->allocated; }
+int reader_count(struct reader *p, const char *text) {
+  p->allocated += 128;
+  if ((p->options & READER_STRICT) && strchr(text, '"'))
+    return -1;
+  return (p->options & READER_TRIM) && *text == ' ' ? 7 : strchr(text, p->delim) != NULL;
+}
+unsigned reader_is_error(reader_errorCode_t code) { return code > (reader_errorCode_t)-22; }
+size_t reader_quote(char *dest, size_t dest_size, const char *text) {
+  return (size_t)snprintf(dest, dest == NULL ? 0 : dest_size, "\\"%s\\"", text);
+}
+int reader_sum(const char *source, char *dest, int srcSize) {
+  int sum = 0;
+  for (int i = 0; i < srcSize; ++i)
+    sum += source[i];
+  *dest = 'x';
+  return sum;
+}
+int reader_save(FILE *file, const char *text) {
+  fputc('<', file);
+  for (; *text; ++text)
+    if (fputc(*text, file) == EOF)
+      return -1;
+  return 0;
+}
+int reader_is_wide(unsigned cp) { return cp >= 0x1100; }
+""",
+}
+C_EDITS = [
+    ("  p->delim = ',';\n", "  p->delim = ';';\n"),
+    ("{ p->delim = c; }", "{ p->delim = +c; }"),
+    ("if (p == NULL)", "if (p != NULL)"),
+    ("+= 128", "+= 64 + 64"),
+    ("code > (", "code >= ("),
+    ("return (size_t)snprintf", "return (size_t)+snprintf"),
+    ("return sum;", "return +sum;"),
+    ("file) == EOF", "file) != EOF"),
+    ("cp >= 0x1100", "0x1100 <= cp"),
+]
+
+
+@pytest.fixture(scope="module")
+def in_c(make_repository):
+    return searched(make_repository(C_FILES, edited(C_FILES, *(("reader.c", *edit) for edit in C_EDITS))))
+
+
+def pin(found, function):
+    return next(test for test in found.tests(function) if test.comment.startswith("Pins"))
+
+
+def test_everything_passes_the_gate(in_c):
+    assert in_c.failures == {}
+
+
+def test_a_setters_one_letter_parameter_is_the_character_that_it_sets(in_c):
+    assert re.search(r"reader_set_delim\(&\w+, '.'\)", in_c.text("reader_set_delim"))
+    assert pin(in_c, "reader_init").comment.endswith("used to give `','`.")
+
+
+def test_a_number_that_makes_no_difference_is_not_given_as_the_cause(in_c):
+    assert "Options" not in pin(in_c, "reader_init").name
+    assert pin(in_c, "reader_get_options").name == "ReturnsMinus1WhenReaderIsNotNull"
+
+
+def test_a_flag_that_makes_the_difference_is_named(in_c):
+    strict = [test.name for test in in_c.tests("reader_count") if "), -1);" in test.body]
+    assert strict
+    assert all("ReaderStrict" in name for name in strict)
+
+
+def test_how_much_is_allocated_is_not_pinned(in_c):
+    assert in_c.tests("reader_count")
+    assert "reader_get_buffer_size" not in in_c.text("reader_count")
+
+
+def test_an_unsigned_error_code_is_tried_at_its_limit(in_c):
+    (finding,) = in_c.findings("reader_is_error")
+    assert "(-22)" in finding.reproducer
+
+
+def test_the_size_that_a_call_asks_for_is_named(in_c):
+    assert "ReturnsNeededSizeWhenDestIsNull" in [test.name for test in in_c.tests("reader_quote")]
+
+
+def test_a_length_goes_with_the_buffer_that_it_abbreviates(in_c):
+    assert in_c.findings("reader_sum") == []
+    assert "source.size()" in in_c.text("reader_sum")
+
+
+def test_a_refusal_of_every_text_says_so_and_pins_no_half_written_file(in_c):
+    refusal = pin(in_c, "reader_save")
+    assert refusal.name == "ReturnsMinus1WhenTextIsNotEmpty"
+    assert "content()" not in refusal.body
+
+
+def test_code_points_are_hexadecimal(in_c):
+    assert "reader_is_wide(0x1100)" in in_c.text("reader_is_wide")
+
+
+CXX_FILES = {
+    "notes.h": """
+#pragma once
+#include <stdexcept>
+#include <string>
+namespace notes {
+class Note {
+ public:
+  Note(const Note&) = default;
+ private:
+  Note() = default;
+  std::string key_, value_;
+  friend Note parse(const std::string& input);
+  friend std::string dump(const Note& note);
+};
+Note parse(const std::string& input);
+std::string dump(const Note& note);
+void check(const std::string& input);
+namespace detail {
+inline int halved(int value) { return value / 2; }
+inline int scaled(int value) { return value < 0 ? -7 : value > 900 ? halved(value) + 1 : halved(value); }
+}
+inline int volume(int value) { return value == 77 ? 0 : detail::scaled(value); }
+}
+""",
+    "notes.cpp": """
+#include "notes.h"
+namespace notes {
+Note parse(const std::string& input) {
+  const auto colon = input.find(':');
+  if (colon == std::string::npos)
+    throw std::runtime_error("line 1: missing colon");
+  Note note;
+  note.key_ = input.substr(0, colon);
+  note.value_ = input.substr(colon + 1);
+  return note;
+}
+std::string dump(const Note& note) {
+  return (note.key_.empty() ? "~" : note.key_) + ":" + (note.value_.empty() ? "~" : note.value_);
+}
+void check(const std::string& input) {
+  if (input.empty())
+    throw std::runtime_error("no input");
+}
+}
+""",
+}
+CXX_EDITS = [
+    ("notes.cpp", "return note;\n}\nstd::string", "return Note(note);\n}\nstd::string"),
+    ("notes.cpp", '"no input"', '"the input is empty"'),
+    ("notes.h", "return value / 2;", "return +value / 2;"),
+]
+
+
+@pytest.fixture(scope="module")
+def in_cxx(make_repository):
+    return searched(make_repository(CXX_FILES, edited(CXX_FILES, *CXX_EDITS)), judge=False)
+
+
+def test_a_parsers_own_message_names_its_refusal(in_cxx):
+    assert "ThrowsRuntimeErrorForMissingColon" in [test.name for test in in_cxx.tests("notes::parse")]
+
+
+def test_another_message_is_no_new_behaviour(in_cxx):
+    assert "EXPECT_THROW" in in_cxx.text("notes::check")
+    assert not any(test.comment.startswith("Pins") for test in in_cxx.tests("notes::check"))
+
+
+def test_values_that_a_parser_can_do_without_are_written_all_the_same(in_cxx):
+    accepted = [test for test in in_cxx.tests("notes::parse") if "dump" in test.body and test.oddness <= TOO_ODD]
+    assert accepted
+    assert not any("~:~" in test.body for test in accepted)
+
+
+def test_a_caller_gets_only_tests_that_run_the_edit(in_cxx):
+    assert "volume(2)" in in_cxx.text("notes::volume")
+    assert in_cxx.tests("notes::detail::scaled") == []
+    assert "volume(77)" not in in_cxx.text("notes::volume")
