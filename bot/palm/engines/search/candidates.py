@@ -1,7 +1,7 @@
 """Turn specimens into candidates."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from palm.domain.candidate import TOO_ODD, Candidate, Include
 from palm.domain.mutant import Faults
@@ -16,6 +16,9 @@ from palm.engines.search.script import standard_includes
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.testcode.frameworks import Framework
 
+_MOST_VARIATIONS = 3
+"""Of tests through a caller that differ only in a number or a character."""
+
 
 def write_candidates(
     lab: Laboratory, framework: Framework, specimens: Sequence[Specimen], faults: Faults
@@ -26,6 +29,7 @@ def write_candidates(
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
     purposes = find_purposes(specimens, faults)
     namesakes: Counter[tuple[str, str]] = Counter()
+    variations: Counter[Hashable] = Counter()
     for specimen, purpose, naming in zip(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
@@ -40,6 +44,9 @@ def write_candidates(
         mocks = [Include(spelling=framework.mock_header, system=True)] if "MOCK_METHOD" in code else []
         suite, names = suite_name(specimen.function), naming.names
         number = namesakes[suite, names[0].lower()] = namesakes[suite, names[0].lower()] + 1
+        theme = specimen.function.id, naming.outcome, tuple(call.operation for call in specimen.calls)
+        variations[theme] += 1
+        on_a_pull_request = _on_a_pull_request(lab, specimen, naming, number, variations[theme])
         candidate = Candidate(
             function=specimen.function.id,
             suite=suite,
@@ -50,7 +57,7 @@ def write_candidates(
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
             helpers=tuple(helpers),
             comment=_comment(specimen, purpose),
-            oddness=max(_oddness(specimen, naming, number), _on_a_pull_request(lab, specimen, naming, number)),
+            oddness=max(_oddness(specimen, naming, number), on_a_pull_request),
             catches=tuple(sorted(specimen.caught)),
         )
         candidates.append(candidate)
@@ -75,7 +82,7 @@ def _oddness(specimen: Specimen, naming: Naming, number: int) -> int:
     return max(specimen.oddness, TOO_ODD + (not (has_own_name or specimen.is_direct or specimen.appraisal.differing)))
 
 
-def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, number: int) -> int:
+def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, number: int, variation: int) -> int:
     """What a reviewer would send back is worth that only where nothing else runs a changed line."""
     if specimen.function.cause == "requested" or specimen.shows_the_change:
         return 0
@@ -92,7 +99,8 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + 1
     if naming.is_vague or is_opaque:
         return TOO_ODD + (not specimen.is_direct)
-    return 0
+    has_texts = any(isinstance(value, bytes) for call in calls for value in call.arguments)
+    return TOO_ODD if variation > _MOST_VARIATIONS and not (specimen.is_direct or has_texts) else 0
 
 
 def _is_opaque(data: bytes) -> bool:

@@ -13,7 +13,7 @@ from palm.engines.search.distilling import Specimen
 from palm.engines.search.outcome import call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
-from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_outputs import describe_reason
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, spoken_name
@@ -42,6 +42,7 @@ class Naming:
     is_explained: bool
     """False where a caller refuses for no reason that could be put into words, or is given illegible bytes."""
     is_vague: bool = False
+    outcome: str = ""
 
 
 def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequence[Purpose]) -> list[Naming]:
@@ -123,7 +124,7 @@ class _Namer:
         spoken = dict.fromkeys(camel_case(_ANY_LETTER.sub(" is one letter", one)) for one in sentences)
         fitting = tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
         case = next(filter(None, cases), "")
-        return Naming(fitting[:_MOST_NAMES], is_explained, not any(causes) and is_vague(outcome, case))
+        return Naming(fitting[:_MOST_NAMES], is_explained, not any(causes) and is_vague(outcome, case), outcome)
 
     def _reason_thrown(self) -> str:
         """A parser's own message says what is wrong with a text better than its marks do."""
@@ -189,11 +190,12 @@ class _Namer:
         return not (self._nulls() or self.own.steps or self.own.relations) and any(map(PLAIN_WORDS.count, self._texts))
 
     def _names_its_only_argument(self) -> bool:
-        """An enumerator says more than the range that it lies in."""
-        shapes = [member.shape for member in self._operation.members.items]
-        if len(shapes) != 1 or not isinstance(shapes[0], Integer) or not _RANGE.search(self._purpose.words):
+        """An enumerator or a character says more than the range that it lies in."""
+        shapes = [member.shape for member in self._operation.members.items if member.name != "this"]
+        if len(shapes) != 1 or not _RANGE.search(self._purpose.words):
             return False
-        return any(constant.value == self.call.arguments[0] for constant in shapes[0].constants)
+        named = shapes[0].constants if isinstance(shapes[0], Integer) else ()
+        return isinstance(shapes[0], Character) or any(one.value == self.call.arguments[-1] for one in named)
 
     def _no_nulls(self) -> str:
         names = [member.name for member in self._operation.members.items if member.shape.type.kind == "pointer"]

@@ -1,4 +1,4 @@
-"""Give a parameter whose name is one letter the name that its type or its function suggests."""
+"""Give a parameter whose name says nothing the name that its type or its function suggests."""
 
 from collections import Counter
 
@@ -9,6 +9,9 @@ from palm.engines.search.words import unqualified, words_of
 def telling_parameters(callable: Callable) -> tuple[Parameter, ...]:
     """`set_delim(struct parser *p, char c)` has `parser` and `delim`."""
     wanted = [_suggestion(callable, one) if len(one.name) == 1 else one.name for one in callable.parameters]
+    # It is the right-hand side of nothing, unless it is another object of the class.
+    if wanted == ["rhs"] and not (callable.owner and callable.owner in callable.parameters[0].type.canonical):
+        wanted = ["value"]
     takers = Counter(wanted)
     return tuple(
         parameter.model_copy(update={"name": name}) if name and takers[name] == 1 else parameter

@@ -15,7 +15,7 @@ _MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _RELATION = {"==": "is", "!=": "is not", "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least"}
 _SIGN = {"<": "is negative", ">": "is positive", "<=": "is not positive", ">=": "is not negative"}
 _CONSTANT = re.compile(r"-?\d+|'\\?.'|NULL|nullptr|[A-Z][A-Z\d_]+")
-_ESCAPES = {"0": "\0", "n": "\n", "r": "\r", "t": "\t"}
+_ESCAPES = {"0": "\0", "n": "\n", "r": "\r", "t": "\t", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 _LINK = re.compile(rf"({_NAME})->_?(next|prev|parent|child)_?")
 _ELEMENT = re.compile(r"\*\(?[\w +]+\)?|\w+\[[\w +]+\]")
 _PREDICATE = re.compile(r"(is|has|can)(.+)")

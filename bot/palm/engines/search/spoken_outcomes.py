@@ -17,7 +17,7 @@ from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.records import Composite, Struct
-from palm.engines.search.shapes.scalars import Integer, Truth, spoken_character, spoken_number
+from palm.engines.search.shapes.scalars import Character, Integer, Truth, spoken_character, spoken_number
 from palm.engines.search.shapes.spoken_outputs import Inputs, describe_message, describe_notation, describe_output
 from palm.engines.search.shapes.spoken_pieces import describe_pieces
 from palm.engines.search.shapes.spoken_samples import describe_sample
@@ -400,12 +400,16 @@ def _state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         return f"returns {noun.removeprefix('is ')} item"
     if is_made and has_word(operation.name, roles.COPIES) and seen:
         return "returns copy" if is_printed_form else f"copies {noun}"
+    if isinstance(operation, Construction) and is_printed_form and (name := _given_as(catalog, specimen.calls, seen)):
+        return f"stores {name}"
     if is_made and value and not is_printed_form:
         return f"gives {noun} {value}"
     if is_made:
         return _made(operation, seen, noun, is_printed_form=is_printed_form)
     if is_printed_form:
         texts = [one for call in specimen.calls for one in _texts_given(catalog.operations[call.operation], call)]
+        given = zip(operation.members.items, specimen.calls[-1].arguments, strict=False)
+        texts = texts or [(one.name, bytes([value % 256])) for one, value in given if isinstance(one.shape, Character)]
         return (isinstance(seen, bytes) and len(texts) <= 2 and describe_output(seen, texts)) or "updates text"
     return f"sets {noun} to {value}" if value else f"updates {noun}"
 

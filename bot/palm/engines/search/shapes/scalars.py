@@ -220,6 +220,7 @@ _CHARACTER_NAMES = {
     "{": "opening brace", "}": "closing brace", "<": "less than", ">": "greater than", "+": "plus", ",": "comma",
     "-": "minus", ".": "dot", "/": "slash", ":": "colon", ";": "semicolon", "=": "equals sign", "?": "question mark",
     "@": "at sign", "\\": "backslash", "^": "caret", "_": "underscore", "`": "backtick", "|": "bar", "~": "tilde",
+    "\b": "backspace", "\f": "form feed",
 }  # fmt: skip
 
 

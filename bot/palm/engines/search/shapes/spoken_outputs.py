@@ -84,6 +84,8 @@ def _describe_edit(output: bytes, name: str, text: bytes) -> str:
     ):
         return f"escapes {spoken_character(escaped[2][0])}"
     if before := re.fullmatch(rb"(\W+)" + re.escape(text), output):
+        if b"\n" in before[1].lstrip():
+            return f"puts {name} on line below {_marks(before[1].strip()[:1])}"
         return f"prefixes {name} with {_marks(before[1])}"
     if after := re.fullmatch(re.escape(text) + rb"(\W+)", output):
         return f"appends {_marks(after[1])} to {name}"
