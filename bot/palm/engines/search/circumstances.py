@@ -27,7 +27,7 @@ from palm.engines.search.shapes.scalars import Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text, has_keyword
 from palm.engines.search.shapes.spoken_yaml import describe_yaml
 from palm.engines.search.simpler_values import plainest
-from palm.engines.search.spoken_outcomes import short_name
+from palm.engines.search.spoken_calls import short_name
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _PLAIN_ENOUGH = 1.0

@@ -16,7 +16,8 @@ from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_outputs import describe_reason
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
-from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, spoken_name
+from palm.engines.search.spoken_calls import spoken_name
+from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
 from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case
 from palm.engines.search.words import camel_case, has_word, words_of
 

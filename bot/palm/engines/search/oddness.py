@@ -1,0 +1,58 @@
+"""How odd a candidate is, which decides what it has to add before the gate keeps it."""
+
+from palm.domain.candidate import TOO_ODD
+from palm.engines.search.distilling import Specimen
+from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.naming import Naming
+from palm.engines.search.plainness import is_legible
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+
+_MOST_VARIATIONS = 3
+
+
+def rate_oddness(lab: Laboratory, specimen: Specimen, naming: Naming, number: int, variation: int) -> int:
+    """`number` is its place among its namesakes, and `variation` among those with the same calls and outcome."""
+    oddness = _by_its_name(specimen, naming, number)
+    if specimen.function.cause == "requested" or specimen.shows_the_change:
+        return oddness
+    return max(oddness, _on_a_pull_request(lab, specimen, naming, number, variation))
+
+
+def _by_its_name(specimen: Specimen, naming: Naming, number: int) -> int:
+    """A test that is contrived, unexplained or a namesake has to earn its place on changed lines."""
+    has_own_name = number <= len(naming.names)
+    if number == 1 and naming.is_explained and not specimen.appraisal.is_contrived:
+        return specimen.oddness
+    # Where it calls the function itself, its longer name shows what sets it apart.
+    is_told_apart = has_own_name and specimen.is_direct and not specimen.appraisal.is_contrived
+    if specimen.function.cause == "requested" or is_told_apart:
+        return max(specimen.oddness, TOO_ODD - 1)
+    return max(specimen.oddness, TOO_ODD + (not (has_own_name or specimen.is_direct or specimen.appraisal.differing)))
+
+
+def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, number: int, variation: int) -> int:
+    """What a reviewer would send back is worth that only where nothing else runs a changed line."""
+    calls = specimen.calls
+    given = (value for _, _, value in lab.plainness.nodes(calls) if isinstance(value, bytes))
+    is_opaque = any(map(_is_opaque, given)) or (specimen.appraisal.checks_illegible_bytes and not specimen.round_trip)
+    is_simple = specimen.is_direct and len(calls) == 1
+    if _has_a_junk_text(lab, specimen) or (not is_simple and (is_opaque or number > len(naming.names))):
+        return TOO_ODD + 1
+    if naming.is_vague or is_opaque:
+        return TOO_ODD + (not specimen.is_direct)
+    has_texts = any(isinstance(value, bytes) for call in calls for value in call.arguments)
+    return TOO_ODD if variation > _MOST_VARIATIONS and not (specimen.is_direct or has_texts) else 0
+
+
+def _has_a_junk_text(lab: Laboratory, specimen: Specimen) -> bool:
+    """Where any text is refused, a plain one shows that."""
+    calls, outcome = specimen.calls, specimen.outcome
+    if specimen.appraisal.causes.now_refuses_any_text and not any(one in PLAIN_WORDS for one in calls[-1].arguments):
+        return True
+    return loses_a_value(lab.catalog, calls, outcome) or has_several_gaps(lab.catalog, calls, outcome)
+
+
+def _is_opaque(data: bytes) -> bool:
+    """One character that cannot be printed is a case."""
+    return sum(not is_legible(character.encode()) for character in data.decode(errors="replace")) > 1

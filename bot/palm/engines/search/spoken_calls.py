@@ -1,0 +1,82 @@
+"""The words for a call's name, its texts and the values that it gives."""
+
+import re
+
+from palm.engines.search import roles
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.operations import Construction, Operation
+from palm.engines.search.sequence import Call, Calls, Datum
+from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.indirect import Indirect, without_null
+from palm.engines.search.shapes.markup import Markup
+from palm.engines.search.shapes.records import Struct
+from palm.engines.search.shapes.spoken_outputs import Inputs
+from palm.engines.search.shapes.texts import Text
+from palm.engines.search.words import vocabulary, words_of
+
+_LONGEST_VALUE = 44
+ACTIONS = vocabulary(
+    """add append apply assign attach clear clone close compress convert copy create decode decompress delete duplicate
+    emit encode erase flush generate insert link load merge move open parse pop prepend print push put remove rename
+    replace reset resize reverse save set sort split store swap trim unlink update write"""
+)
+_OPERATORS = dict(
+    pair.split(":", 1)
+    for pair in """+:plus -:minus *:times /:divide %:modulo ==:equals !=:differs <:less >:greater <=:lessOrEqual
+    >=:greaterOrEqual +=:add -=:subtract *=:multiply /=:divideBy []:subscript ():call <<:insert >>:extract =:assign
+    ++:increment --:decrement !:not ->:arrow &:and |:or ^:xor ~:complement <=>:compare""".split()  # noqa: SIM905
+)
+
+
+def spoken_name(name: str) -> str:
+    symbol = name.removeprefix("operator").strip()
+    return (
+        f"{_OPERATORS.get(symbol, symbol)} operator"
+        if name.startswith("operator") and not name.isidentifier()
+        else name
+    )
+
+
+def short_name(operation: Operation) -> str:
+    """Leaves out the library's prefix, which the suite's name or the file has already."""
+    if isinstance(operation, Construction):
+        return "constructor"
+    prefix, _, rest = operation.name.strip("_").partition("_")
+    has_prefix = operation.callable and operation.callable.c_linkage and rest and prefix not in ACTIONS | roles.FINDS
+    return " ".join(words_of(rest if has_prefix else spoken_name(operation.name)))
+
+
+def texts_given(operation: Operation, call: Call) -> Inputs:
+    given = zip(operation.members.items, call.arguments, strict=False)
+    return [(member.name, value) for member, value in given if isinstance(value, bytes)]
+
+
+def named_part(content: Datum) -> str:
+    words = Markup(content).describe() if isinstance(content, bytes) else ""
+    return words.removeprefix("has ") if words.startswith("has ") else ""
+
+
+def given_as(catalog: Catalog, calls: Calls, seen: Datum) -> str:
+    """The parameter that a text came in by. Such a text is only an example, and no part of the outcome."""
+    given = (
+        pair
+        for call in calls
+        for pair in zip(catalog.operations[call.operation].members.items, call.arguments, strict=False)
+    )
+    return next((member.name for member, value in given if isinstance(seen, bytes) and seen and value == seen), "")
+
+
+def as_value(shape: Shape | None, seen: Datum, lead: str = "") -> str:
+    """Words for an observed value, if it has short ones."""
+    if seen is None:
+        return f"{lead} {'null' if shape is None or shape.type.kind == 'pointer' else 'nothing'}"
+    plain = without_null(shape) if shape else None
+    plain = plain.target if isinstance(plain, Indirect) else plain
+    if plain is None or not plain.readable or isinstance(plain, Struct):
+        return ""
+    described = plain.describe(seen)
+    if isinstance(plain, Text) and not described.startswith("is "):
+        return "" if lead else "text"
+    words = described.removeprefix("is ").removeprefix("has ")
+    is_short = 0 < len(words) <= _LONGEST_VALUE and not re.search(r"point \d{3}|\d{6}|huge|very", words)
+    return f"{lead} {words}" if is_short else ""

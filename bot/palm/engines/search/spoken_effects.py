@@ -1,0 +1,79 @@
+"""Put into a few words what a call wrote to its arguments or passed to its callbacks."""
+
+from palm.engines.search import roles
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.distilling import Specimen
+from palm.engines.search.operations import Operation
+from palm.engines.search.outcome import call_key
+from palm.engines.search.shapes.buffers import Length, OutputBytes
+from palm.engines.search.shapes.files import OpenFile, Path
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.scalars import Truth, spoken_character, spoken_number
+from palm.engines.search.shapes.spoken_outputs import describe_output
+from palm.engines.search.shapes.spoken_pieces import describe_pieces
+from palm.engines.search.shapes.spoken_texts import describe_removal
+from palm.engines.search.shapes.texts import Text
+from palm.engines.search.spoken_calls import as_value, named_part, texts_given
+from palm.engines.search.words import has_word, vocabulary
+
+_EMPTY_PAIRS = {b'""': "empty quotes", b"[]": "empty brackets", b"{}": "empty braces"}
+_ENDS_INPUT = roles.FINISHES | vocabulary("finish flush end final finalize")
+
+
+def speak_written(operation: Operation, specimen: Specimen) -> str:
+    """What the last call left in the first of its arguments that it changed."""
+    last, seen = len(specimen.calls) - 1, specimen.outcome.seen
+    answers_a_value = call_key(last, 0) in specimen.keys and not isinstance(operation.result.shape, Truth)
+    for position, (member, given) in enumerate(
+        zip(operation.members.items, specimen.calls[last].arguments, strict=False)
+    ):
+        key = call_key(last, position + 1)
+        if key not in specimen.keys or seen[key] == given or (answers_a_value and isinstance(member.shape, Length)):
+            continue
+        if isinstance(without_null(member.shape), OpenFile | Path):
+            texts = [one for one in texts_given(operation, specimen.calls[last]) if one[0] != member.name]
+            edit = describe_output(seen[key], texts) if isinstance(seen[key], bytes) else ""
+            return edit or f"writes {named_part(seen[key]) or _EMPTY_PAIRS.get(seen[key], 'file')}"
+        if isinstance(member.shape, Text) and (removed := describe_removal(given, seen[key])):
+            return f"removes {removed}"
+        if isinstance(without_null(member.shape), OutputBytes) and isinstance(seen[key], bytes):
+            if specimen.appraisal.room.words.endswith(("short", "small")):
+                return "truncates output"
+            if edit := describe_output(seen[key], texts_given(operation, specimen.calls[last])):
+                return edit
+            if seen[key] in _EMPTY_PAIRS:
+                return f"writes {_EMPTY_PAIRS[seen[key]]}"
+        is_length = isinstance(member.shape, Length)
+        value = f"to {spoken_number(seen[key])}" if is_length else as_value(member.shape, seen[key], "to")
+        return f"{'sets' if value else 'writes'} {member.name} {value}"
+    return ""
+
+
+def speak_passed_on(catalog: Catalog, specimen: Specimen) -> str:
+    """The texts that a callback was given."""
+    for key in (key for key in specimen.keys if key.startswith("r")):
+        channel, calls = catalog.channels[int(key[1:])], specimen.outcome.seen[key]
+        if not calls or len(channel.payloads) != 1 or not isinstance(calls[0][0], bytes):
+            continue
+        given = [text for _, text in texts_given(catalog.operations[specimen.calls[-1].operation], specimen.calls[-1])]
+        if len(given) == 1 and (words := describe_pieces(given[0], [call[0] for call in calls])):
+            return words
+        return f"passes {f'{len(calls)} texts' if len(calls) > 1 else _as_a_noun(calls[0][0])} to {channel.name}"
+    return ""
+
+
+def flushes(catalog: Catalog, specimen: Specimen) -> bool:
+    """A call that ends the input has a callback hear a text that an earlier call was given."""
+    call = specimen.calls[-1]
+    operation = catalog.operations[call.operation]
+    if not has_word(operation.name, _ENDS_INPUT) or texts_given(operation, call):
+        return False
+    records = (specimen.outcome.seen[key] for key in specimen.keys if key.startswith("r"))
+    return any(isinstance(value, bytes) for record in records for heard in record for value in heard)
+
+
+def _as_a_noun(text: bytes) -> str:
+    marks = [spoken_character(byte) for byte in text if not bytes([byte]).isalnum()]
+    if not marks:
+        return "text" if text else "empty text"
+    return marks[0] if len(text) == 1 else f"text with {marks[-1]}"

@@ -1,0 +1,86 @@
+"""Put a call's result into a few words."""
+
+from palm.engines.search import roles
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.distilling import Specimen
+from palm.engines.search.operations import Operation
+from palm.engines.search.outcome import same
+from palm.engines.search.parsed_objects import is_parser
+from palm.engines.search.sequence import Call, Datum, Kind, real_of
+from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.buffers import InputBytes
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.records import Composite
+from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shapes.spoken_outputs import describe_message, describe_notation, describe_output
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.spoken_calls import as_value, given_as, texts_given
+from palm.engines.search.words import has_word, vocabulary
+
+_ADVANCES = vocabulary("parse skip scan consume")
+_DEFAULTS = vocabulary("default fallback")
+
+
+def speak_consumed(operation: Operation, arguments: tuple[Datum, ...], result: Datum) -> str:
+    """For a parser that is given a length, and answers how far it got."""
+    is_size = isinstance(operation.result.shape, Integer) and "size_t" in operation.result.type.spelling
+    given = zip(operation.members.items, arguments, strict=False)
+    inputs = [value for member, value in given if isinstance(without_null(member.shape), InputBytes) and value]
+    if not is_size or len(inputs) != 1 or not has_word(operation.name, _ADVANCES) or not 0 < result <= len(inputs[0]):
+        return ""
+    return "consumes all input" if result == len(inputs[0]) else "stops early"
+
+
+def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
+    operation = catalog.operations[specimen.calls[-1].operation]
+    given = zip(operation.members.items, operation.domain.parts, specimen.calls[-1].arguments, strict=False)
+    for member, domain, value in given:
+        if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
+            return "default"
+    if isinstance(result, bytes) and result and has_word(operation.name, roles.PRINTS) and operation.takes_objects:
+        return "text"
+    if name := given_as(catalog, specimen.calls, result):
+        return f"the {name if len(name) > 2 else 'input'}"
+    texts = [one for one in specimen.calls[-1].arguments if isinstance(one, bytes)]
+    if result == b"" and any(texts) and has_word(operation.name, _ADVANCES):
+        return "end of input"
+    if isinstance(result, bytes) and result and any(result in text for text in texts):
+        return "rest of input" if any(text.endswith(result) for text in texts) else "part of input"
+    earlier = (one for call in specimen.calls[:-1] for one in call.arguments if one in PLAIN_WORDS)
+    if isinstance(result, bytes) and any(word in result for word in earlier):
+        return "text"
+    given = zip(operation.members.items, operation.domain.parts, specimen.calls[-1].arguments, strict=False)
+    reals = [(one.name, real_of(value)) for one, domain, value in given if domain.kind == Kind.REAL]
+    if isinstance(result, bytes) and b" " in result and (message := describe_message(result)):
+        return f"{message} text"
+    echoes = (f"the {name}" for name, real in reals if same(real, result))
+    shape = operation.result.shape
+    return as_value(shape, result) or next(echoes, "") or _by_a_field(shape, result) or "expected value"
+
+
+def speak_printed(catalog: Catalog, specimen: Specimen, printer: Operation, form: Datum) -> str:
+    """How an object's printed form stands to the one text that the object was made from."""
+    texts = [
+        (catalog.operations[call.operation], text)
+        for call in specimen.calls
+        for _, text in texts_given(catalog.operations[call.operation], call)
+    ]
+    if not isinstance(form, bytes) or len(texts) != 1 or not has_word(printer.name, roles.PRINTS):
+        return ""
+    maker, text = texts[0]
+    if is_parser(maker):
+        return "reproduces input" if form == text else ""
+    return describe_output(form, [("text", text)])
+
+
+def speak_notation(operation: Operation, call: Call, result: Datum) -> str:
+    given = zip(operation.domain.parts, call.arguments, strict=True)
+    reals = [real_of(value) for domain, value in given if domain.kind == Kind.REAL]
+    return describe_notation(result, reals) if isinstance(result, bytes) else ""
+
+
+def _by_a_field(shape: Shape | None, result: Datum) -> str:
+    if not isinstance(shape, Composite) or not result:
+        return ""
+    values = ((one.name, as_value(one.shape, seen).strip()) for one, seen in zip(shape.readings, result, strict=True))
+    return " and ".join([f"{name.removesuffix('()')} {value}" for name, value in values if value][:2])

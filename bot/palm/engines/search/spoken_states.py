@@ -1,0 +1,84 @@
+"""Put into a few words what a call made of an object."""
+
+from palm.engines.search import roles
+from palm.engines.search.catalog import Catalog
+from palm.engines.search.distilling import Specimen
+from palm.engines.search.operations import Construction, Operation
+from palm.engines.search.outcome import probe_path
+from palm.engines.search.printing import product_noun
+from palm.engines.search.sequence import Datum
+from palm.engines.search.shapes.scalars import Character, Integer, Truth
+from palm.engines.search.shapes.spoken_outputs import describe_output
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text
+from palm.engines.search.spoken_calls import as_value, given_as, named_part, short_name, texts_given
+from palm.engines.search.words import has_word, vocabulary
+
+_LONGEST_FORM = 8
+_QUALITIES = vocabulary("empty full valid")
+
+
+def reads_a_number(catalog: Catalog, probe: str) -> bool:
+    return isinstance(catalog.operations[probe_path(probe)[1][-1]].result.shape, Truth | Integer)
+
+
+def noun_of(observer: Operation) -> str:
+    return " ".join(word for word in short_name(observer).split() if word != "get")
+
+
+def new_form(seen: Datum) -> str:
+    """How the object now reads, where that is what has changed and it has a short name."""
+    if isinstance(seen, bytes) and seen.isalnum() and len(seen) <= _LONGEST_FORM and seen not in PLAIN_WORDS:
+        return f"that reads {seen.decode()}"
+    return f"as {part}" if (part := named_part(seen)) and " " not in part else ""
+
+
+def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
+    operation = catalog.operations[specimen.calls[-1].operation]
+    slot, observers = probe_path(probe)
+    # A call that is made for chaining gives its own object back.
+    is_made = operation.product is not None and not (operation.result.form == "reference" and operation.changes_first)
+    observer, seen = catalog.operations[observers[-1]], specimen.outcome.seen[probe]
+    noun = noun_of(observer)
+    is_a_quality = isinstance(observer.result.shape, Truth) and (noun.startswith("is ") or noun in _QUALITIES)
+    if is_a_quality and not is_made and (specimen.appraisal.shows_a_change or specimen.appraisal.differing):
+        verb = "makes" if specimen.appraisal.shows_a_change else "leaves"
+        return f"{verb} it {'' if seen else 'not'} {noun.removeprefix('is ')}"
+    if not specimen.appraisal.shows_a_change:
+        objects = catalog.objects_in(specimen.calls, len(specimen.calls) - 1)
+        name = next((operation.members.items[place[0]].name for place, _, one in objects if one == slot), "this")
+        name = noun if specimen.appraisal.differing == probe and reads_a_number(catalog, probe) else name
+        return f"leaves {'it' if name == 'this' or len(name) < 2 else name} unchanged"
+    is_printed_form = has_word(observer.name, roles.PRINTS)
+    value = as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
+    if given_as(catalog, specimen.calls, seen) and not is_printed_form:
+        return f"{'keeps' if is_made else 'updates'} {noun}"
+    if is_made and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
+        return "starts with defaults"
+    if is_made and isinstance(observer.result.shape, Truth) and seen and noun.startswith("is "):
+        return f"returns {noun.removeprefix('is ')} item"
+    if is_made and has_word(operation.name, roles.COPIES) and seen:
+        return "returns copy" if is_printed_form else f"copies {noun}"
+    if isinstance(operation, Construction) and is_printed_form and (name := given_as(catalog, specimen.calls, seen)):
+        return f"stores {name}"
+    if is_made and value and not is_printed_form:
+        return f"gives {noun} {value}"
+    if is_made:
+        return _made(operation, seen, noun, is_printed_form=is_printed_form)
+    if is_printed_form:
+        texts = [one for call in specimen.calls for one in texts_given(catalog.operations[call.operation], call)]
+        given = zip(operation.members.items, specimen.calls[-1].arguments, strict=False)
+        texts = texts or [(one.name, bytes([value % 256])) for one, value in given if isinstance(one.shape, Character)]
+        return (isinstance(seen, bytes) and len(texts) <= 2 and describe_output(seen, texts)) or "updates text"
+    return f"sets {noun} to {value}" if value else f"updates {noun}"
+
+
+def _made(operation: Operation, seen: Datum, noun: str, *, is_printed_form: bool) -> str:
+    if not seen:
+        return "starts empty" if isinstance(operation, Construction) else "returns empty result"
+    if not is_printed_form:
+        return f"sets {noun}"
+    if isinstance(operation, Construction) and isinstance(seen, bytes) and len(seen) <= 2 and not seen.isalnum():
+        return f"gives {operation.name} that prints as {describe_text(seen).removeprefix('is ')}"
+    return (
+        "accepts input" if has_word(operation.name, roles.PARSES) else f"returns {product_noun(operation) or 'result'}"
+    )
