@@ -62,7 +62,7 @@ def choose_assertions(
     usable = {key: one for key, one in usable.items() if key not in half_done}
     # On a pull request no fault is worth holding the code to how much it allocates.
     if not lab.covers_whole_files and not has_word(operation.name, _ALLOCATES):
-        usable = {k: one for k, one in usable.items() if k == differing or not _reads_a_capacity(lab, k)}
+        usable = {k: one for k, one in usable.items() if k == differing or not _tells_of_allocation(lab, k)}
     refused = _refused_objects(lab, calls, usable)
     usable = {key: one for key, one in usable.items() if not key.startswith("p") or probe_path(key)[0] not in refused}
     chosen = [key for key in usable if key.startswith(f"c{last}.") and _tells_something(lab, calls, key, usable[key])]
@@ -170,6 +170,11 @@ def _refused_objects(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum])
 
 def _reads_a_message(lab: Laboratory, key: str) -> bool:
     return has_word(lab.catalog.operations[probe_path(key)[1][-1]].name, _MESSAGES)
+
+
+def _tells_of_allocation(lab: Laboratory, key: str) -> bool:
+    answer = lab.catalog.channels[int(key[1:])].result.element if key.startswith("r") else None
+    return _reads_a_capacity(lab, key) or (answer is not None and answer.kind == "void")
 
 
 def _reads_a_capacity(lab: Laboratory, key: str) -> bool:

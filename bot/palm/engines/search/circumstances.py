@@ -37,7 +37,6 @@ _ONE_CHARACTER = re.compile(r" is (?:newline|tab|quote|backslash|carriage return
 _COUNTS = re.compile(r" (?:has|array of) (?:one|\d+) (?:key|item|number)s?$")
 _LISTS_MARKS = re.compile(r" has .* and ")
 _OPTIONS = roles.FLAGS | vocabulary("options opts")
-_POINTER_SUFFIX = re.compile(r"(?<=\w)(?:Ptr|_ptr)$")
 _YAML = vocabulary("yaml yml")
 _WRAPS = vocabulary("encode wrap from of")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
@@ -278,7 +277,6 @@ def _inputs(
             unnamed = "callback" if isinstance(without_null(shape), Callback) else "input"
             label = "file" if isinstance(without_null(shape), OpenFile | Path) else name if len(name) > 1 else unnamed
             label = "" if isinstance(operation, Setup) and isinstance(shape, Struct) else label
-            label = _POINTER_SUFFIX.sub("", label)
             surprise = abs(_cost(domain, value) - _cost(domain, plainest(domain)))
             surprise += 2 * (domain.kind == Kind.NAMED and value != plainest(domain))
             yield place, (surprise, f"{label} {described}")

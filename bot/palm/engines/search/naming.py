@@ -25,7 +25,13 @@ _LONGEST_NAME = 100
 _MOST_NAMES = 5
 _BARE_STATUS = re.compile(r"returns +\d+$")
 _RANGE = re.compile(r" is (?:below|above|at least|at most|not) ")
-_ANY_LETTER = re.compile(r" is a$")
+_POLISH = (
+    (r" is a$", " is one letter"),
+    (r"(?<=\w)(?:Ptr|_ptr| ptr)\b", ""),
+    (r"accepts input when input is (?=[a-z]{4,} [a-z]{3})", "accepts "),
+    (r"accepts input when input has ", "accepts input with "),
+    (r" after set (.+?)(?= when \1 is )", ""),
+)
 
 
 def suite_name(function: Function) -> str:
@@ -102,12 +108,13 @@ class _Namer:
             steps = "".join(f"{step} and " for step in own.steps[:1])
             return Naming((camel_case(outcome.replace(" after ", f" after {steps}", 1)),), is_explained=True)
         if specimen.round_trip:
-            return Naming((camel_case(" after ".join([outcome, *own.steps[:1]])),), is_explained=True)
+            first = " after ".join([outcome, *own.steps[:1]])
+            names = (first, f"{first} when input has {len(self._texts[0])} bytes")
+            return Naming(tuple(map(camel_case, names)), is_explained=True)
         causes = self._causes()
         if not any(causes) and (reason := self._reason_thrown()):
-            first = f"{outcome} for {reason}"
-            details = (f"{first} when {words}" for words in own.unusual[:2])
-            return Naming(tuple(map(camel_case, (first, *details))), is_explained=True)
+            details = (f"{outcome} when {words}" for words in own.exact[:1])
+            return Naming(tuple(map(camel_case, (f"{outcome} for {reason}", *details))), is_explained=True)
         shows_its_inputs = bool(self._texts) or len(specimen.calls) == 1
         has_a_reason = not self._refuses or any(causes) or shows_its_inputs
         is_explained = specimen.is_direct or (has_a_reason and all(map(is_legible, self._texts)))
@@ -122,7 +129,7 @@ class _Namer:
             cases = [words for words in cases if words not in own.kinds]
         after = "even after" if self._appraisal.causes.is_refused_anyway else "after"
         sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own, after)
-        spoken = dict.fromkeys(camel_case(_ANY_LETTER.sub(" is one letter", one)) for one in sentences)
+        spoken = dict.fromkeys(camel_case(_polished(one)) for one in sentences)
         fitting = tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
         case = next(filter(None, cases), "")
         return Naming(fitting[:_MOST_NAMES], is_explained, not any(causes) and is_vague(outcome, case), outcome)
@@ -218,6 +225,12 @@ class _Namer:
         words = self._purpose.inner_words.split()
         is_shared = bool(words) and words[0] in words_of(self._operation.name)[1:]
         return self._purpose.inner_words if is_shared and words[-1] not in ("set", "null", "zero") else ""
+
+
+def _polished(sentence: str) -> str:
+    for pattern, replacement in _POLISH:
+        sentence = re.sub(pattern, replacement, sentence)
+    return sentence
 
 
 def _sentences(outcome: str, cases: Sequence[str], own: Circumstances, after: str) -> Iterator[str]:

@@ -23,7 +23,7 @@ from palm.engines.search.spoken_calls import (
 )
 from palm.engines.search.spoken_effects import flushes, speak_passed_on, speak_written
 from palm.engines.search.spoken_results import speak_consumed, speak_notation, speak_printed, speak_result
-from palm.engines.search.spoken_states import new_form, noun_of, reads_a_number, speak_state
+from palm.engines.search.spoken_states import new_form, noun_of, reads_a_number, speak_complaint, speak_state
 from palm.engines.search.words import has_word, unqualified, words_of
 
 _EMPTY_FORMS = (b"[]", b"{}")
@@ -75,6 +75,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {speak_state(catalog, specimen, qualities[0])}"
     if is_object and operation.compares_objects and any(seen[key] in _EMPTY_FORMS for key in probes):
         return f"{subject} returns empty result"
+    if not has_result and (complaint := speak_complaint(catalog, specimen)):
+        return f"{subject} {complaint}"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
         return f"{action} {new_form(seen[changed])}" if changed in probes else action

@@ -8,10 +8,10 @@ from palm.engines.search.outcome import probe_path
 from palm.engines.search.printing import product_noun
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.scalars import Character, Integer, Truth
-from palm.engines.search.shapes.spoken_outputs import describe_output
+from palm.engines.search.shapes.spoken_outputs import describe_output, describe_reason
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text
 from palm.engines.search.spoken_calls import as_value, given_as, named_part, short_name, texts_given
-from palm.engines.search.words import has_word, vocabulary
+from palm.engines.search.words import has_word, vocabulary, words_of
 
 _LONGEST_FORM = 8
 _QUALITIES = vocabulary("empty full valid")
@@ -30,6 +30,15 @@ def new_form(seen: Datum) -> str:
     if isinstance(seen, bytes) and seen.isalnum() and len(seen) <= _LONGEST_FORM and seen not in PLAIN_WORDS:
         return f"that reads {seen.decode()}"
     return f"as {part}" if (part := named_part(seen)) and " " not in part else ""
+
+
+def speak_complaint(catalog: Catalog, specimen: Specimen) -> str:
+    """The error message that the last call left in an object."""
+    for key in (key for key in specimen.keys if key.startswith("p") and specimen.appraisal.shows_a_change):
+        message, observer = specimen.outcome.seen[key], catalog.operations[probe_path(key)[1][-1]]
+        if isinstance(message, bytes) and "error" in words_of(observer.name) and (reason := describe_reason(message)):
+            return f"reports {reason}"
+    return ""
 
 
 def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
