@@ -2,6 +2,8 @@
 
 #include "common/Json.h"
 
+#include <llvm/Support/Path.h>
+
 using namespace clang;
 
 namespace palm {
@@ -20,6 +22,12 @@ bool looksConstant(const Expr &expression, int depth = 0) {
     return call->getNumArgs() == 0 && call->getDirectCallee() && call->getDirectCallee()->isConstexpr();
   return depth < maxDepth && isa<UnaryOperator, BinaryOperator, ConditionalOperator>(bare) &&
          llvm::all_of(bare->children(), [&](const Stmt *part) { return looksConstant(*cast<Expr>(part), depth + 1); });
+}
+
+// `EOF` and the error numbers, whose values differ between systems.
+bool isStandardCode(llvm::StringRef name, SourceLocation definition, const SourceManager &sources) {
+  return sources.isInSystemHeader(definition) && name.starts_with("E") &&
+         (name == "EOF" || llvm::sys::path::filename(sources.getFilename(definition)).starts_with("errno"));
 }
 
 } // namespace
@@ -91,7 +99,9 @@ std::optional<Constant> ConstantFinder::macro(const Expr &expression) const {
     return std::nullopt;
   const MacroInfo *definition = preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(text));
   const llvm::StringRef header = definition ? names_.headerAt(definition->getDefinitionLoc()) : "";
-  const auto value = header.empty() ? std::nullopt : constantValue(expression, context_);
+  const bool isKnown = !header.empty() || (definition && isStandardCode(text, definition->getDefinitionLoc(),
+                                                                        context_.getSourceManager()));
+  const auto value = isKnown ? constantValue(expression, context_) : std::nullopt;
   return value ? std::optional(Constant{text.str(), *value, header}) : std::nullopt;
 }
 
@@ -106,6 +116,10 @@ std::optional<Constant> ConstantFinder::named(const Expr &expression) const {
       bare = conversion->getSubExpr()->IgnoreImplicit();
     else
       break;
+  }
+  if (const auto *sign = dyn_cast<UnaryOperator>(bare); sign && sign->getOpcode() == UO_Minus) {
+    const auto code = macro(*sign->getSubExpr()->IgnoreImplicit());
+    return code && code->header.empty() ? std::optional(Constant{"-" + code->name, -code->value, ""}) : std::nullopt;
   }
   const auto *reference = dyn_cast<DeclRefExpr>(bare);
   const ValueDecl *declaration = reference ? reference->getDecl() : nullptr;

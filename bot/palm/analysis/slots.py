@@ -21,7 +21,7 @@ class _Slot:
 
 
 class Slots:
-    """analysis-tools/api/ValueFlow.h says how slots are named. Only constants from `headers` are kept."""
+    """analysis-tools/api/ValueFlow.h says how slots are named. Only constants from `headers` or libc are kept."""
 
     def __init__(self, headers: Container[str]) -> None:
         self._headers = headers
@@ -34,9 +34,9 @@ class Slots:
             slot.copied_to |= dict.fromkeys(entry.get("copied_to", ()))
             slot.copied_from |= dict.fromkeys(entry.get("copied_from", ()))
             for known, key in ((slot.compared, "compared"), (slot.assigned, "assigned")):
-                for constant in entry.get(key, ()):
-                    if constant["name"] not in known and constant["header"] in self._headers:
-                        known[constant["name"]] = Constant(**constant)
+                for constant in (Constant(**one) for one in entry.get(key, ()) if one["name"] not in known):
+                    if constant.header in self._headers or constant.is_standard_code:
+                        known[constant.name] = constant
 
     def forward(self, function: str, overrider: str, count: int) -> None:
         """A virtual function passes its parameters straight on to each overrider."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
 from palm.domain.value import Value
@@ -38,6 +39,11 @@ class Constant(Value):
     name: str
     value: int
     header: str | None = None
+
+    @property
+    def is_standard_code(self) -> bool:
+        """`EOF` or an error number such as `-EINVAL`, which no header of the project defines."""
+        return self.header is None and bool(re.fullmatch(r"-?E[A-Z\d]+", self.name))
 
 
 class Enumeration(Value):

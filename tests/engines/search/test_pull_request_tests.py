@@ -28,9 +28,11 @@ size_t reader_quote(char *dest, size_t dest_size, const char *text);
 int reader_sum(const char *source, char *dest, int srcSize);
 int reader_save(FILE *file, const char *text);
 int reader_is_wide(unsigned cp);
+int reader_skip(int count);
 """,
     "reader.c": """
 #include "reader.h"
+#include <errno.h>
 #include <string.h>
 int reader_init(struct reader *p, unsigned char options) {
   p->options = options;
@@ -67,10 +69,15 @@ int reader_save(FILE *file, const char *text) {
   fputc('<', file);
   for (; *text; ++text)
     if (fputc(*text, file) == EOF)
-      return -1;
+      return EOF;
   return 0;
 }
 int reader_is_wide(unsigned cp) { return cp >= 0x1100; }
+int reader_skip(int count) {
+  if (count < 0)
+    return -EINVAL;
+  return count * 3;
+}
 """,
 }
 C_EDITS = [
@@ -83,6 +90,7 @@ C_EDITS = [
     ("return sum;", "return +sum;"),
     ("file) == EOF", "file) != EOF"),
     ("cp >= 0x1100", "0x1100 <= cp"),
+    ("count * 3", "3 * count"),
 ]
 
 
@@ -136,8 +144,14 @@ def test_a_length_goes_with_the_buffer_that_it_abbreviates(in_c):
 
 def test_a_refusal_of_every_text_says_so_and_pins_no_half_written_file(in_c):
     refusal = pin(in_c, "reader_save")
-    assert refusal.name == "ReturnsMinus1WhenTextIsNotEmpty"
+    assert refusal.name == "ReturnsEofWhenTextIsNotEmpty"
     assert "content()" not in refusal.body
+
+
+def test_an_error_number_is_written_by_its_name(in_c):
+    refusal = next(test for test in in_c.tests("reader_skip") if test.body.endswith("), -EINVAL);"))
+    assert refusal.name == "ReturnsMinusEinvalWhenCountIsNegative"
+    assert "cerrno" in [include.spelling for include in refusal.includes]
 
 
 def test_code_points_are_hexadecimal(in_c):

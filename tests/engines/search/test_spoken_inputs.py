@@ -8,7 +8,7 @@ from palm.engines.search.literals import as_stored
 from palm.engines.search.shapes.spoken_outputs import describe_notation, describe_reason
 from palm.engines.search.shapes.spoken_pieces import describe_pieces
 from palm.engines.search.shapes.spoken_samples import describe_sample
-from palm.engines.search.shapes.spoken_texts import describe_text
+from palm.engines.search.shapes.spoken_texts import describe_amendment, describe_text
 from palm.engines.search.shapes.spoken_yaml import describe_yaml
 from palm.engines.search.vagueness import is_vague
 
@@ -88,6 +88,19 @@ def test_brackets_of_two_kinds_are_mismatched_and_not_unclosed():
 )
 def test_notation(text, number, words):
     assert describe_notation(text, [number]) == words
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        (b"<a>b</a>", b"<a>b </a>", "writes extra space"),
+        (b"[{a: b}]", b"[{a: b}", "omits closing bracket"),
+        (b'{"op":"add","path":"/-"}', b'{"op":"add","path":""}', "gives empty path"),
+        (b"[2,3]", b"[2,5]", ""),
+    ],
+)
+def test_how_a_printed_form_has_changed(before, after, words):
+    assert describe_amendment(before, after) == words
 
 
 def test_a_reason_leaves_out_the_place_and_the_tests_own_text():

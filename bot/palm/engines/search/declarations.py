@@ -15,7 +15,7 @@ class Declarations:
         self.enumerations = {enumeration.name: enumeration for enumeration in api.enumerations}
 
     def is_visible(self, constant: Constant) -> bool:
-        return constant.header in self.headers
+        return constant.header in self.headers or constant.is_standard_code
 
     def is_public(self, header: str | None) -> bool:
         return header not in self.headers or self.headers[header].public

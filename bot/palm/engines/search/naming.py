@@ -112,7 +112,8 @@ class _Namer:
             names = (first, f"{first} when input has {len(self._texts[0])} bytes")
             return Naming(tuple(map(camel_case, names)), is_explained=True)
         causes = self._causes()
-        if not any(causes) and (reason := self._reason_thrown()):
+        is_described = self._appraisal.differing and any(not is_superficial(words) for words in own.unusual[:1])
+        if not any(causes) and not is_described and (reason := self._reason_thrown()):
             details = (f"{outcome} when {words}" for words in own.exact[:1])
             return Naming(tuple(map(camel_case, (f"{outcome} for {reason}", *details))), is_explained=True)
         shows_its_inputs = bool(self._texts) or len(specimen.calls) == 1

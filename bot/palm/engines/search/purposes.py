@@ -125,7 +125,9 @@ def _quoted(code: str) -> str:
 
 def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
     is_bare = (condition.reads_internals or is_helper) and _BARE_TEST.fullmatch(condition.text)
-    comment = "" if is_bare or _STEP.fullmatch(condition.text) else _covering(condition, holds)
+    comment = (
+        "" if is_bare or _STEP.fullmatch(condition.text) or " = " in condition.text else _covering(condition, holds)
+    )
     words = inner_words = as_words(condition.text, holds)
     leaves = holds and condition.exits and not words.endswith((" set", " zero"))
     reason = re.sub(r" is null$", " is missing", words) if leaves else ""

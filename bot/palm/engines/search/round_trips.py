@@ -59,6 +59,7 @@ class RoundTrip:
         original, unsigned = arguments[self.encoder.source].variable, not self.encoder.operation.result.type.signed
         size = script.fresh("size")
         script.add(f"const {self.encoder.operation.result.type.spelling} {size} = {call};")
+        script.add("// A ceiling, so that only a worse encoding fails.")
         script.expect(framework.require_at_most, size, f"{self.size}{'u' * unsigned}")
 
         script.needs += decoder.operation.needs

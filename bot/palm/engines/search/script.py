@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,11 +15,12 @@ from palm.testcode.frameworks import Framework
 
 _STANDARD_HEADERS = {
     "array": r"std::array\b",
+    "cerrno": rf"\b(?:{'|'.join(errno.errorcode.values())})\b",
     "chrono": r"std::chrono\b",
     "cmath": r"std::(?:abs|isnan)\b",
     "cstddef": r"\bsize_t\b",
     "cstdint": r"\bu?int\d+_t\b",
-    "cstdio": r"std::(?:FILE|fopen|remove)\b",
+    "cstdio": r"std::(?:FILE|fopen|remove)\b|\bEOF\b",
     "cstdlib": r"std::(?:free|malloc|realloc)\b",
     "cstring": r"std::(?:strcpy|strcmp|memcpy|memset)\b",
     "deque": r"std::deque\b",

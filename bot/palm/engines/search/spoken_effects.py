@@ -59,6 +59,17 @@ def speak_passed_on(catalog: Catalog, specimen: Specimen) -> str:
         if len(given) == 1 and (words := describe_pieces(given[0], [call[0] for call in calls])):
             return words
         return f"passes {f'{len(calls)} texts' if len(calls) > 1 else _as_a_noun(calls[0][0])} to {channel.name}"
+    return _passed_mark(catalog, specimen)
+
+
+def _passed_mark(catalog: Catalog, specimen: Specimen) -> str:
+    """One character of the input, such as that which ends a row."""
+    call = specimen.calls[-1]
+    given = b"".join(text for _, text in texts_given(catalog.operations[call.operation], call))
+    for key in (key for key in specimen.keys if key.startswith("r")):
+        channel, calls = catalog.channels[int(key[1:])], specimen.outcome.seen[key]
+        if len(calls) == 1 == len(channel.payloads) and calls[0][0] in list(given) and not chr(calls[0][0]).isalnum():
+            return f"passes {spoken_character(calls[0][0])} to {channel.name}"
     return ""
 
 

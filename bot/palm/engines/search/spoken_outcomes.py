@@ -14,7 +14,7 @@ from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.shapes.spoken_samples import describe_sample
-from palm.engines.search.shapes.spoken_texts import describe_reordering
+from palm.engines.search.shapes.spoken_texts import describe_amendment, describe_reordering
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.spoken_calls import (
     ACTIONS,
@@ -28,7 +28,7 @@ from palm.engines.search.words import has_word, unqualified, words_of
 
 _EMPTY_FORMS = (b"[]", b"{}")
 _REFUSES = re.compile(
-    r"returns (?:false|null|minus)|throws|fails|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
+    r"returns (?:false|null|minus|eof)|throws|fails|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
 )
 
 
@@ -50,6 +50,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"
     if has_result and _is_a_failure(operation.result.shape, result):
         return f"{subject} returns {speak_result(catalog, specimen, result)}"
+    if amendment := describe_amendment(specimen.appraisal.old_value, seen.get(specimen.appraisal.differing)):
+        return f"{subject} {amendment}"
     if specimen.appraisal.differing != call_key(last, 0) and (written := speak_written(operation, specimen)):
         return f"{subject} {written}"
     is_object = operation.result.shape is None and result is not None

@@ -6,10 +6,13 @@ from palm.engines.search.shapes.scalars import spoken_character
 from palm.engines.search.words import vocabulary, words_of
 
 _BLAND_OUTCOME = re.compile(
-    r"(?:^| )(?:(?:writes|updates) (?!.* as it is$).*|calls .*|passes .* to .*|prints|accepts input|leaves .* unchanged"
+    r"(?:^| )(?:(?:writes|updates) (?!.* as it is$).*|calls .*|prints|accepts input|leaves .* unchanged"
+    r"|passes (?:\d+ texts|text|empty text) to .*"
     r"|returns (?:text|expected value|result|new object|existing object))$"
 )
-_NAMES_ITS_MARK = re.compile(r"\b(?:keeps .* in(?:side)?|splits input at|strips|drops|turns|ends text at|escapes) ")
+_NAMES_ITS_MARK = re.compile(
+    r"\b(?:keeps .* in(?:side)?|splits input at|strips|drops|turns|ends text at|escapes|omits|writes extra) "
+)
 _LOOKS = re.compile(r"\b(?P<verb>has|starts with|ends in|is in|is) (?P<what>.*)")
 _MARKS = {spoken_character(byte) for byte in range(256) if not bytes([byte]).isalnum()}
 _SURFACE = {word for mark in _MARKS for word in mark.split()} | vocabulary("one bytes characters brackets braces and")

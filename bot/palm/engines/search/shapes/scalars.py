@@ -115,7 +115,7 @@ class Integer(Scalar):
         return named or str(as_signed(seen, self.type))
 
     def describe(self, value: Datum) -> str:
-        named = " and ".join(unqualified(constant.name) for constant in self._named(value))
+        named = " and ".join(unqualified(one.name).replace("-", "minus ") for one in self._named(value))
         return f"is {named or spoken_number(as_signed(value, self.type))}"
 
 

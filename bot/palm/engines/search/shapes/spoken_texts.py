@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from difflib import SequenceMatcher
 
 from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.scalars import spoken_character
@@ -121,6 +122,30 @@ def describe_reordering(before: object, after: object) -> str:
     if sorted(old) != sorted(new) or not moved or not all(word.isalnum() for word in moved):
         return ""
     return f"puts {moved[1].decode()} before {moved[0].decode()}"
+
+
+def describe_amendment(before: object, after: object) -> str:
+    """For two texts that differ in one value of a key, or by one mark that only one of them has."""
+    if not isinstance(before, bytes) or not isinstance(after, bytes) or not before or not after:
+        return ""
+    settings = [pair for pair in _SETTING.findall(after) if pair not in _SETTING.findall(before)]
+    if (
+        len(settings) == 1
+        and _SETTING.sub(b"", before) == _SETTING.sub(b"", after)
+        and settings[0][0] not in PLAIN_WORDS
+    ):
+        key, value = settings[0]
+        spoken = spell_out_text(value).removeprefix("is ")
+        return f"gives empty {key.decode()}" if not value else spoken and f"gives {key.decode()} {spoken}"
+    old, new = (_TOKEN.findall(text) for text in (before, after))
+    edits = [one for one in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if one[0] != "equal"]
+    if len(edits) != 1 or edits[0][0] == "replace":
+        return ""
+    kind, start, end, new_start, new_end = edits[0]
+    tokens = set(old[start:end] + new[new_start:new_end])
+    if len(tokens) != 1 or (token := tokens.pop()).isalnum():
+        return ""
+    return f"{'omits' if kind == 'delete' else 'writes extra'} {spoken_character(token[0])}"
 
 
 def describe_setting(text: bytes, other: bytes) -> str:

@@ -23,6 +23,7 @@ _CONSTRUCTS = tuple(
         (rb"(?:^|(?<=\s))#", "has comment"),
         (rb"\A'[^']*''[^']*'\Z", "has doubled single quote"),
         (rb"\A'[^']*'\Z", "is single quoted"),
+        (rb"(?:^|[\[{,] ?):(?!\S)", "has empty key"),
         (rb"^ *- +-(?!\S)", "has nested block sequence"),
         (rb"^ *- +\w+:(?!\S)", "has map in block sequence"),
         (rb"\w:\n *-(?!\S)", "has block sequence in map"),
