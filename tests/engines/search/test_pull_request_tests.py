@@ -4,7 +4,11 @@ import re
 
 import pytest
 
+from palm.domain.api import Type
 from palm.domain.candidate import TOO_ODD
+from palm.engines.search.script import Script
+from palm.engines.search.shapes.scalars import CodePoint
+from palm.testcode.frameworks import GOOGLETEST
 from scopes import edited
 from searches import searched
 
@@ -29,6 +33,8 @@ int reader_sum(const char *source, char *dest, int srcSize);
 int reader_save(FILE *file, const char *text);
 int reader_is_wide(unsigned cp);
 int reader_skip(int count);
+int reader_set_name(const unsigned char *data, int n);
+int reader_mix(const char *source, const unsigned char *input, size_t input_len);
 """,
     "reader.c": """
 #include "reader.h"
@@ -78,6 +84,10 @@ int reader_skip(int count) {
     return -EINVAL;
   return count * 3;
 }
+int reader_set_name(const unsigned char *data, int n) { return n > 0 ? data[n - 1] : 0; }
+int reader_mix(const char *source, const unsigned char *input, size_t input_len) {
+  return input_len > 0 ? input[input_len - 1] + *source : 0;
+}
 """,
 }
 C_EDITS = [
@@ -91,6 +101,8 @@ C_EDITS = [
     ("file) == EOF", "file) != EOF"),
     ("cp >= 0x1100", "0x1100 <= cp"),
     ("count * 3", "3 * count"),
+    ("return n > 0", "return 0 < n"),
+    ("input_len > 0", "0 < input_len"),
 ]
 
 
@@ -140,6 +152,14 @@ def test_the_size_that_a_call_asks_for_is_named(in_c):
 def test_a_length_goes_with_the_buffer_that_it_abbreviates(in_c):
     assert in_c.findings("reader_sum") == []
     assert "source.size()" in in_c.text("reader_sum")
+
+
+@pytest.mark.parametrize("function", ["reader_set_name", "reader_mix"])
+def test_no_other_name_takes_a_length_from_its_buffer(in_c, function):
+    assert in_c.findings(function) == []
+    calls = re.findall(r"\[\] = \{(.+)\};\n.*, (\d+)\), ", in_c.text(function))
+    assert calls
+    assert all(len(elements.split(", ")) == int(length) for elements, length in calls)
 
 
 def test_a_refusal_of_every_text_says_so_and_pins_no_half_written_file(in_c):
@@ -236,3 +256,18 @@ def test_a_caller_gets_only_tests_that_run_the_edit(in_cxx):
     assert "volume(2)" in in_cxx.text("notes::volume")
     assert in_cxx.tests("notes::detail::scaled") == []
     assert "volume(77)" not in in_cxx.text("notes::volume")
+
+
+def test_a_new_check_for_a_format_is_not_taken_to_refuse_everything(make_repository):
+    files = {
+        "host.h": "#include <stdbool.h>\nbool host_use(const char *text);\n",
+        "host.c": '#include "host.h"\n#include <string.h>\nbool host_use(const char *text) { return *text != 0; }\n',
+    }
+    found = searched(make_repository(files, edited(files, ("host.c", "*text != 0", "strchr(text, '.') != 0"))))
+    assert "EXPECT_FALSE" in found.text("host_use")
+    assert not any("NotEmpty" in test.name for test in found.tests("host_use"))
+
+
+def test_a_code_point_keeps_the_name_of_its_type():
+    wide = Type(kind="char", spelling="char32_t", canonical="char32_t", bits=32, signed=False)
+    assert CodePoint(wide).literal(2, Script(GOOGLETEST), "cp", typed=True) == "char32_t{0x0002}"

@@ -28,6 +28,7 @@ from palm.engines.search.vagueness import is_vague
         (b'"a""b"\n', [b'a"b'], "turns doubled quote into one"),
         (b"a,b;c\n", [b"a", b"b", b"c"], ""),
         (b"abc\n", [b"x"], ""),
+        (b"abc", [b"abc"], ""),
     ],
 )
 def test_pieces(text, pieces, words):

@@ -79,6 +79,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + 2 * bool(room.tighter)
         + 2 * _follows_a_refused_change(lab, calls, outcome)
         + 2 * by_accident
+        + 2 * _makes_up_a_descriptor(lab, calls)
         + 2 * (_asks_again(calls, outcome) and not shows_a_change)
     )
     misuse = (
@@ -109,6 +110,16 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         base[differing[0]] if differing else None,
         room,
     )
+
+
+def _makes_up_a_descriptor(lab: Laboratory, calls: Calls) -> bool:
+    """One that is open is the test runner's own."""
+    given = (
+        pair
+        for call in calls
+        for pair in zip(lab.catalog.operations[call.operation].members.items, call.arguments, strict=False)
+    )
+    return any(member.name == "fd" and value in (0, 1, 2) for member, value in given)
 
 
 def _only_looks(operation: Operation) -> bool:

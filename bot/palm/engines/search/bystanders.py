@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from palm.analysis.paths import is_header
 from palm.engines.search.laboratory import Laboratory
 
 
@@ -9,7 +10,8 @@ class Bystanders:
     def __init__(self, lab: Laboratory) -> None:
         functions = {place.function.id: place.function for place in lab.places.values()}
         edited = [id for id, function in functions.items() if function.cause in ("edited", "added")]
-        callers = lab.catalog.graph.above(edited)
+        # A function in a source file brings no caller into scope, so that caller uses something else that changed.
+        callers = lab.catalog.graph.above(id for id in edited if is_header(functions[id].path))
         public = {one.callable.id for one in lab.catalog.operations if one.callable and not one.oddness}
         self._ids = {id for id, function in functions.items() if function.cause == "uses_change" and id in callers}
         self._edited_edges = {edge for edge, place in lab.places.items() if place.function.id in edited}

@@ -10,6 +10,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FakeConstruction, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import call_key
+from palm.engines.search.parameter_names import telling_parameters
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.plainness import own_cost
 from palm.engines.search.printing import product_noun
@@ -240,7 +241,7 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
 
 def _overload(operation: Operation) -> list[str]:
     callable = operation.callable
-    given = callable.parameters[: len(operation.members.items)] if callable and callable.overloaded else ()
+    given = telling_parameters(callable)[: len(operation.members.items)] if callable and callable.overloaded else ()
     names = {member.name for member in operation.members.items if not isinstance(member.shape, Length)}
     values = [
         f"{one.name} is {unqualified(one.type.spelling).removesuffix('_t')}"

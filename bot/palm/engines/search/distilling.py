@@ -18,8 +18,8 @@ from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key, same
-from palm.engines.search.presetting import with_telling_presets
-from palm.engines.search.refusals import reports_an_error
+from palm.engines.search.presetting import with_a_flag_to_set, with_telling_presets
+from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.rejections import (
     deletes_a_local,
     looks_elsewhere,
@@ -113,6 +113,7 @@ class Distiller:
                     specimens += self._specimens_from(entry, outcome, deadline)
             ordinary = postponed
         specimens = _without_redundant([one for one in specimens if _is_wanted(one)])
+        specimens = _with_checks_told_apart(lab, specimens)
         others = [one.calls for one in specimens if not one.appraisal.misuse and not one.appraisal.differing]
         return _with_relative_oddness(
             [self._unmasked(one, others) if deadline.remaining() else one for one in specimens]
@@ -186,7 +187,9 @@ class Distiller:
         lab = self._lab
         if deletes_a_local(lab.catalog, calls):
             return None
-        calls = with_telling_presets(lab, calls if differing else without_needless_room(lab, calls))
+        calls = with_telling_presets(
+            lab, calls if differing else with_a_flag_to_set(lab, without_needless_room(lab, calls))
+        )
         restorers = find_restorers(lab, calls)
         outcome = lab.runtime.run((*calls, *restorers))
         if not outcome.is_clean or outcome.calls < len(calls) + len(restorers):
@@ -276,6 +279,22 @@ def _error_code(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appr
 def _is_wanted(specimen: Specimen) -> bool:
     """Whoever asks for whole files wants them covered, so there an unfit test is only the last choice."""
     return not specimen.is_unfit or specimen.function.cause == "requested"
+
+
+def _with_checks_told_apart(lab: Laboratory, specimens: list[Specimen]) -> list[Specimen]:
+    """A new check for a format refuses every plain text too, but it accepts some other."""
+    accepting = {
+        one.calls[-1].operation
+        for one in specimens
+        if any(isinstance(value, bytes) and value for value in one.calls[-1].arguments)
+        if not is_refused(lab, one.calls, one.outcome.seen)
+    }
+
+    def told_apart(specimen: Specimen) -> Specimen:
+        causes = replace(specimen.appraisal.causes, now_refuses_any_text=False)
+        return replace(specimen, appraisal=replace(specimen.appraisal, causes=causes))
+
+    return [told_apart(one) if one.calls[-1].operation in accepting else one for one in specimens]
 
 
 def _with_relative_oddness(specimens: list[Specimen]) -> list[Specimen]:

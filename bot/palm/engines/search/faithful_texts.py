@@ -34,9 +34,9 @@ def with_gaps_filled(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
 
 
 def loses_a_value(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
-    """Whether a parser accepts a text and drops a word of it that is no remark."""
+    """Whether a parser keeps part of a text and drops a word of it that is no remark."""
     return any(
-        letter not in printed
+        letter not in printed.lower() and any(word in printed for word in text.split())
         for _, text, printed in _parsed_texts(catalog, calls, outcome)
         for letter in _LONE_LETTER.findall(_REMARK.sub(b"", text))
     )

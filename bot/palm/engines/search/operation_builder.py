@@ -204,8 +204,6 @@ class OperationBuilder:
         is_deprecated = callable.deprecated or bool(_SAYS_DEPRECATED.search(callable.comment))
         operation.oddness += int(unusual) + 2 * is_deprecated + _INTERNAL_ODDNESS * is_internal
         operation.oddness += 2 * operation.installs_allocator
-        # A descriptor that a test makes up is one of the test runner's own.
-        operation.oddness += 2 * any(one.name == "fd" and one.type.canonical == "int" for one in parameters)
         if unusual:
             for member in members.items:
                 member.shape.uncertain = True

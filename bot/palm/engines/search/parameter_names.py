@@ -29,5 +29,8 @@ def _suggestion(callable: Callable, parameter: Parameter) -> str:
     target = parameter.type.element or parameter.type
     if target.kind == "record" and not target.template:
         return "".join([word for word in words_of(unqualified(target.canonical)) if len(word) > 2][-1:])
-    is_the_value = parameter is callable.parameters[-1] and len(callable.parameters) <= 2
+    # After a row of values, a number is its length.
+    others = [one.type.element or one.type for one in callable.parameters if one is not parameter]
+    is_the_value = parameter is callable.parameters[-1] and all(one.kind == "record" for one in others)
+    is_the_value &= len(others) < 2 and not (others and parameter.name == "n")
     return property_of(callable.name, "set") if is_the_value else ""

@@ -14,10 +14,10 @@ _SETS = vocabulary("set")
 
 
 def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
-    return _with_a_flag_to_set(lab, _with_other_numbers(lab, _with_empty_files(lab, calls)))
+    return _with_other_numbers(lab, _with_empty_files(lab, calls))
 
 
-def _with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
+def with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
     """No flags are what an object starts with, so a setter that did nothing would pass too."""
     last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
     if not has_word(operation.name, _SETS) or operation.acts_on(calls[-1]) is None or len(calls[-1].arguments) != 2:
@@ -27,7 +27,11 @@ def _with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
         return calls
     flagged = with_argument(calls, last, (1,), next(filter(None, domain.named)))
     outcome, tried = (lab.runtime.run(one) for one in (calls, flagged))
-    shows_nothing = all(outcome.seen.get(key) == one for key, one in lab.runtime.run(calls[:-1]).seen.items())
+    # Clearing flags that an earlier call set is a case of its own.
+    was_set = any(call.operation == calls[-1].operation for call in calls[:-1])
+    shows_nothing = not was_set and all(
+        outcome.seen.get(key) == one for key, one in lab.runtime.run(calls[:-1]).seen.items()
+    )
     return flagged if shows_nothing and tried.is_clean and tried.edges == outcome.edges else calls
 
 

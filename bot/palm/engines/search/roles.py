@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from palm.domain.api import Constant, Parameter, Type
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
@@ -84,8 +85,9 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
             pairs[length] = row
             free.remove(row)
 
-    for length in lengths:
-        pair(length, [row for row in free if _is_named_after(parameters[length].name, parameters[row].name)])
+    for spelled, length in product((_in_full, _in_short), lengths):
+        own = spelled(parameters[length].name)
+        pair(length, [row for row in free if len(name := spelled(parameters[row].name)) > 1 and name in own])
     unpaired = [length for length in lengths if length not in pairs]
     if len(unpaired) == len(free):
         for length, row in zip(unpaired, free.copy(), strict=True):
@@ -96,11 +98,13 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
     return pairs
 
 
-def _is_named_after(length: str, row: str) -> bool:
+def _in_full(name: str) -> str:
+    return "".join(words_of(name))
+
+
+def _in_short(name: str) -> str:
     """`srcSize` is named after `source` too."""
-    whole = ["".join(words_of(name)) for name in (length, row)]
-    short = [re.sub("|".join(_SHORT_FORMS), lambda word: _SHORT_FORMS[word[0]], name) for name in whole]
-    return any(len(part) > 1 and part in name for name, part in (whole, short))
+    return re.sub("|".join(_SHORT_FORMS), lambda word: _SHORT_FORMS[word[0]], _in_full(name))
 
 
 def _is_length(parameters: Sequence[Parameter], index: int, rows: Sequence[int]) -> bool:

@@ -15,7 +15,7 @@ from palm.testcode.frameworks import Framework
 
 _STANDARD_HEADERS = {
     "array": r"std::array\b",
-    "cerrno": rf"\b(?:{'|'.join(errno.errorcode.values())})\b",
+    "cerrno": rf"\b(?:{'|'.join(name for name in dir(errno) if name.isupper())})\b",
     "chrono": r"std::chrono\b",
     "cmath": r"std::(?:abs|isnan)\b",
     "cstddef": r"\bsize_t\b",

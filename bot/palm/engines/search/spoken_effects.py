@@ -68,8 +68,9 @@ def _passed_mark(catalog: Catalog, specimen: Specimen) -> str:
     given = b"".join(text for _, text in texts_given(catalog.operations[call.operation], call))
     for key in (key for key in specimen.keys if key.startswith("r")):
         channel, calls = catalog.channels[int(key[1:])], specimen.outcome.seen[key]
-        if len(calls) == 1 == len(channel.payloads) and calls[0][0] in list(given) and not chr(calls[0][0]).isalnum():
-            return f"passes {spoken_character(calls[0][0])} to {channel.name}"
+        mark = calls[0][0] if len(calls) == 1 == len(channel.payloads) else None
+        if isinstance(mark, int) and mark in list(given) and not chr(mark).isalnum():
+            return f"passes {spoken_character(mark)} to {channel.name}"
     return ""
 
 

@@ -1,6 +1,7 @@
 """Numbers, truth values, characters and enumerations."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from palm.domain.api import Constant, Type
@@ -125,7 +126,11 @@ class CodePoint(Integer):
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         text = super().literal(value, script, name, typed=typed)
-        return text.replace(str(value), f"0x{value:04X}") if 0 <= value <= _LAST_CODE_POINT else text
+        return (
+            re.sub(rf"(?<!\w){value}(?=[uUL]*[)}}]?$)", f"0x{value:04X}", text)
+            if 0 <= value <= _LAST_CODE_POINT
+            else text
+        )
 
     def describe(self, value: Datum) -> str:
         return f"is u {value:04x}" if 0 <= value <= _LAST_CODE_POINT else "is outside unicode"

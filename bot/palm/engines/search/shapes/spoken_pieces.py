@@ -17,6 +17,8 @@ def describe_pieces(text: bytes, pieces: Sequence[bytes]) -> str:
     body = text[:-1] if text and not text[-1:].isalnum() else text
     if not piece:
         return "" if body else f"passes empty text for lone {spoken_character(text[0])}" if text else ""
+    if text == piece:
+        return ""
     if body == piece:
         inner = re.findall(rb"\W", piece)
         return f"keeps {spoken_character(inner[0][0])} in text" if inner else f"ends text at {_mark(text[-1:])}"
