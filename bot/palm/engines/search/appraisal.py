@@ -114,12 +114,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
 
 def _makes_up_a_descriptor(lab: Laboratory, calls: Calls) -> bool:
     """One that is open is the test runner's own."""
-    given = (
-        pair
-        for call in calls
-        for pair in zip(lab.catalog.operations[call.operation].members.items, call.arguments, strict=False)
-    )
-    return any(member.name == "fd" and value in (0, 1, 2) for member, value in given)
+    return any(name == "fd" and value in (0, 1, 2) for name, value in lab.catalog.named_arguments(calls))
 
 
 def _only_looks(operation: Operation) -> bool:

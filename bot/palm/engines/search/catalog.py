@@ -78,6 +78,11 @@ class Catalog:
             if node[1].kind == Kind.OBJECT and node[2] is not None:
                 yield node
 
+    def named_arguments(self, calls: Calls) -> Iterator[tuple[str, Datum]]:
+        for call in calls:
+            names = (member.name for member in self.operations[call.operation].members.items)
+            yield from zip(names, call.arguments, strict=False)
+
     @cached_property
     def stubs(self) -> list[StubScript]:
         return [operation for operation in self.operations if isinstance(operation, StubScript)]

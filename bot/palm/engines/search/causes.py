@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import chain
 
 from palm.engines.search.laboratory import Laboratory
@@ -65,7 +66,8 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[
     telling = frozenset(slot for slot, own in others.items() if _mostly_go_elsewhere(lab, own, outcome))
     varied = [calls, *chain(*others.values()), *_with_texts(lab, calls, _ANY_TEXTS)] if refuses and lab.has_base else []
     is_telling = len(varied) > 1 or (bool(varied) and len(others) == len(calls[-1].arguments) == len(calls) - 1)
-    refuses_anything = is_telling and all(_is_newly_refused(lab, one) for one in varied)
+    is_newly_refused = cache(partial(_is_newly_refused, lab))
+    refuses_anything = is_telling and all(map(is_newly_refused, varied))
     filled = list(_with_texts(lab, calls, _ANY_TEXTS[1:])) if varied else []
     return Causes(
         frozenset(idle),
@@ -74,7 +76,7 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[
         refuses and _is_alike_alone(lab, calls, outcome),
         telling,
         refuses_anything,
-        bool(filled) and all(_is_newly_refused(lab, one) for one in filled),
+        bool(filled) and all(map(is_newly_refused, filled)),
         _is_alike_for_twins(lab, calls, outcome, keys),
         frozenset(_indifferent_numbers(lab, calls, outcome, news or keys)),
     )

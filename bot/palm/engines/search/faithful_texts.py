@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.outcome import Outcome, probe_path
-from palm.engines.search.parsed_objects import is_parser
+from palm.engines.search.outcome import Outcome
+from palm.engines.search.parsed_objects import is_parser, printed_forms
 from palm.engines.search.sequence import Calls, with_argument
 from palm.engines.search.shrinking import Oracle
-from palm.engines.search.words import has_word
 
 _STAND_IN = re.compile(rb'(?<![\w"\\])(?:~|null|"")(?![\w"])')
 """What a printer writes where the text had no value."""
@@ -57,13 +55,7 @@ def _parsed_texts(catalog: Catalog, calls: Calls, outcome: Outcome) -> Iterator[
     changed = {
         slot for index in range(len(calls)) for _, domain, slot in catalog.objects_in(calls, index) if domain.high
     }
-    forms: dict[int, bytes] = {}
-    for key, value in outcome.seen.items():
-        if key.startswith("p") and key.count(".") == 1 and isinstance(value, bytes):
-            slot, (observer,) = probe_path(key)
-            if has_word(catalog.operations[observer].name, roles.PRINTS):
-                forms.setdefault(slot, value)
     for index, call in enumerate(calls):
         is_parsed = is_parser(catalog.operations[call.operation]) and isinstance(call.arguments[0], bytes)
-        if is_parsed and index in forms and index not in changed:
-            yield index, call.arguments[0], forms[index]
+        if is_parsed and index not in changed and (forms := printed_forms(catalog, outcome, index)):
+            yield index, call.arguments[0], forms[0]

@@ -16,7 +16,7 @@ from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_outputs import describe_reason
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
-from palm.engines.search.spoken_calls import spoken_name
+from palm.engines.search.spoken_calls import spoken_name, texts_given
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
 from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case
 from palm.engines.search.words import camel_case, has_word, words_of
@@ -192,8 +192,7 @@ class _Namer:
         return [] if self.outcome.endswith(" itself") else relations
 
     def _text_names(self) -> list[str]:
-        given = zip(self._operation.members.items, self.call.arguments, strict=False)
-        return [member.name for member, value in given if isinstance(value, bytes) and value]
+        return [name for name, text in texts_given(self._operation, self.call) if text]
 
     def _is_plain(self) -> bool:
         return not (self._nulls() or self.own.steps or self.own.relations) and any(map(PLAIN_WORDS.count, self._texts))

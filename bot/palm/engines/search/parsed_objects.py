@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Operation
-from palm.engines.search.outcome import probe_path
+from palm.engines.search.outcome import Outcome, probe_path
 from palm.engines.search.runtime import Runtime
 from palm.engines.search.sequence import Call, Calls, Kind
 from palm.engines.search.words import has_word
@@ -17,6 +17,16 @@ def is_parser(operation: Operation) -> bool:
     """Whether it makes an object from a text and nothing else."""
     kinds = [part.core.kind for part in operation.domain.parts]
     return operation.product is not None and kinds == [Kind.TEXT] and has_word(operation.name, roles.PARSES)
+
+
+def printed_forms(catalog: Catalog, outcome: Outcome, slot: int) -> list[bytes]:
+    """What each of its printers gave for the object in `slot`."""
+    return [
+        value
+        for key, value in outcome.seen.items()
+        if key.startswith(f"p{slot}.") and isinstance(value, bytes)
+        if len(path := probe_path(key)[1]) == 1 and has_word(catalog.operations[path[0]].name, roles.PRINTS)
+    ]
 
 
 class ParsedObjects:
@@ -31,12 +41,7 @@ class ParsedObjects:
         parsers = [index for index in self._parsers if self._catalog.gives(operations[index], wanted)]
         if not parsers:
             return []
-        printed = {
-            value
-            for key, value in self._runtime.run(calls[:-1]).seen.items()
-            if key.startswith(f"p{slot}.") and isinstance(value, bytes)
-            if len(path := probe_path(key)[1]) == 1 and has_word(operations[path[0]].name, roles.PRINTS)
-        }
+        printed = set(printed_forms(self._catalog, self._runtime.run(calls[:-1]), slot))
         return [
             Call(parser, (text,))
             for text in sorted(printed, key=lambda text: (len(text), text))[:_MOST_FORMS]

@@ -25,13 +25,12 @@ def with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
     domain = operation.domain.parts[1]
     if domain.kind != Kind.FLAGS or calls[-1].arguments[1] or not any(domain.named):
         return calls
-    flagged = with_argument(calls, last, (1,), next(filter(None, domain.named)))
-    outcome, tried = (lab.runtime.run(one) for one in (calls, flagged))
     # Clearing flags that an earlier call set is a case of its own.
-    was_set = any(call.operation == calls[-1].operation for call in calls[:-1])
-    shows_nothing = not was_set and all(
-        outcome.seen.get(key) == one for key, one in lab.runtime.run(calls[:-1]).seen.items()
-    )
+    if any(call.operation == calls[-1].operation for call in calls[:-1]):
+        return calls
+    flagged = with_argument(calls, last, (1,), next(filter(None, domain.named)))
+    outcome, tried, before = (lab.runtime.run(one) for one in (calls, flagged, calls[:-1]))
+    shows_nothing = all(outcome.seen.get(key) == one for key, one in before.seen.items())
     return flagged if shows_nothing and tried.is_clean and tried.edges == outcome.edges else calls
 
 

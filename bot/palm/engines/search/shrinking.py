@@ -169,8 +169,10 @@ class Shrinker:
         nodes = self._nodes(calls)
         texts = [node for node in nodes if node[2].kind in (Kind.TEXT, Kind.BYTES) and node[3]]
         for index, position, domain, mark in nodes:
-            is_used = domain.kind == Kind.INTEGER and any(mark in list(text) for *_, text in texts)
-            for other in domain.preferred[:_MOST_MARKS] if is_used and domain.high < 256 else ():
+            is_a_byte = domain.kind == Kind.INTEGER and domain.high < 256
+            if not is_a_byte or not any(mark in list(text) for *_, text in texts):
+                continue
+            for other in domain.preferred[:_MOST_MARKS]:
                 changed = with_argument(calls, index, position, other)
                 for at, place, _, text in texts:
                     changed = with_argument(changed, at, place, text.replace(bytes([mark]), bytes([other % 256])))

@@ -2,7 +2,7 @@
 
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key
-from palm.engines.search.sequence import Calls, with_argument
+from palm.engines.search.sequence import Calls, Datum, with_argument
 from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.callbacks import Callback
 from palm.engines.search.shapes.indirect import without_null
@@ -19,16 +19,21 @@ def is_unheard(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     text = calls[-1].arguments[place]
     if outcome.seen.get(call_key(len(calls) - 1, 0)) != len(text):
         return False
-    if not any(outcome.seen.get(f"r{channel}") for channel in _sinks_of(lab, calls)):
+    records = _records(lab, calls, outcome)
+    if not any(records):
         return True
     if text[-1:].isspace():
         return False
     shorter = lab.runtime.run(with_argument(calls, len(calls) - 1, (place,), text[:-1]), observe=False)
-    return all(shorter.seen.get(f"r{one}") == outcome.seen.get(f"r{one}") for one in _sinks_of(lab, calls))
+    return _records(lab, calls, shorter) == records
+
+
+def _records(lab: Laboratory, calls: Calls, outcome: Outcome) -> list[Datum]:
+    return [outcome.seen.get(f"r{channel}") for channel in _sinks_of(lab, calls)]
 
 
 def _heard_texts(lab: Laboratory, calls: Calls, outcome: Outcome) -> list[bytes]:
-    records = (outcome.seen.get(f"r{channel}") or () for channel in _sinks_of(lab, calls))
+    records = filter(None, _records(lab, calls, outcome))
     return [value for record in records for call in record for value in call if isinstance(value, bytes)]
 
 
@@ -52,8 +57,7 @@ def with_an_ending(lab: Laboratory, calls: Calls) -> Calls:
     for ending in _ENDINGS:
         ended = with_argument(calls, len(calls) - 1, (place,), calls[-1].arguments[place] + ending)
         outcome = lab.runtime.run(ended, observe=False)
-        is_heard = any(outcome.seen.get(f"r{channel}") for channel in _sinks_of(lab, calls))
-        if outcome.is_clean and is_heard and not is_unheard(lab, ended, outcome):
+        if outcome.is_clean and any(_records(lab, calls, outcome)) and not is_unheard(lab, ended, outcome):
             return ended
     return calls
 

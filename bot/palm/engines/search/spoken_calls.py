@@ -58,12 +58,8 @@ def named_part(content: Datum) -> str:
 
 def given_as(catalog: Catalog, calls: Calls, seen: Datum) -> str:
     """The parameter that a text came in by. Such a text is only an example, and no part of the outcome."""
-    given = (
-        pair
-        for call in calls
-        for pair in zip(catalog.operations[call.operation].members.items, call.arguments, strict=False)
-    )
-    return next((member.name for member, value in given if isinstance(seen, bytes) and seen and value == seen), "")
+    given = catalog.named_arguments(calls)
+    return next((name for name, value in given if isinstance(seen, bytes) and seen and value == seen), "")
 
 
 def as_value(shape: Shape | None, seen: Datum, lead: str = "") -> str:

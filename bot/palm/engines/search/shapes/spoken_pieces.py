@@ -16,12 +16,12 @@ def describe_pieces(text: bytes, pieces: Sequence[bytes]) -> str:
     # The last mark only ends the piece.
     body = text[:-1] if text and not text[-1:].isalnum() else text
     if not piece:
-        return "" if body else f"passes empty text for lone {spoken_character(text[0])}" if text else ""
+        return "" if body else f"passes empty text for lone {_mark(text)}" if text else ""
     if text == piece:
         return ""
     if body == piece:
         inner = re.findall(rb"\W", piece)
-        return f"keeps {spoken_character(inner[0][0])} in text" if inner else f"ends text at {_mark(text[-1:])}"
+        return f"keeps {_mark(inner[0])} in text" if inner else f"ends text at {_mark(text[-1:])}"
     if around := re.fullmatch(rb"(\W*)" + re.escape(piece) + rb"(\W*)", body):
         return _describe_dropped(around[1], piece, around[2])
     quoted = re.fullmatch(rb"(\W)(.*)\1", body, re.DOTALL)

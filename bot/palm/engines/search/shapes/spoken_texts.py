@@ -128,13 +128,8 @@ def describe_amendment(before: object, after: object) -> str:
     """For two texts that differ in one value of a key, or by one mark that only one of them has."""
     if not isinstance(before, bytes) or not isinstance(after, bytes) or not before or not after:
         return ""
-    settings = [pair for pair in _SETTING.findall(after) if pair not in _SETTING.findall(before)]
-    if (
-        len(settings) == 1
-        and _SETTING.sub(b"", before) == _SETTING.sub(b"", after)
-        and settings[0][0] not in PLAIN_WORDS
-    ):
-        key, value = settings[0]
+    if (setting := _own_setting(after, before)) and _SETTING.sub(b"", before) == _SETTING.sub(b"", after):
+        key, value = setting
         spoken = spell_out_text(value).removeprefix("is ")
         return f"gives empty {key.decode()}" if not value else spoken and f"gives {key.decode()} {spoken}"
     old, new = (_TOKEN.findall(text) for text in (before, after))
@@ -150,9 +145,13 @@ def describe_amendment(before: object, after: object) -> str:
 
 def describe_setting(text: bytes, other: bytes) -> str:
     """The one `"key":"value"` that sets a text apart from another."""
-    own = [pair for pair in _SETTING.findall(text) if pair not in _SETTING.findall(other)]
-    spoken = spell_out_text(own[0][1]) if len(own) == 1 and own[0][0] not in PLAIN_WORDS else ""
-    return spoken and f"{own[0][0].decode()} {spoken}"
+    setting = _own_setting(text, other)
+    return f"{setting[0].decode()} {spoken}" if setting and (spoken := spell_out_text(setting[1])) else ""
+
+
+def _own_setting(text: bytes, other: bytes) -> tuple[bytes, bytes] | None:
+    own: list[tuple[bytes, bytes]] = [pair for pair in _SETTING.findall(text) if pair not in _SETTING.findall(other)]
+    return own[0] if len(own) == 1 and own[0][0] not in PLAIN_WORDS else None
 
 
 def spell_out_text(text: bytes) -> str:
