@@ -1,5 +1,6 @@
 #include "execution.h"
 
+#include "descriptors.h"
 #include "large_blocks.h"
 #include "surroundings.h"
 
@@ -12,6 +13,9 @@
 
 namespace palm {
 namespace {
+
+constexpr std::size_t LongInput = 1000;
+constexpr std::uint64_t StepsForLongInput = 6'000'000;
 
 Execution *current = nullptr;
 
@@ -132,6 +136,14 @@ void observeRecords(Execution &execution) {
   }
 }
 
+// The search's own inputs are short. One that is swept past a limit needs more steps, and is no endless loop for that.
+bool hasLongInput(const Sequence &sequence) {
+  return std::any_of(sequence.begin(), sequence.end(), [](const Call &call) {
+    return std::any_of(call.arguments.items.begin(), call.arguments.items.end(),
+                       [](const Value &argument) { return argument.bytes.size() >= LongInput; });
+  });
+}
+
 std::uint64_t fingerprint(const Execution &execution, bool exact) {
   std::vector<const void *> products;
   products.reserve(execution.objects.size());
@@ -211,7 +223,9 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
     large_blocks::reset();
   }
   heap::reset();
-  trace::begin(options.trace);
+  trace::Options tracing = options.trace;
+  tracing.stepLimit += hasLongInput(sequence) ? StepsForLongInput : 0;
+  trace::begin(tracing);
   surroundings::begin(options.epoch);
 
   runCalls(execution, sequence, options);
@@ -227,6 +241,9 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
     if (catalog.tracesTeardown)
       trace::endCall();
   }
+  // A global may keep one on purpose.
+  if (descriptors::closeRest() && execution.outcome.fault == Fault::None && module.changedGlobals().empty())
+    execution.outcome.leaked = execution.outcome.leakedDescriptor = true;
   if (execution.outcome.fault != Fault::None)
     execution.outcome.stack = faultStack();
   if (catalog.prints)

@@ -1,4 +1,5 @@
 // Answers the search engine's requests, one JSON line each. engines/search/runtime.py is the other end.
+#include "descriptors.h"
 #include "explorer.h"
 #include "surroundings.h"
 
@@ -32,9 +33,9 @@ std::vector<std::uint32_t> focusEdges(std::size_t first, std::size_t last) {
 void appendOutcome(std::string &json, const Outcome &outcome, const Module &module) {
   const Trace &trace = trace::current();
   json += '[';
-  appendIntegers(json, std::array<std::size_t, 7>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
+  appendIntegers(json, std::array<std::size_t, 8>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
                                                   outcome.calls, outcome.leaked, outcome.changedGlobals,
-                                                  outcome.suspicious, outcome.misfit});
+                                                  outcome.suspicious, outcome.misfit, outcome.leakedDescriptor});
   json += ",[";
   for (const Observation &observation : outcome.observations)
     json += '[' + quoted(observation.key) + ',' + observation.value + "],";
@@ -207,9 +208,9 @@ private:
 } // namespace palm
 
 int main() {
-  std::FILE *requests = fdopen(dup(STDIN_FILENO), "r");
-  std::FILE *replies = fdopen(dup(STDOUT_FILENO), "w");
-  std::FILE *errors = fdopen(dup(STDERR_FILENO), "w");
+  std::FILE *requests = fdopen(palm::descriptors::outOfReach(STDIN_FILENO), "r");
+  std::FILE *replies = fdopen(palm::descriptors::outOfReach(STDOUT_FILENO), "w");
+  std::FILE *errors = fdopen(palm::descriptors::outOfReach(STDERR_FILENO), "w");
   palm::surroundings::detachStandardStreams();
   palm::heap::install();
   static palm::Server server;

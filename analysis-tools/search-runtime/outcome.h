@@ -34,6 +34,8 @@ struct Outcome {
   // The calls that were started. A sequence ends early at an exception, or where it needs an object that is gone.
   std::size_t calls = 0;
   bool leaked = false;
+  // Then `leaked` is set too.
+  bool leakedDescriptor = false;
   bool changedGlobals = false;
   // An object had two owners, or an observer crashed on it: signs of misuse.
   bool suspicious = false;

@@ -1,5 +1,6 @@
 #include "surroundings.h"
 
+#include "descriptors.h"
 #include "faults.h"
 
 #include <algorithm>
@@ -112,9 +113,13 @@ std::string contentOf(const char *path) {
 }
 
 void detachStandardStreams() {
-  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-  dup2(memfd_create("output", 0), STDOUT_FILENO);
+  const auto move = [](int from, int to) {
+    dup2(from, to);
+    close(from);
+  };
+  move(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  move(open("/dev/null", O_WRONLY), STDERR_FILENO);
+  move(memfd_create("output", 0), STDOUT_FILENO);
   static char buffer[BUFSIZ];
   std::setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
 }
@@ -205,6 +210,14 @@ std::FILE *__wrap_fopen(const char *path, const char *mode) {
   return file;
 }
 
+// The stream owns the descriptor from here on.
+std::FILE *__wrap_fdopen(int descriptor, const char *mode) {
+  std::FILE *file = fdopen(descriptor, mode);
+  if (file != nullptr && descriptors::closed(descriptor) && libraryFiles.size() < libraryFiles.capacity())
+    libraryFiles.push_back(file);
+  return file;
+}
+
 std::FILE *__wrap_fopen64(const char *path, const char *mode) { return __wrap_fopen(path, mode); }
 
 int __wrap_fclose(std::FILE *file) {
@@ -216,7 +229,7 @@ int __wrap_fclose(std::FILE *file) {
 
 int __wrap_open(const char *path, int flags, mode_t mode) {
   checkPath(path, (flags & (O_ACCMODE | O_CREAT)) == O_RDONLY);
-  return open(path, flags, mode);
+  return descriptors::opened(open(path, flags, mode));
 }
 
 int __wrap_open64(const char *path, int flags, mode_t mode) { return __wrap_open(path, flags, mode); }

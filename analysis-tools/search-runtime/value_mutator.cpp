@@ -157,6 +157,9 @@ double ValueMutator::makeReal() {
     return static_cast<double>(random.pick(catalog.integers));
   if (random.oneIn(12))
     return random.pick(std::array{1e10, -1e10, 1e-7, 1e30, 0.1, 1.0 / 3, double{INFINITY}, double{NAN}});
+  // A power of two has a nearer neighbour below than above, which code for reals treats apart.
+  if (random.oneIn(12))
+    return std::ldexp(1.0, static_cast<int>(random.between(-80, 80)));
   // Numerical code has paths that no round number takes.
   if (random.oneIn(6))
     return makeUnevenReal();
@@ -272,6 +275,14 @@ void ValueMutator::followTextComparison(std::string &bytes) {
     bytes.insert(random.below(bytes.size() + 1), wanted);
 }
 
+void ValueMutator::resize(const Domain &domain, std::string &bytes) {
+  const std::size_t length = nearbyLength(domain, bytes.size());
+  // To an encoder, a run of one letter is short however long it is.
+  for (const bool varies = domain.kind == Kind::Bytes && random.oneIn(3); varies && bytes.size() < length;)
+    bytes += random.pick(Letters);
+  bytes.resize(length, bytes.empty() || random.oneIn(2) ? 'a' : bytes.back());
+}
+
 void ValueMutator::mutateBytes(const Domain &domain, std::string &bytes) {
   if (!textComparisons.empty() && random.oneIn(6))
     return followTextComparison(bytes);
@@ -303,7 +314,7 @@ void ValueMutator::mutateBytes(const Domain &domain, std::string &bytes) {
       bytes.insert(copies == 0 ? random.below(bytes.size() + 1) : position, bytes.substr(position, span));
     break;
   case 6:
-    bytes.resize(nearbyLength(domain, bytes.size()), bytes.empty() || random.oneIn(2) ? 'a' : bytes.back());
+    resize(domain, bytes);
     break;
   case 7: {
     const std::string other = makeBytes(domain);

@@ -26,6 +26,7 @@ private:
   double makeUnevenReal();
   double mutateReal(double value);
   std::string makeBytes(const Domain &domain);
+  void resize(const Domain &domain, std::string &bytes);
   void mutateBytes(const Domain &domain, std::string &bytes);
   void followComparison(std::string &bytes);
   void followTextComparison(std::string &bytes);

@@ -25,6 +25,7 @@ from palm.engines.search.plainness import Plainness
 from palm.engines.search.runtime import BASE, HEAD, Entry, EntryKind, Runtime
 from palm.engines.search.shrinking import Shrinker
 from palm.engines.search.source_map import SourceMap
+from palm.engines.search.sweeps import sweep
 from palm.engines.search.unreached import explain_unreached
 from palm.testcode.frameworks import FRAMEWORKS
 from palm.workbench import Deadline, Workbench
@@ -104,6 +105,9 @@ def _sift(
     investigator = Investigator(lab, entries)
     leads = [entry.calls for entry in entries if entry.kind != EntryKind.ORDINARY]
     investigator.follow(leads, Deadline(deadline.remaining() * _INVESTIGATING_SHARE))
+    if lab.has_base and (quiet := investigator.quiet_functions()):
+        share = Deadline(deadline.remaining() * _INVESTIGATING_SHARE)
+        investigator.follow(sweep(lab, entries, quiet, share), share)
     share = Deadline(deadline.remaining() * _DISTILLING_SHARE)
     specimens = Distiller(lab, faults, entries).distil(investigator.differences(), share)
     # No test should fail on the base without a finding to say why.

@@ -22,6 +22,8 @@ from palm.workbench import Deadline
 _MOST_SHRUNK = 6
 _MOST_SHRUNK_FOR_ONE_LINE = 2
 _MOST_REPORTED = 2
+_OLD_AND_CHANGED = ("edited", "uses_change")
+_VARIES = "depends on uninitialised memory, the time or chance"
 
 
 class Investigator:
@@ -41,8 +43,13 @@ class Investigator:
     def differences(self) -> list[tuple[Incident, Place]]:
         """For each function, the plainest calls that now give another value."""
         groups = (group for (_, kind), group in self._found.items() if kind == "behaviour_change")
-        values = ([one for one in group if one[0].key != LEAK] for group in groups)
+        values = ([one for one in group if one[0].key != LEAK and not one[0].varies] for group in groups)
         return [min(group, key=lambda one: self._strangeness(one[0])) for group in values if group]
+
+    def quiet_functions(self) -> set[str]:
+        """The edited ones that have no finding so far."""
+        edited = {place.function.id for place in self._lab.places.values() if place.function.cause in _OLD_AND_CHANGED}
+        return edited - {function for function, _ in self._found}
 
     def follow(self, leads: Sequence[Calls], deadline: Deadline) -> None:
         lab = self._lab
@@ -59,9 +66,13 @@ class Investigator:
             plain = classify(lab, lab.shrinker.shrink(incident.calls, self._same_as(incident, place)))
             if plain and is_credible(lab, plain) and (plain_place := self._blame.place(plain)):
                 self._found[plain_place.function.id, plain.kind].append((plain, plain_place))
+            # Shrinking may slide from a steady difference into one that comes and goes.
+            elif incident.is_of_a_value:
+                self._found[place.function.id, incident.kind].append((incident, place))
 
-    def _strangeness(self, incident: Incident) -> tuple[bool, bool, float]:
-        return incident.head.misfit, self._fails_either_way(incident), self._lab.plainness.cost(incident.calls)
+    def _strangeness(self, incident: Incident) -> tuple[bool, bool, bool, float]:
+        cost = self._lab.plainness.cost(incident.calls)
+        return incident.head.misfit, incident.varies, self._fails_either_way(incident), cost
 
     def _fails_either_way(self, incident: Incident) -> bool:
         """One error for another says less than an input that only one commit accepts."""
@@ -70,7 +81,7 @@ class Investigator:
 
     def _is_worth_shrinking(self, incident: Incident) -> bool:
         """Most crashes are misuse that no shrinking will cure, and so are differences that come and go."""
-        if incident.kind == "behaviour_change" and incident.key != LEAK:
+        if incident.is_of_a_value:
             return is_credible(self._lab, incident)
         if incident.kind != "crash" or (incident.base and not incident.base_fails):
             return True
@@ -87,6 +98,7 @@ class Investigator:
                 incident is not None
                 and incident.calls == calls
                 and incident.head.misfit <= original.head.misfit
+                and incident.varies <= original.varies
                 and self._fails_either_way(incident) <= self._fails_either_way(original)
                 and (incident.kind, incident.fault, incident.base_fails)
                 == (original.kind, original.fault, original.base_fails)
@@ -127,12 +139,14 @@ class Investigator:
             line=place.line,
             reproducer="\n".join(printer.script.lines),
             before=self._show(incident, incident.base) if incident.base else "",
-            after=self._show(incident, incident.head),
+            after=_VARIES if incident.varies else self._show(incident, incident.head),
             base_crashes_too=incident.kind == "crash" and bool(incident.base and incident.base.fault in CRASHES),
             memory_error=incident.fault in MEMORY_ERRORS,
         )
 
     def _show(self, incident: Incident, outcome: Outcome) -> str:
+        if incident.key == LEAK and incident.head.leaked_descriptor:
+            return "leaks a file descriptor" if outcome.leaked else "closes what it opens"
         if incident.key == LEAK:
             return "leaks memory" if outcome.leaked else "releases all memory"
         if outcome.fault != Fault.NONE and not incident.key:

@@ -43,6 +43,12 @@ class Incident:
     head: Outcome
     base: Outcome | None
     key: str = ""
+    varies: bool = False
+    """Whether the head gives another value for it in each epoch."""
+
+    @property
+    def is_of_a_value(self) -> bool:
+        return self.kind == "behaviour_change" and self.key != LEAK
 
     @property
     def fault(self) -> Fault:
@@ -107,16 +113,20 @@ def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
     keys = [key for key, value in head.seen.items() if key in base.seen and differs(key, value, base.seen[key])]
     # A value that differs from run to run, such as an address, would hide the difference that matters.
     again = lab.runtime.run(calls, epoch=1).seen if keys else {}
-    keys = [key for key in keys if key in again and not differs(key, head.seen[key], again[key])]
+    wavering = [key for key in keys if key in again and differs(key, head.seen[key], again[key])]
+    keys = [key for key in keys if key in again and key not in wavering]
     if not keys and head.fault in CRASHES:
         return Incident("crash", calls, head, base)
+    if varies := not keys and bool(wavering):
+        steady = lab.steady(calls, base, BASE)
+        keys = [key for key in wavering if key in steady]
     if not keys:
         is_leak = head.leaked and is_vouched_for and not head.suspicious
         return Incident("behaviour_change", calls, head, base, LEAK) if is_leak else None
     keys = [key for key in keys if not key.startswith("c") or key.startswith(f"c{len(calls) - 1}.")] or keys
     keys = [key for key in keys if not _is_read_through_scope(lab, key)] or keys
     key = min(keys, key=lambda key: rank(lab, calls, key, head.seen[key] or base.seen[key]))
-    return Incident("behaviour_change", calls, head, base, key)
+    return Incident("behaviour_change", calls, head, base, key, varies)
 
 
 def _reaches_last_call(outcome: Outcome, calls: Calls) -> bool:
@@ -132,6 +142,8 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
             return is_plain and lab.runtime.run(calls, epoch=1).leaked
         if incident.key not in without_stale_values(lab, calls, incident.base.seen, BASE):
             return False
+        if incident.varies:
+            return _varies_with_the_epoch_alone(lab, incident)
         sides = ((incident.head, HEAD), (incident.base, BASE))
         return all(incident.key in lab.steady(calls, outcome, side) for outcome, side in sides)
 
@@ -141,7 +153,11 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
     # A buffer of a wrongly guessed size does not lead to a null.
     guesses_matter = not (is_vouched_for and incident.fault == Fault.NULL_ACCESS)
     guesses_matter |= any(one.callable and one.callable.variadic for one in operations)
-    if any((one.uncertain and guesses_matter) or one.oddness for one in operations) or lab.plainness.misfits(calls):
+    # An internal function may come to ask more of its callers, but hardly by looping for ever on what it took before.
+    oddness_matters = not (is_vouched_for and incident.fault == Fault.HANG and len(calls) == 1)
+    if any((one.uncertain and guesses_matter) or (one.oddness and oddness_matters) for one in operations):
+        return False
+    if lab.plainness.misfits(calls):
         return False
     if incident.head.misfit or (side == BASE and lab.plainness.is_long(calls)):
         return False
@@ -158,6 +174,17 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
     if incident.fault in (Fault.HANG, Fault.ABORT) and side == HEAD:
         return not _looks_deliberate(lab, incident)
     return _always_survives(lab, calls, BASE if side == HEAD else HEAD)
+
+
+def _varies_with_the_epoch_alone(lab: Laboratory, incident: Incident) -> bool:
+    """A value that follows addresses may be steady on the base by luck. Those move with every run, and not by epoch."""
+    assert incident.base is not None
+    runs = [(HEAD, 0, incident.head), *((BASE, epoch, incident.base) for epoch in range(3))]
+    return all(
+        incident.key in (seen := lab.runtime.run(incident.calls, side, epoch=epoch).seen)
+        and not differs(incident.key, seen[incident.key], first.seen[incident.key])
+        for side, epoch, first in runs * _REPEATS
+    )
 
 
 def _always_survives(lab: Laboratory, calls: Calls, side: int) -> bool:

@@ -55,11 +55,12 @@ class Outcome:
     stack: tuple[int, ...] = ()
     teardown_edges: tuple[int, ...] = ()
     """Only where a destructor has changed."""
+    leaked_descriptor: bool = False
 
     @classmethod
     def from_reply(cls, reply: list[Any]) -> Outcome:
         state, seen, releases, owned, edges, mutants, decisions, stack = reply
-        fault, in_teardown, calls, leaked, changed, suspicious, misfit = state
+        fault, in_teardown, calls, leaked, changed, suspicious, misfit, leaked_descriptor = state
         return cls(
             Fault(fault),
             bool(in_teardown),
@@ -76,6 +77,7 @@ class Outcome:
             from_json(decisions[:calls]),
             tuple(stack),
             tuple(edge for own in edges[calls:] for edge in own),
+            bool(leaked_descriptor),
         )
 
     @property

@@ -43,9 +43,10 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
                 return Room(answers_needed_size=True)
         if size is None or domain.kind != Kind.INTEGER:
             continue
+        ample = domain.high if size <= domain.high else 2 * size
         roomy, larger, smaller = (
             lab.runtime.run(with_argument(calls, last, position, other), observe=False)
-            for other in (domain.high, min(size + 1, domain.high), max(size - 1, domain.low))
+            for other in (ample, min(size + 1, ample), max(size - 1, domain.low))
         )
         if roomy.fault != Fault.NONE:
             continue

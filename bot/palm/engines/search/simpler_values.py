@@ -51,7 +51,9 @@ def simpler_values(domain: Domain, value: Datum) -> Iterator[Datum]:
     elif domain.kind == Kind.REAL:
         yield from map(real_bits, (*PLAIN_REALS, *_rounder_reals(real_of(value))))
     elif domain.kind in (Kind.TEXT, Kind.BYTES):
-        yield from (text for text in _simpler_texts(value) if domain.low <= len(text) <= domain.high)
+        # A text that was swept past a limit is there for its length.
+        texts = _simpler_texts(value) if len(value) <= domain.high else PLAIN_WORDS
+        yield from (text for text in texts if domain.low <= len(text) <= domain.high)
     elif domain.kind == Kind.LIST:
         longer = [] if has_objects else [(*value, plainest(domain.parts[0], len(value))), plainest(domain)]
         yield from (row for row in (*longer, *_without_runs(value)) if domain.low <= len(row) <= domain.high)
