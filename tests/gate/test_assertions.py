@@ -33,6 +33,8 @@ def test_an_assertion_in_a_helper_counts():
         ("int result = parse(1); result = 80; EXPECT_EQ(result, 80);", False),
         ("int result = 0; result = parse(1); EXPECT_EQ(result, 80);", True),
         ("int out = 0; ASSERT_EQ(out, 0); parse(&out);", False),
+        ("try { parse(1); FAIL(); } catch (const Bad& error) { EXPECT_EQ(error.line, 1); }", True),
+        ("try { other(); } catch (const Bad& error) { EXPECT_EQ(error.line, 1); } parse(1);", False),
         ("int result = io::parse(1); int other = io::version(); EXPECT_EQ(other, 1);", False),
     ],
 )

@@ -13,6 +13,7 @@ _ASSERTION = re.compile(r"\b(?:(?:EXPECT|ASSERT)_\w+|(?:CHECK|REQUIRE)(?:_\w+)?)
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _CALLED = re.compile(r"\b([A-Za-z_]\w*)\s*(?:<[^;()]*>\s*)?\(")
 _ASSIGNMENT = re.compile(r"\s*(\w+)\s*=(?!=)")
+_CAUGHT = re.compile(r"\bcatch\s*\([^()]*?(\w+)\s*\)")
 _SELF_COMPARISON = re.compile(r"([\w.>-]+)(?:,|==|<=|>=)\1")
 _CONSTANTS = frozenset({"true", "false", "nullptr", "NULL", "sizeof"})
 _KEYWORDS = frozenset({
@@ -40,11 +41,14 @@ class CallLinks:
         self._entries = cache(self._entry_names)
 
     def asserts_on_call(self, candidate: Candidate) -> bool:
-        """Whether an assertion holds a call that leads to the function, or a variable that such a call touched."""
+        """Whether an assertion holds a call that leads to the function, or what such a call touched or threw."""
         entries = self._entries(candidate.function)
         touched: set[str] = set()
+        entered = False
         for statement in bare_code(candidate.body).split(";"):
             names = set(_NAME.findall(statement)) - _KEYWORDS - _CONSTANTS
+            touched.update(_CAUGHT.findall(statement) if entered else ())
+            entered = entered or not entries.isdisjoint(names)
             assigned = _ASSIGNMENT.match(statement)
             if assigned and not set(_NAME.findall(statement, assigned.end())) & (entries | touched):
                 touched.discard(assigned[1])

@@ -17,6 +17,7 @@ class Framework:
     equal: str
     equal_text: str
     near: str
+    unequal: str
     less: str
     true: str
     false: str
@@ -24,7 +25,9 @@ class Framework:
     require_true: str
     require_equal: str
     require_at_most: str
+    require_above: str
     require_not_null: str
+    fail: str
     mock_header: str = ""
 
     def title(self, suite: str, name: str) -> str:
@@ -48,6 +51,7 @@ GOOGLETEST = Framework(
     equal="EXPECT_EQ({actual}, {expected});",
     equal_text="EXPECT_STREQ({actual}, {expected});",
     near="EXPECT_NEAR({actual}, {expected}, {tolerance});",
+    unequal="EXPECT_NE({actual}, {expected});",
     less="EXPECT_LT({actual}, {expected});",
     true="EXPECT_TRUE({actual});",
     false="EXPECT_FALSE({actual});",
@@ -55,7 +59,9 @@ GOOGLETEST = Framework(
     require_true="ASSERT_TRUE({actual});",
     require_equal="ASSERT_EQ({actual}, {expected});",
     require_at_most="ASSERT_LE({actual}, {expected});",
+    require_above="ASSERT_GT({actual}, {expected});",
     require_not_null="ASSERT_NE({actual}, nullptr);",
+    fail="FAIL() << {reason};",
 )
 
 
@@ -68,6 +74,7 @@ def _check_style(name: FrameworkName, header: str, fixture_macro: str) -> Framew
         equal="CHECK({actual} == {expected});",
         equal_text="CHECK(std::string({actual}) == {expected});",
         near="CHECK(std::abs({actual} - {expected}) <= {tolerance});",
+        unequal="CHECK({actual} != {expected});",
         less="CHECK({actual} < {expected});",
         true="CHECK({actual});",
         false="CHECK_FALSE({actual});",
@@ -75,7 +82,9 @@ def _check_style(name: FrameworkName, header: str, fixture_macro: str) -> Framew
         require_true="REQUIRE({actual});",
         require_equal="REQUIRE({actual} == {expected});",
         require_at_most="REQUIRE({actual} <= {expected});",
+        require_above="REQUIRE({actual} > {expected});",
         require_not_null="REQUIRE({actual} != nullptr);",
+        fail="FAIL({reason});",
     )
 
 

@@ -97,6 +97,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         (misuse > 0 and not _refuses_the_wrong_kind(lab, calls, outcome))
         or (by_accident and not differing)
         or _fails_twice(lab, calls, outcome)
+        or _offers_what_another_holds(lab, calls, outcome)
         or (result in base and result not in outcome.seen and not outcome.seen.get(call_key(len(calls) - 1, "x"))),
         any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys),
         _is_contrived(lab, calls, outcome)
@@ -190,6 +191,19 @@ def _fails_twice(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     errors = [reports_an_error(lab, calls[:length], outcome.seen) for length in range(1, len(calls) + 1)]
     last = lab.catalog.operations[calls[-1].operation]
     return errors[-1] and any(errors[:-1]) and not has_word(last.name, _ASKS_WHY)
+
+
+def _offers_what_another_holds(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """It would have had two owners, had the call not been refused."""
+    operations, last = lab.catalog.operations, len(calls) - 1
+    if not has_word(operations[calls[last].operation].name, roles.PUTS_IN) or not is_refused(lab, calls, outcome.seen):
+        return False
+    released = {slot for slot, _ in outcome.releases}
+    offered = [slot for place, domain, slot in lab.catalog.objects_in(calls, last) if place[0] and domain.high][-1:]
+    products = (operations[calls[slot].operation].product for slot in offered if slot not in released)
+    return any(
+        one and one.holder == "pointer" and lab.releasers[lab.catalog.objects.number(one)] >= 0 for one in products
+    )
 
 
 def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:

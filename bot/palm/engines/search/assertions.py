@@ -24,7 +24,6 @@ _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
 _LONGEST_MESSAGE = 40
 _MESSAGES = vocabulary("error message what")
-_PUTS_IN = vocabulary("add append insert push put replace set")
 _CAPACITY = re.compile(r"\b(?:capacity|allocated|reserved|buffer size)$")
 _ALLOCATES = roles.CREATES | roles.INITIALISES | vocabulary("reserve grow shrink resize capacity constructor")
 _CODES = frozenset({"type", "kind", "flags", "tag", "magic"})
@@ -103,7 +102,12 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
     if reports_an_error(lab, calls, usable):
         shapes = enumerate((without_null(member.shape) for member in operation.members.items), 1)
         files = {call_key(last, place) for place, shape in shapes if isinstance(shape, OpenFile)} - {differing}
-    elif isinstance(operation.result.shape, Truth) and usable.get(call_key(last, 0)) == 0:
+    # Where the base answers `true`, the work is as whole as it was there.
+    elif (
+        isinstance(operation.result.shape, Truth)
+        and usable.get(call_key(last, 0)) == 0
+        and differing != call_key(last, 0)
+    ):
         probes = [key for key in probes if isinstance(usable[key], bytes) and key != differing]
         probes = [] if lab.covers_whole_files else probes
     else:
@@ -141,6 +145,7 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
         return 1.0 if channel.result.kind == "void" or (len(value) < 2 and len(channel.payloads) < 2) else 20.0
     observers = [lab.catalog.operations[index] for index in probe_path(key)[1]]
     depth = 2.0 * (len(observers) - 1) + sum(2 * isinstance(op, FieldRead) + min(op.oddness, 3) for op in observers)
+    depth += sum(op.name.startswith("operator") for op in observers) / 2
     if _is_identity(lab, calls, key):
         return depth + (5 if value == UNNAMED else 4 if value is None else 2.5)
     if isinstance(value, bytes) and len(value) > _LONGEST_MESSAGE and _reads_a_message(lab, key):
@@ -165,7 +170,7 @@ def _refused_objects(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum])
     if not isinstance(operation.result.shape, Truth) or usable.get(call_key(last, 0)) != 0:
         return set()
     given = {slot for place, _, slot in lab.catalog.objects_in(calls, last) if place[0]}
-    return given if has_word(operation.name, _PUTS_IN) else set()
+    return given if has_word(operation.name, roles.PUTS_IN) else set()
 
 
 def _reads_a_message(lab: Laboratory, key: str) -> bool:
@@ -265,7 +270,7 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         changed = (key for key in probes if probe_path(key)[0] != last and _has_changed(before, key, usable[key]))
         telling = [key for key in changed if not _reads_a_capacity(lab, key)]
     # A call that refuses should be seen to leave things as they were.
-    is_about_first = has_word(operation.name, _PUTS_IN) and all(probe_path(key)[0] == last for key in telling)
+    is_about_first = has_word(operation.name, roles.PUTS_IN) and all(probe_path(key)[0] == last for key in telling)
     if (
         (not telling or (is_about_first and operation.changes_first))
         and touched
@@ -291,6 +296,7 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
     # Two getters that give one text are two names for one thing.
     texts = [usable[key] if isinstance(usable[key], bytes) else key for key in telling]
     telling = [key for index, key in enumerate(telling) if texts[index] not in texts[:index]]
+    telling[1:] = [key for key in telling[1:] if usable[key] != b"" or probe_path(key)[0] != last]
     only_fields = all(isinstance(lab.catalog.operations[probe_path(key)[1][0]], FieldRead) for key in telling)
     return [
         key

@@ -10,15 +10,18 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import name_tests, suite_name
 from palm.engines.search.oddness import rate_oddness
 from palm.engines.search.printing import Printer
-from palm.engines.search.purposes import Purpose, find_purposes
+from palm.engines.search.purposes import MOVES_A_LIMIT, Purpose, find_purposes
 from palm.engines.search.script import standard_includes
+from palm.engines.search.sequence import Kind
+from palm.engines.search.tables import Row, with_tables
 from palm.testcode.frameworks import Framework
 
 
 def write_candidates(
     lab: Laboratory, framework: Framework, specimens: Sequence[Specimen], faults: Faults
 ) -> list[Candidate]:
-    candidates = []
+    candidates, rows = [], []
+    limits = {mutant.number for mutant in faults.mutants if mutant.operator in MOVES_A_LIMIT}
     declarations = lab.catalog.declarations
     # Every test program links the code that calls these, whether or not its tests get there.
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
@@ -29,7 +32,9 @@ def write_candidates(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
-        printer.write_test(specimen.restorers, specimen.round_trip, specimen.error_code)
+        printer.write_test(
+            specimen.restorers, specimen.round_trip, specimen.error_code, specimen.preconditions, naming.message
+        )
         script = printer.script
         if not script.assertions:
             continue
@@ -55,7 +60,14 @@ def write_candidates(
             catches=tuple(sorted(specimen.caught)),
         )
         candidates.append(candidate)
-    return candidates
+        if len(script.lines) == 1 and _takes_one_number(lab, specimen) and not limits.isdisjoint(specimen.caught):
+            rows.append(Row(candidate, naming.outcome, specimen.calls[0].arguments[0]))
+    return with_tables(candidates, rows)
+
+
+def _takes_one_number(lab: Laboratory, specimen: Specimen) -> bool:
+    kinds = [part.kind for call in specimen.calls for part in lab.catalog.operations[call.operation].domain.parts]
+    return kinds == [Kind.INTEGER] and specimen.is_direct and not specimen.appraisal.differing
 
 
 def _comment(specimen: Specimen, purpose: Purpose) -> str:

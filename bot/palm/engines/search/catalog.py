@@ -15,6 +15,7 @@ from palm.engines.search.pairings import find_kind_tests, find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectArgument, ObjectType
+from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified
 
 MOST_HELPERS = 400
@@ -97,6 +98,8 @@ class Catalog:
         chosen |= {id(operation): operation for operation in operations if targets and operation.installs_allocator}
         if any(has_word(operation.name, roles.ENCODES) for operation in targets):
             chosen |= {id(op): op for op in operations if has_word(op.name, roles.DECODES) and not op.takes_objects}
+        codes = {operation.result.type.canonical for operation in targets}
+        chosen |= {id(operation): operation for operation in operations if _may_name(operation, codes)}
         room = direct + MOST_HELPERS
         for _ in range(3):
             wanted = {type for operation in chosen.values() for type in operation.domain.object_types()}
@@ -234,6 +237,12 @@ class Catalog:
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="replace")
+
+
+def _may_name(operation: Operation, codes: Set[str]) -> bool:
+    types = [member.shape.type for member in operation.members.items]
+    takes_a_code = len(types) == 1 and types[0].kind == "integer" and types[0].canonical in codes
+    return takes_a_code and isinstance(operation.result.shape, Text) and has_word(operation.name, roles.NAMES_ERRORS)
 
 
 def _takes_one_object(operation: Operation) -> ObjectArgument | None:

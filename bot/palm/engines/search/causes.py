@@ -64,7 +64,8 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[
 
     others = {slot: list(_with_other_makers(lab, calls, slot)) for _, _, slot in lab.catalog.objects_in(calls, last)}
     telling = frozenset(slot for slot, own in others.items() if _mostly_go_elsewhere(lab, own, outcome))
-    varied = [calls, *chain(*others.values()), *_with_texts(lab, calls, _ANY_TEXTS)] if refuses and lab.has_base else []
+    varied = [calls, *chain(*others.values()), *_with_texts(lab, calls, _ANY_TEXTS), *_with_numbers(lab, calls)]
+    varied = varied if refuses and lab.has_base else []
     is_telling = len(varied) > 1 or (bool(varied) and len(others) == len(calls[-1].arguments) == len(calls) - 1)
     is_newly_refused = cache(partial(_is_newly_refused, lab))
     refuses_anything = is_telling and all(map(is_newly_refused, varied))
@@ -148,6 +149,14 @@ def _is_newly_refused(lab: Laboratory, calls: Calls) -> bool:
 def _with_other_makers(lab: Laboratory, calls: Calls, slot: int) -> Iterator[Calls]:
     for maker in lab.shrinker.bare_makers_like(calls[slot].operation)[:_OTHERS_TRIED]:
         yield (*calls[:slot], Call(maker, ()), *calls[slot + 1 :])
+
+
+def _with_numbers(lab: Laboratory, calls: Calls) -> Iterator[Calls]:
+    """Only for a call that takes nothing else, since most numbers are wrong beside some object or text."""
+    parts = lab.catalog.operations[calls[-1].operation].domain.parts
+    if len(calls) == 1 and all(part.kind in (Kind.INTEGER, Kind.NOTHING) for part in parts):
+        for place, domain in enumerate(parts):
+            yield from (with_argument(calls, 0, (place,), number) for number in domain.preferred)
 
 
 def _with_texts(lab: Laboratory, calls: Calls, texts: Sequence[bytes]) -> Iterator[Calls]:

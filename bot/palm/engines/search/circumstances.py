@@ -37,7 +37,6 @@ ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|
 _ONE_CHARACTER = re.compile(r" is (?:newline|tab|quote|backslash|carriage return|control character)$")
 _COUNTS = re.compile(r" (?:has|array of) (?:one|\d+) (?:key|item|number)s?$")
 _LISTS_MARKS = re.compile(r" has .* and ")
-_OPTIONS = roles.FLAGS | vocabulary("options opts")
 _YAML = vocabulary("yaml yml")
 _WRAPS = vocabulary("encode wrap from of")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
@@ -64,7 +63,9 @@ class Circumstances:
     modes: list[str]
     """Flags without which the outcome would be another."""
     despite: list[str]
-    """Flags that are set, and change nothing. They continue "even when"."""
+    """Flags that are set, and change nothing."""
+    state: list[str]
+    """What can still be said of the objects where nothing else is special."""
 
 
 def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
@@ -116,8 +117,28 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     ]
     modes, despite = (list(_set_flags(catalog, specimen, idle=is_idle)) for is_idle in (False, True))
     return Circumstances(
-        nulls, switches, relations, keywords, unusual, steps, _overload(operation), exact, kinds, modes, despite
+        nulls,
+        switches,
+        relations,
+        keywords,
+        unusual,
+        steps,
+        _overload(operation),
+        exact,
+        kinds,
+        modes,
+        despite,
+        list(_state(catalog, specimen)),
     )
+
+
+def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    calls = specimen.calls
+    members = catalog.operations[calls[-1].operation].members.items
+    given = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1)]
+    if len(calls) == 2 and given and members and _makes_a_new_one(maker := catalog.operations[calls[0].operation]):
+        name = product_noun(maker) or members[given[0][0]].name
+        yield "newly made" if name == "this" or len(name) < 3 else f"{name} is new"
 
 
 def _set_flags(catalog: Catalog, specimen: Specimen, *, idle: bool) -> Iterator[str]:
@@ -181,7 +202,7 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
 def _takes_flags(catalog: Catalog, call: Call, place: int) -> bool:
     operation = catalog.operations[call.operation]
     names = [member.name for member in operation.members.items[place : place + 1]]
-    return operation.domain.parts[place].kind == Kind.FLAGS or any(has_word(name, _OPTIONS) for name in names)
+    return operation.domain.parts[place].kind == Kind.FLAGS or any(has_word(name, roles.OPTIONS) for name in names)
 
 
 def _is_made_from_one_value(maker: Operation) -> bool:
@@ -271,6 +292,9 @@ def _inputs(
         if isinstance(without_null(shape), OutputBytes) or (domain.kind == Kind.FLAGS and not value and not exact):
             continue
         in_its_format = describe_yaml(value) if isinstance(value, bytes) and _reads_yaml(operation) else ""
+        in_its_format = (
+            "has unclosed quote" if value == b'"' and has_word(operation.name, roles.PARSES) else in_its_format
+        )
         described = (
             in_its_format or (exact and shape.spell_out(value)) or _course(domain, value) or shape.describe(value)
         )

@@ -18,6 +18,7 @@ from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key, same
+from palm.engines.search.preconditions import Preconditions, find_preconditions
 from palm.engines.search.presetting import with_a_flag_to_set, with_telling_presets
 from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.rejections import (
@@ -66,6 +67,7 @@ class Specimen:
     """It stands in for the checks of its last call's result and output."""
     error_code: ErrorCode | None
     """It stands in for the check of its last call's result."""
+    preconditions: Preconditions
     shows_the_change: bool
     """Whether it is a finding's reproducer."""
 
@@ -257,6 +259,7 @@ class Distiller:
             restorers,
             round_trip,
             _error_code(lab, calls, outcome, appraisal),
+            find_preconditions(lab, calls, outcome, keys),
             bool(differing),
         )
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from palm.engines.search import roles
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.literals import as_signed, text_literal
 from palm.engines.search.operations import Operation
@@ -12,9 +13,8 @@ from palm.engines.search.script import Script
 from palm.engines.search.sequence import Call, Calls
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.texts import Text
-from palm.engines.search.words import has_word, vocabulary, words_of
+from palm.engines.search.words import has_word, words_of
 
-_NAMES_ERRORS = vocabulary("error err strerror")
 _NO_SUCH_CODE = -9999
 _LONGEST_MEANING = 48
 
@@ -28,7 +28,7 @@ class ErrorCode:
 
     @property
     def words(self) -> str:
-        meaning = [word for word in words_of(self.meaning.decode()) if word not in _NAMES_ERRORS]
+        meaning = [word for word in words_of(self.meaning.decode()) if word not in roles.NAMES_ERRORS]
         return f"fails with {' '.join(meaning)}" if meaning else "fails"
 
     def write(self, call: str, script: Script) -> None:
@@ -61,7 +61,10 @@ def _names_codes_of(operation: Operation, code: Integer) -> bool:
     gives_borrowed_text = isinstance(operation.result.shape, Text) and operation.result.type.kind == "pointer"
     is_plain = not operation.oddness and operation.product is None
     return (
-        types == [code.type.canonical] and gives_borrowed_text and is_plain and has_word(operation.name, _NAMES_ERRORS)
+        types == [code.type.canonical]
+        and gives_borrowed_text
+        and is_plain
+        and has_word(operation.name, roles.NAMES_ERRORS)
     )
 
 

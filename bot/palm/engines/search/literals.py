@@ -15,7 +15,9 @@ _NEARLY_ROUND = re.compile(r"000$|0000|9999")
 _NUMBER = re.compile(rb"[-+]?\d*\.\d{1,24}(?:[eE][-+]?\d+)?")
 
 
-def integer_literal(value: int, type: Type, *, typed: bool = False, compared: bool = False) -> str:
+def integer_literal(
+    value: int, type: Type, *, typed: bool = False, compared: bool = False, decimal: bool = False
+) -> str:
     """`typed` gives it exactly this type, and `compared` at least its signedness."""
     if not type.signed:
         value %= 1 << (type.bits or 64)
@@ -24,7 +26,7 @@ def integer_literal(value: int, type: Type, *, typed: bool = False, compared: bo
     if (code := as_signed(value, type)) != value:
         return f"static_cast<{type.spelling}>({code})"
     looks_like_bits = not type.signed and value > 0xFFFFF and not _NEARLY_ROUND.search(str(value))
-    digits = hex(value) if looks_like_bits else str(value)
+    digits = hex(value) if looks_like_bits and not decimal else str(value)
     if typed:
         suffix = _SUFFIXES.get(type.canonical) if type.spelling == type.canonical or type.bits == 32 else None
         if suffix is not None:

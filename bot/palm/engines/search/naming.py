@@ -14,9 +14,9 @@ from palm.engines.search.outcome import call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.scalars import Character, Integer
-from palm.engines.search.shapes.spoken_outputs import describe_reason
+from palm.engines.search.shapes.spoken_outputs import describe_reason, without_place
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
-from palm.engines.search.spoken_calls import spoken_name, texts_given
+from palm.engines.search.spoken_calls import short_name, spoken_name, texts_given
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
 from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case
 from palm.engines.search.words import camel_case, has_word, words_of
@@ -30,6 +30,7 @@ _POLISH = (
     (r"(?<=\w)(?:Ptr|_ptr| ptr)\b", ""),
     (r"accepts input when input is (?=[a-z]{4,} [a-z]{3})", "accepts "),
     (r"accepts input when input has ", "accepts input with "),
+    (r"accepts input when input (?=ends in |starts with )", "accepts input that "),
     (r" after set (.+?)(?= when \1 is )", ""),
 )
 
@@ -50,6 +51,8 @@ class Naming:
     """False where a caller refuses for no reason that could be put into words, or is given illegible bytes."""
     is_vague: bool = False
     outcome: str = ""
+    message: bytes = b""
+    """The part of an exception's message that the name quotes, and that the test therefore has to check."""
 
 
 def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequence[Purpose]) -> list[Naming]:
@@ -113,15 +116,22 @@ class _Namer:
             return Naming(tuple(map(camel_case, names)), is_explained=True)
         causes = self._causes()
         is_described = self._appraisal.differing and any(not is_superficial(words) for words in own.unusual[:1])
-        if not any(causes) and not is_described and (reason := self._reason_thrown()):
+        if specimen.preconditions.is_in_error and not self._nulls():
+            return self._after_an_error(outcome)
+        if not any(causes) and not is_described and (reason := describe_reason(self._message())):
             details = (f"{outcome} when {words}" for words in own.exact[:1])
-            return Naming(tuple(map(camel_case, (f"{outcome} for {reason}", *details))), is_explained=True)
+            quoting = tuple(map(camel_case, (f"{outcome} for {reason}", *details)))
+            return Naming(quoting, is_explained=True, message=without_place(self._message()))
         shows_its_inputs = bool(self._texts) or len(specimen.calls) == 1
         has_a_reason = not self._refuses or any(causes) or shows_its_inputs
         is_explained = specimen.is_direct or (has_a_reason and all(map(is_legible, self._texts)))
         cases = [*causes, *self._hints(telling)]
         if not any(cases) and not own.steps and not own.despite:
             cases = self._last_resorts()
+        # A flag decides only together with the text that it is applied to.
+        if own.modes:
+            cases = [words for words in cases if words not in own.modes]
+            cases = cases if any(cases) else [words for words in own.unusual if words not in own.modes]
         if needs_no_case(outcome):
             cases = [words for words in cases if not is_superficial(words)]
         # New behaviour that takes an earlier step comes from that step, and not from the kind of an object.
@@ -135,17 +145,31 @@ class _Namer:
         case = next(filter(None, cases), "")
         return Naming(fitting[:_MOST_NAMES], is_explained, not any(causes) and is_vague(outcome, case), outcome)
 
-    def _reason_thrown(self) -> str:
+    def _after_an_error(self, outcome: str) -> Naming:
+        """How the object came to fail is beside the point."""
+        subject = "" if self._specimen.is_direct else short_name(self._operation)
+        if self._specimen.preconditions.clears_the_error:
+            first = f"{subject} clears earlier error"
+        else:
+            first = f"{re.sub('leaves .* unchanged', 'does nothing', outcome)} after an error"
+        details = [*(f"when {words}" for words in self.own.overload), *(f"in {step}" for step in self.own.steps)]
+        names = (camel_case(f"{first} {words}") for words in ("", *details))
+        return Naming(tuple(names)[:_MOST_NAMES], is_explained=True, outcome=outcome)
+
+    def _message(self) -> bytes:
         """A parser's own message says what is wrong with a text better than its marks do."""
         thrown = self._specimen.outcome.seen.get(call_key(len(self._specimen.calls) - 1, "x"))
-        return describe_reason(thrown[1]) if thrown and self._texts and isinstance(thrown[1], bytes) else ""
+        return thrown[1] if thrown and self._texts and isinstance(thrown[1], bytes) else b""
 
     def _causes(self) -> list[str]:
         """Those that the source or an experiment gives, the surest first. Some may be empty."""
         own, nulls = self.own, self._nulls()
         failures = [words for words in own.unusual if words.endswith(" fails")]
         failures = [words for words in own.switches if words.endswith(" fails")] or failures
-        causes = [*failures, *nulls, self._appraisal.room.words, self._cause(), *self._relations()[:1], *own.switches]
+        reasons = [self._cause(), *self._relations()[:1]]
+        # What a comparison looks at inside its two objects is known only to its source.
+        reasons = reasons[::-1] if self._operation.compares_objects else reasons
+        causes = [*failures, *nulls, self._appraisal.room.words, *reasons, *own.switches]
         # Where the change makes a call refuse anything, no property of the input is to blame.
         if self._appraisal.causes.now_refuses_anything and not (nulls or own.unusual or own.steps):
             causes = [self._no_nulls()]
@@ -153,7 +177,9 @@ class _Namer:
             causes = [f"{self._text_names()[0]} is not empty"]
         # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
         if self._refuses and not self._texts and (self._specimen.is_direct or not self._appraisal.differing):
-            causes += [self._purpose.remark, self._purpose.reason_to_leave]
+            reason = self._purpose.reason_to_leave
+            is_understood = self._specimen.is_direct or reason.endswith(" is missing")
+            causes += [self._purpose.remark, reason if is_understood and not self._is_belied(reason) else ""]
         return causes
 
     def _hints(self, telling: Sequence[str]) -> list[str]:
@@ -166,7 +192,8 @@ class _Namer:
         # One mark that other outcomes share is a false reason, where the whole text is at least a true one.
         own = self.own
         whole = [words for words in own.unusual if not ONE_MARK.fullmatch(words)]
-        return [self._condition(), *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
+        resorts = [self._condition(), *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
+        return resorts if any(resorts) else own.state
 
     def _condition(self) -> str:
         """A helper's names mean nothing to a reader of the test, unless the test's own call has them too."""
@@ -174,7 +201,14 @@ class _Namer:
         is_about_an_argument = any(words.startswith(" ".join([*words_of(one.name), "is"])) for one in members)
         is_understood = self._specimen.is_direct or self._purpose.names_a_limit or is_about_an_argument
         is_idle = any(words_of(words) == [*words_of(name), "is", "null"] for name in self._appraisal.causes.idle)
-        return words if is_understood and not is_idle and not self._names_its_only_argument() else ""
+        is_fit = not is_idle and not self._is_belied(words) and not self._names_its_only_argument()
+        return words if is_understood and is_fit else ""
+
+    def _is_belied(self, words: str) -> bool:
+        """A field or a local variable may be null where the parameter of the same name is not."""
+        given = zip(self._operation.members.items, self.call.arguments, strict=False)
+        present = (one.name for one, value in given if value is not None)
+        return any(words_of(words) == [*words_of(name), "is", "null"] for name in present)
 
     def _cause(self) -> str:
         return "" if " is not " in self._condition() and not self._refuses else self._condition()
@@ -236,11 +270,11 @@ def _polished(sentence: str) -> str:
 def _sentences(outcome: str, cases: Sequence[str], own: Circumstances, after: str) -> Iterator[str]:
     """All but the first add to it, so that none trades the cause for a detail."""
     steps = [f"{after} {step}" for step in own.steps]
-    despite = [f"even when {words}" for words in own.despite]
+    despite = [f"even {_with_flags(words)}" for words in own.despite]
     leads = [*(f"when {case}" for case in cases), *despite, *steps, *(f"when {words}" for words in own.overload), ""]
     first = f"{outcome} {leads[0]}"
     joint = "and" if leads[0].startswith("when") else "when"
-    first += "".join(f" {joint} {words}" for words in own.modes[:1] if words not in first)
+    first += "".join(f" {_with_flags(words)}" for words in own.modes[:1] if words not in first)
     yield first
     subjects = {words_of(case)[0] for case in cases[:1]}
     details = [words for words in (*cases[1:], *own.unusual) if words_of(words)[0] not in subjects]
@@ -249,6 +283,10 @@ def _sentences(outcome: str, cases: Sequence[str], own: Circumstances, after: st
     for words in (*own.overload, *own.kinds, *own.exact):
         if words not in first:
             yield f"{outcome} when {words}" if _says_more(words, cases[:1]) else f"{first} {joint} {words}"
+
+
+def _with_flags(words: str) -> str:
+    return f"with {words.partition(' is ')[2]}"
 
 
 def _says_more(words: str, lead: Sequence[str]) -> bool:

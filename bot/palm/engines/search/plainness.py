@@ -12,7 +12,7 @@ from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_
 from palm.engines.search.shapes.files import OpenFile, Path, Stream
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.markup import Markup
-from palm.engines.search.shapes.spoken_json import KEY
+from palm.engines.search.shapes.spoken_json import KEY, count_duplicate_keys
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.words import has_word, words_of
 
@@ -90,8 +90,9 @@ def _text_cost(text: bytes, prefers_empty: bool) -> float:
     # A text that is cut short as well as wrong has two faults, and a reader cannot tell which one is meant.
     unfinished = trails_off + sum(map(text.count, EMPTY_PAIRS)) + len(missing_closers(text))
     unfinished += len(HOLLOW.findall(text))
-    keys = KEY.findall(text)
-    unfinished += len(keys) - len(set(keys))
+    # A letter is a stand-in, and reads best once. A word is left only where the code asks for it.
+    letters = [key for key in KEY.findall(text) if len(key) == 1]
+    unfinished += max(count_duplicate_keys(text), len(letters) - len(set(letters)))
     numbers = re.findall(rb"\b\d+\b", text)
     blemishes = _UNFINISHED * unfinished + _FLAW_IN_MARKUP * Markup(text).flaws
     return 0.5 + 1.5 * len(text) + characters + blemishes + (len(numbers) - len(set(numbers))) / 2

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.error_codes import ErrorCode
-from palm.engines.search.literals import string_literal
+from palm.engines.search.literals import string_literal, text_literal
 from palm.engines.search.operations import Construction, FieldRead, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import Outcome, call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
+from palm.engines.search.preconditions import Preconditions
+from palm.engines.search.results import Result
 from palm.engines.search.round_trips import RoundTrip
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Calls, Datum
@@ -18,7 +21,7 @@ from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectArgument
 from palm.engines.search.shapes.scalars import Integer, Truth
-from palm.engines.search.words import snake_case, unqualified, vocabulary, words_of
+from palm.engines.search.words import has_word, snake_case, unqualified, vocabulary, words_of
 from palm.testcode.frameworks import Framework
 
 _VERBS = roles.CREATES | vocabulary(
@@ -45,6 +48,15 @@ def product_noun(operation: Operation) -> str:
     if len(own) > 2 or (len(own) == 1 and own[0].endswith("e") and not isinstance(operation, FieldRead)):
         return ""
     return "_".join(own)
+
+
+def _has_encoded(operation: Operation, result: Datum) -> bool:
+    """Whether it answers the size of what it wrote, which a better encoder would change."""
+    return (
+        has_word(operation.name, roles.ENCODES)
+        and isinstance(operation.result.shape, Integer)
+        and 0 < (result or 0) < 2**31
+    )
 
 
 class Printer:
@@ -77,24 +89,39 @@ class Printer:
         marks = frozenset(b"".join(re.findall(rb"[\s!-/:-@]", b"".join(texts))))
         self.script = Script(framework, records, asserted, frozenset(taken), marks)
 
-    def write_test(self, restorers: Calls, round_trip: RoundTrip | None, error_code: ErrorCode | None) -> None:
+    def write_test(
+        self,
+        restorers: Calls,
+        round_trip: RoundTrip | None,
+        error_code: ErrorCode | None,
+        preconditions: Preconditions,
+        message: bytes,
+    ) -> None:
+        """`message` is the part of an exception's message to check."""
         script, last = self.script, len(self._calls) - 1
         for index in range(last):
             self._write_call(index)
+        for key, value in preconditions.checks:
+            self._write_probe(key, value)
+        if preconditions.left_over:
+            before = script.fresh("before")
+            script.add(f"const std::string {before} = {self._probe_expression(preconditions.left_over)};")
         arranged = len(script.lines)
         if round_trip:
             arguments = self._operations[last].write_arguments(self._calls[last].arguments, script)
             arranged = len(script.lines)
             round_trip.write(self._operations[last].written_call(arguments), arguments, script)
         else:
-            self._write_call(last, error_code=error_code)
+            self._write_call(last, error_code=error_code, message=message)
         script.lines += script.closing
         for restorer in restorers:
             operation = self._catalog.operations[restorer.operation]
             script.add(operation.written_call(operation.write_arguments(restorer.arguments, script)) + ";")
         for key in self._keys:
-            if key.startswith("p"):
-                self._write_probe(key)
+            if key == preconditions.left_over:
+                script.expect(script.framework.equal, self._probe_expression(key), before)
+            elif key.startswith("p"):
+                self._write_probe(key, self._seen[key])
         checked = len(script.lines)
         for slot, releaser in self._outcome.releases:
             self._write_release(releaser, script.objects[slot])
@@ -126,7 +153,9 @@ class Printer:
         for slot, releaser in self._outcome.releases:
             self._write_release(releaser, self.script.objects[slot])
 
-    def _write_call(self, index: int, *, checked: bool = True, error_code: ErrorCode | None = None) -> None:
+    def _write_call(
+        self, index: int, *, checked: bool = True, error_code: ErrorCode | None = None, message: bytes = b""
+    ) -> None:
         script, operation, values = self.script, self._operations[index], self._calls[index].arguments
         if isinstance(operation, Setup):
             if variable := operation.write(values, self._name_of(index), script):
@@ -135,7 +164,7 @@ class Printer:
         arguments = operation.write_arguments(values, script)
         call = operation.written_call(arguments)
         if thrown := self._seen.get(call_key(index, "x")):
-            script.expect(script.framework.throws, call, self._exception_name(thrown[0].decode()))
+            self._write_throw(call, self._exception_name(thrown[0].decode()), message)
             return
         captures = call_key(index, "o") in self._keys and script.framework.name == "googletest"
         if captures:
@@ -153,10 +182,27 @@ class Printer:
             if (key := call_key(index, position + 1)) in self._keys:
                 member.shape.check_effect(arguments[position].variable, values[position], self._seen[key], script)
 
+    def _write_throw(self, call: str, exception: str, message: bytes) -> None:
+        script, framework = self.script, self.script.framework
+        if not message:
+            script.expect(framework.throws, call, exception)
+            return
+        error = script.fresh("error")
+        found = f"std::string({error}.what()).find({text_literal(message)})"
+        script.lines += [
+            "try {",
+            f"  {call};",
+            "  " + framework.fail.format(reason='"nothing was thrown"'),
+            f"}} catch (const {exception}& {error}) {{",
+            "  " + script.assertion(framework.unequal, found, "std::string::npos"),
+            "}",
+        ]
+
     def _write_result(self, index: int, call: str, *, checked: bool) -> None:
         script, operation = self.script, self._operations[index]
-        result, key = operation.result, call_key(index, 0)
+        key = call_key(index, 0)
         seen = self._seen.get(key)
+        result = self._result_of(operation, seen)
         is_needed = result.product is not None and not operation.handout and self._is_used(index)
         if is_needed and result.form == "reference" and seen in script.objects:
             script.add(f"{call};")
@@ -185,8 +231,21 @@ class Printer:
             and index < len(self._calls) - 1
         ):
             script.expect(script.framework.require_equal, call, result.shape.expected(seen, script) or "")
+        elif checked and index < len(self._calls) - 1 and _has_encoded(operation, seen):
+            script.expect(script.framework.require_above, call, "0" if result.type.signed else "0u")
         else:
             script.add(f"{call};")
+
+    def _result_of(self, getter: Operation, seen: Datum) -> Result:
+        """Flags that are read back are written as they were given."""
+        shape = getter.result.shape
+        if isinstance(shape, Integer) and not shape.constants and seen and has_word(getter.name, roles.OPTIONS):
+            for operation, call in zip(self._operations, self._calls, strict=True):
+                for member, value in zip(operation.members.items, call.arguments, strict=False):
+                    if isinstance(given := member.shape, Integer) and given.constants and value == seen:
+                        named = replace(shape, constants=given.constants, domain=given.domain)
+                        return replace(getter.result, shape=named)
+        return getter.result
 
     def _uses(self, slot: int) -> list[tuple[Operation, int]]:
         """The later calls that are given this object, each with the parameter's index."""
@@ -259,10 +318,10 @@ class Printer:
                 self.script.require_not_null(variable.name)
         return self._apply(self._catalog.operations[observers[-1]], variable)
 
-    def _write_probe(self, key: str) -> None:
+    def _write_probe(self, key: str, seen: Datum) -> None:
         script = self.script
-        result = self._catalog.operations[probe_path(key)[1][-1]].result
-        expression, seen = self._probe_expression(key), self._seen[key]
+        result = self._result_of(self._catalog.operations[probe_path(key)[1][-1]], seen)
+        expression = self._probe_expression(key)
         if key in self._outcome.owned_texts and result.product:
             variable = result.hold(expression, "text" if result.shape else "copy", script)
             result.check(variable.name, seen, script)

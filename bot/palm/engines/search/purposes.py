@@ -10,6 +10,7 @@ from palm.engines.search.distilling import Specimen
 from palm.engines.search.spoken_conditions import as_code, as_words
 from palm.engines.search.words import words_of
 
+MOVES_A_LIMIT = ("boundary", "constant")
 _LONGEST_CODE = 80
 _MOST_WITH_ONE_COMMENT = 2
 """A case that more tests take is not what any of them adds."""
@@ -109,7 +110,7 @@ def _settles_something(condition: Condition, *, holds: bool) -> bool:
 
 def _pinned_limit(conditions: Sequence[Condition], caught: Sequence[Mutant]) -> Condition | None:
     """An ordering whose sign or constant cannot move without this test noticing."""
-    moved = [mutant for mutant in caught if mutant.operator in ("boundary", "constant")]
+    moved = [mutant for mutant in caught if mutant.operator in MOVES_A_LIMIT]
     orderings = (condition for condition in conditions if _ORDERING.search(condition.text))
     orderings = (condition for condition in orderings if not _LOOP_BOUND.match(condition.text))
     return next((c for c in orderings if any(m.line == c.line and m.original in c.text for m in moved)), None)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from palm.engines.search import roles
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.literals import as_signed
+from palm.engines.search.literals import as_signed, is_wide_code
 from palm.engines.search.outcome import call_key
 from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.shapes.buffers import OutputBytes
@@ -23,7 +23,7 @@ def reports_an_error(lab: Laboratory, calls: Calls, seen: Mapping[str, Datum]) -
     if not isinstance(shape, Integer) or not result:
         return False
     writes = any(isinstance(without_null(member.shape), OutputBytes | OpenFile) for member in operation.members.items)
-    is_a_size = writes or "size_t" in shape.type.spelling
+    is_a_size = writes or "size_t" in shape.type.spelling or is_wide_code(shape.type)
     return has_word(unqualified(shape.show(result)), _ERRORS) or (is_a_size and as_signed(result, shape.type) < 0)
 
 

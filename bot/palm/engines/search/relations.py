@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
-from palm.engines.search.outcome import call_key
+from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.printing import product_noun
 from palm.engines.search.sequence import Call, Calls
@@ -15,7 +15,7 @@ from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_json import KEY, describe_difference
 from palm.engines.search.shapes.texts import Text
-from palm.engines.search.words import has_word, vocabulary, words_of
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _TAKES_A_KEY = roles.FINDS | vocabulary("has contains query delete remove erase replace")
 _KEYS = vocabulary("key name string id pointer path")
@@ -34,6 +34,7 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     )
     yield from _cut_short(catalog, specimen.calls[-1])
     yield from _between_two_objects(catalog, specimen)
+    yield from _of_owners(catalog, specimen.calls)
     if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
         yield from _of_keys(catalog, specimen)
     elif has_word(operation.name, roles.COMPARES):
@@ -77,10 +78,14 @@ def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     elif len(set(given.values())) == 1:
         noun = product_noun(makers[0])
         yield f"both are empty {noun}s" if noun in _COLLECTIONS and not makers[0].members.items else "both are equal"
+    elif len(forms := _printed_forms(catalog, specimen)) == 2 and len(set(forms.values())) == 1:
+        yield "both are equal"
     elif specimen.appraisal.causes.is_alike_for_twins and not specimen.appraisal.differing:
         return
     elif {product_noun(maker) for maker in makers} == {"true_value", "false_value"}:
         yield "values differ"
+    elif len(forms) == 2 and (difference := describe_difference(forms)):
+        yield difference
     elif not any(map(is_parser, makers)) and len(nouns := {product_noun(maker) for maker in makers}) == 2:
         first, second = (noun.rpartition("_")[2] for noun in nouns)
         yield "item types differ" if first == second and first in _COLLECTIONS else "types differ"
@@ -88,6 +93,40 @@ def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         yield "values differ"
     elif all(map(is_parser, makers)) and all(call.arguments[0] for call in given.values()):
         yield from filter(None, [describe_difference({name: call.arguments[0] for name, call in given.items()})])
+
+
+def _printed_forms(catalog: Catalog, specimen: Specimen) -> dict[str, bytes]:
+    """Of the last call's objects, by parameter."""
+    calls = specimen.calls
+    members = catalog.operations[calls[-1].operation].members.items
+    views = [
+        (*probe_path(key), seen)
+        for key, seen in specimen.outcome.seen.items()
+        if key.startswith("p") and isinstance(seen, bytes)
+    ]
+    return {
+        members[place[0]].name: form
+        for place, _, slot in catalog.objects_in(calls, len(calls) - 1)
+        for own, observers, form in views
+        if own == slot and len(observers) == 1 and has_word(catalog.operations[observers[0]].name, roles.PRINTS)
+    }
+
+
+def _of_owners(catalog: Catalog, calls: Calls) -> Iterator[str]:
+    """Two objects that were made by different owners of one type, such as the nodes of two documents."""
+
+    def origin(slot: int) -> int:
+        source = next((one for _, _, one in catalog.objects_in(calls, slot)), None)
+        return slot if source is None else origin(source)
+
+    members = catalog.operations[calls[-1].operation].members.items
+    given = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1)]
+    if len(given) != 2 or not members or members[given[0][0]].name != "this":
+        return
+    (_, first), (place, second) = given
+    ours, theirs = (catalog.operations[calls[origin(slot)].operation].product for slot in (first, second))
+    if ours and ours == theirs and origin(first) != origin(second) != second:
+        yield f"{members[place].name} comes from another {words_of(unqualified(ours.name))[-1]}"
 
 
 def _of_contents(catalog: Catalog, calls: Calls) -> Iterator[str]:

@@ -86,7 +86,7 @@ def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome) -> RoundTri
     written = outcome.seen.get(call_key(last, encoder.target + 1))
     if (
         not (original and written and size)
-        or is_legible(written)
+        or (is_legible(written) and not has_word(encoder.operation.name, roles.COMPRESSES))
         or not len(written) <= size <= calls[last].arguments[encoder.target]
     ):
         return None

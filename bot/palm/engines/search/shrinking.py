@@ -263,7 +263,10 @@ class Shrinker:
             same_product = [i for i in self._usable if own.product and operations[i].product == own.product]
             alike = [i for i in same_product if operations[i].domain.parts[:1] == own.domain.parts[:1]]
             makers = [i for i in same_product if not operations[i].takes_objects]
-            chosen = dict.fromkeys([*same_function, *alike[:4], *makers[: 2 * _MOST_SUBSTITUTES]])
+            # What replaces a deprecated function mostly takes the same, and perhaps more.
+            parts = own.domain.parts
+            successors = [i for i in self._usable if own.oddness and operations[i].domain.parts[: len(parts)] == parts]
+            chosen = dict.fromkeys([*same_function, *alike[:4], *successors[:4], *makers[: 2 * _MOST_SUBSTITUTES]])
             self._substitutes[index] = [i for i in chosen if i != index and operations[i].product == own.product]
         return self._substitutes[index]
 

@@ -14,7 +14,7 @@ from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.shapes.spoken_samples import describe_sample
-from palm.engines.search.shapes.spoken_texts import describe_amendment, describe_reordering
+from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, describe_amendment, describe_reordering
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.spoken_calls import (
     ACTIONS,
@@ -26,7 +26,6 @@ from palm.engines.search.spoken_results import speak_consumed, speak_notation, s
 from palm.engines.search.spoken_states import new_form, noun_of, reads_a_number, speak_complaint, speak_state
 from palm.engines.search.words import has_word, unqualified, words_of
 
-_EMPTY_FORMS = (b"[]", b"{}")
 _REFUSES = re.compile(
     r"returns (?:false|null|minus|eof)|throws|fails|(?<!no )error|wrong|invalid|can not|unchanged", re.IGNORECASE
 )
@@ -75,7 +74,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {speak_state(catalog, specimen, changed)}"
     if changed in probes and operation.product and (qualities := [key for key in probes if _reads_truth(catalog, key)]):
         return f"{subject} {speak_state(catalog, specimen, qualities[0])}"
-    if is_object and operation.compares_objects and any(seen[key] in _EMPTY_FORMS for key in probes):
+    if is_object and operation.compares_objects and any(seen[key] in EMPTY_FORMS for key in probes):
         return f"{subject} returns empty result"
     if not has_result and (complaint := speak_complaint(catalog, specimen)):
         return f"{subject} {complaint}"
@@ -135,7 +134,7 @@ def _copied_argument(catalog: Catalog, specimen: Specimen) -> str:
     operation = catalog.operations[specimen.calls[last].operation]
     views = (key for key in specimen.keys if key.startswith(f"p{last}.") and isinstance(seen[key], bytes))
     view = next((key for key in views if has_word(catalog.operations[probe_path(key)[1][-1]].name, roles.PRINTS)), "")
-    if not view or not operation.compares_objects or seen[call_key(last, 0)] != UNNAMED or seen[view] in _EMPTY_FORMS:
+    if not view or not operation.compares_objects or seen[call_key(last, 0)] != UNNAMED or seen[view] in EMPTY_FORMS:
         return ""
     alike = [
         operation.members.items[place[0]].name

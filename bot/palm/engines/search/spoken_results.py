@@ -3,6 +3,7 @@
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
+from palm.engines.search.literals import as_stored
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import same
 from palm.engines.search.parsed_objects import is_parser
@@ -11,9 +12,9 @@ from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.records import Composite
-from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shapes.scalars import Integer, Real
 from palm.engines.search.shapes.spoken_outputs import describe_message, describe_notation, describe_output
-from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, PLAIN_WORDS, describe_text
 from palm.engines.search.spoken_calls import as_value, given_as, texts_given
 from palm.engines.search.words import has_word, vocabulary
 
@@ -38,7 +39,7 @@ def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
         if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
             return "default"
     if isinstance(result, bytes) and result and has_word(operation.name, roles.PRINTS) and operation.takes_objects:
-        return "text"
+        return describe_text(result).removeprefix("is ") if len(result) == 1 or result in EMPTY_FORMS else "text"
     if name := given_as(catalog, specimen.calls, result):
         return f"the {name if len(name) > 2 else 'input'}"
     texts = [one for one in specimen.calls[-1].arguments if isinstance(one, bytes)]
@@ -74,8 +75,12 @@ def speak_printed(catalog: Catalog, specimen: Specimen, printer: Operation, form
 
 
 def speak_notation(operation: Operation, call: Call, result: Datum) -> str:
-    given = zip(operation.domain.parts, call.arguments, strict=True)
-    reals = [real_of(value) for domain, value in given if domain.kind == Kind.REAL]
+    shapes = (member.shape for member in operation.members.items)
+    reals = [
+        as_stored(real_of(value), shape.type)
+        for shape, value in zip(shapes, call.arguments, strict=False)
+        if isinstance(shape, Real)
+    ]
     return describe_notation(result, reals) if isinstance(result, bytes) else ""
 
 

@@ -11,11 +11,14 @@ _BLAND_OUTCOME = re.compile(
     r"|returns (?:text|expected value|result|new object|existing object))$"
 )
 _NAMES_ITS_MARK = re.compile(
-    r"\b(?:keeps .* in(?:side)?|splits input at|strips|drops|turns|ends text at|escapes|omits|writes extra) "
+    r"\b(?:keeps .* in(?:side)?|splits input at|strips|drops|turns|ends text at|escapes|omits|writes extra"
+    r"|(?:cuts|rounds|expands to|keeps all) \d+|rounds last) "
 )
 _LOOKS = re.compile(r"\b(?P<verb>has|starts with|ends in|is in|is) (?P<what>.*)")
 _MARKS = {spoken_character(byte) for byte in range(256) if not bytes([byte]).isalnum()}
-_SURFACE = {word for mark in _MARKS for word in mark.split()} | vocabulary("one bytes characters brackets braces and")
+_SURFACE = {word for mark in _MARKS for word in mark.split()} | vocabulary(
+    "one bytes digits characters brackets braces and"
+)
 
 
 def is_vague(outcome: str, case: str) -> bool:

@@ -103,7 +103,9 @@ class Integer(Scalar):
             return f"static_cast<{self.type.spelling}>({text})" if needs_cast and not exact else text
         if self.type.kind == "enum":
             return f"static_cast<{self.type.spelling}>({value})"
-        return integer_literal(value, self.type, typed=typed, compared=compared)
+        # Digits that come from the test's own input can only be checked by eye in decimal.
+        is_echo = compared and any(str(value) in line.replace(".", "") for line in script.lines)
+        return integer_literal(value, self.type, typed=typed, compared=compared, decimal=is_echo)
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         return self._text(value, script, typed=typed)
@@ -189,6 +191,9 @@ class Real(Scalar):
         number = as_stored(real_of(value), self.type)
         digits = len(repr(abs(number)).partition("e")[0].replace(".", "").strip("0"))
         is_at_a_limit = any(abs(number - limit) <= 1 for limit in _LIMITS)
+        # Shrinking would have left one digit if only the size mattered.
+        if 2 < digits <= _SPOKEN_DIGITS and 10**7 <= abs(number) < 10**20:
+            return f"ends in {len(f'{abs(number):.0f}') - digits} zeros"
         if digits <= _SPOKEN_DIGITS or is_at_a_limit:
             return f"is {spoken_number(number)}"
         fraction, power = math.frexp(number)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 KEY = re.compile(rb'"(\w+)":')
+_NUMBER = re.compile(rb"-?\d[\d.eE+-]*")
 Pairs = tuple[tuple[str, object], ...]
 """An object, with its keys in their order and their number. An array is a list."""
 
@@ -32,6 +33,21 @@ def _kind(value: object) -> str:
     return "object" if isinstance(value, tuple) else "array"
 
 
+def count_duplicate_keys(text: bytes) -> int:
+    """Within each pair of braces, whether or not the text is whole."""
+    open_objects: list[set[bytes]] = [set()]
+    count = 0
+    for mark in re.finditer(KEY.pattern + rb"|[{}]", text):
+        if mark[0] == b"{":
+            open_objects.append(set())
+        elif mark[0] == b"}":
+            open_objects = open_objects[:-1] or open_objects
+        else:
+            count += mark[1] in open_objects[-1]
+            open_objects[-1].add(mark[1])
+    return count
+
+
 def describe_json(text: bytes) -> str:
     """Empty for any other text."""
     if (value := _parsed(text)) is None:
@@ -56,7 +72,9 @@ def describe_json(text: bytes) -> str:
 
 
 def describe_difference(texts: dict[str, bytes]) -> str:
-    """Of two texts by name. Empty unless both are objects, or both arrays."""
+    """Of two texts by name. Empty unless both are numbers, objects or arrays."""
+    if all(map(_NUMBER.fullmatch, texts.values())):
+        return "numbers differ"
     (first_name, first), (second_name, second) = ((name, _parsed(text)) for name, text in texts.items())
     if first is None or second is None or type(first) is not type(second):
         return ""

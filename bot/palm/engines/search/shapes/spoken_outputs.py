@@ -1,5 +1,6 @@
 """Put a text that a call gives into a few words, by how it stands to what the call was given."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -35,9 +36,13 @@ def describe_message(text: bytes) -> str:
     return " ".join(words)
 
 
+def without_place(message: bytes) -> bytes:
+    return message.rpartition(b": ")[2]
+
+
 def describe_reason(message: bytes) -> str:
-    """An exception's message in the code's own words, without the place before it."""
-    reason = message.rpartition(b": ")[2]
+    """An exception's message in the code's own words."""
+    reason = without_place(message)
     words = re.findall(r"[a-z]+", reason.decode(errors="replace").lower())
     is_sentence = _SENTENCE.fullmatch(reason) and not any(word in reason.split() for word in PLAIN_WORDS[:1])
     return (
@@ -49,16 +54,29 @@ def describe_reason(message: bytes) -> str:
 
 def describe_notation(text: bytes, reals: Sequence[float]) -> str:
     """How one of these numbers is written, if the text is one."""
-    if not _DECIMAL.fullmatch(text) or float(text) not in reals:
+    near = [real for real in reals if _DECIMAL.fullmatch(text) and math.isclose(float(text), real, rel_tol=0.1)]
+    if not near:
         return ""
-    digits = len(text.partition(b"e")[0].replace(b".", b"").strip(b"-0"))
-    if digits > _FEW_DIGITS:
-        return f"keeps all {digits} digits"
+    digits, given = _digits(text.decode()), _digits(repr(min(near, key=lambda real: abs(real - float(text)))))
+    if len(digits) < len(given):
+        return f"{'cuts' if given.startswith(digits) else 'rounds'} {len(given)} digits to {len(digits)}"
+    if len(digits) > len(given):
+        return f"expands to {len(digits)} digits"
+    if digits != given:
+        return f"rounds last digit {'up' if digits > given else 'down'}" if digits[:-1] == given[:-1] else ""
+    if float(text) not in reals:
+        return ""
+    if len(digits) > _FEW_DIGITS:
+        return f"keeps all {len(digits)} digits"
     if b"e" in text:
         return "uses exponent"
     if text.startswith(b"-"):
         return "keeps minus sign"
     return "writes plain decimal" if b"." in text else "omits decimal point"
+
+
+def _digits(decimal: str) -> str:
+    return decimal.partition("e")[0].replace(".", "").strip("-0")
 
 
 def describe_output(output: bytes, inputs: Inputs) -> str:

@@ -9,6 +9,7 @@ from palm.engines.search.shapes.scalars import spoken_character
 from palm.engines.search.shapes.spoken_json import describe_json
 
 PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
+EMPTY_FORMS = (b"[]", b"{}")
 _MOST_SPELLED_TOKENS = 5
 _KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
 """Whole words are left in a shrunk text only where the code asks for them."""

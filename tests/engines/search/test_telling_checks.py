@@ -1,0 +1,179 @@
+"""A test checks what its name says, and the state that it starts from."""
+
+import re
+
+import pytest
+
+from palm.engines.search.shapes.spoken_json import count_duplicate_keys
+from palm.engines.search.shapes.spoken_outputs import describe_notation
+from scopes import edited
+from searches import run_strictly, searched
+
+FILES = {
+    "page.h": """
+#pragma once
+#include <cstddef>
+#include <string>
+#define PAGE_WIDE 4
+#define PAGE_BOLD 8
+namespace page {
+typedef std::size_t errorCode;
+class Writer {
+ public:
+  void open(const std::string& tag);
+  void rule();
+  void recover();
+  void set_options(int options);
+  int get_options() const;
+  bool good() const;
+  const char* c_str() const;
+ private:
+  std::string text_;
+  bool good_ = true;
+  int options_ = 0;
+};
+class Book;
+class Leaf {
+ public:
+  const Book* book() const;
+ private:
+  friend class Book;
+  const Book* book_ = nullptr;
+  Leaf() = default;
+};
+class Book {
+ public:
+  Leaf* new_leaf();
+  bool bind(Leaf& leaf);
+ private:
+  [[maybe_unused]] int pages_ = 0;
+  Leaf leaf_;
+};
+int parse(const std::string& input);
+bool is_reserved(int number);
+errorCode start(unsigned version);
+const char* error_name(errorCode code);
+}
+""",
+    "page.cpp": """
+#include "page.h"
+#include <stdexcept>
+namespace page {
+void Writer::open(const std::string& tag) {
+  text_ += "<";
+  good_ = good_ && !tag.empty();
+  text_ += tag;
+}
+void Writer::rule() {
+  if (!good_)
+    return;
+  text_ += "--";
+}
+void Writer::recover() { good_ = true; }
+void Writer::set_options(int options) { options_ = (options & PAGE_WIDE) | (options & PAGE_BOLD); }
+int Writer::get_options() const { return options_; }
+bool Writer::good() const { return good_; }
+const char* Writer::c_str() const { return text_.c_str(); }
+const Book* Leaf::book() const { return book_; }
+Leaf* Book::new_leaf() {
+  leaf_.book_ = this;
+  return &leaf_;
+}
+bool Book::bind(Leaf& leaf) { return leaf.book_ == this; }
+int parse(const std::string& input) {
+  if (input.size() > 1 && input[0] == '*' && input[1] == '*')
+    throw std::runtime_error("line 1: unexpected emphasis");
+  return 7;
+}
+bool is_reserved(int n) { return (n >= 20 && n < 30) || (n >= 120 && n < 140) || (n >= 300 && n < 330); }
+errorCode start(unsigned version) { return version - version; }
+const char* error_name(errorCode code) { return code == static_cast<errorCode>(-21) ? "not ready" : "unknown"; }
+}
+""",
+}
+EDITS = [
+    ("if (!good_)\n", "if (good_ == false)\n"),
+    ("{ good_ = true; }", "{ good_ = !false; }"),
+    ("(options & PAGE_WIDE) | (options & PAGE_BOLD)", "(options & PAGE_BOLD) | (options & PAGE_WIDE)"),
+    ("leaf.book_ == this", "this == leaf.book_"),
+    ("input.size() > 1", "1 < input.size()"),
+    ("(n >= 20 && n < 30)", "(n < 30 && n >= 20)"),
+    ("return version - version;", "return static_cast<errorCode>(-21) + (version - version);"),
+]
+
+
+@pytest.fixture(scope="module")
+def found(make_repository):
+    return searched(make_repository(FILES, edited(FILES, *(("page.cpp", *edit) for edit in EDITS))))
+
+
+def named(found, function, name):
+    tests = {test.name: test for test in found.tests(f"page::{function}")}
+    assert name in tests, {name: test.body for name, test in tests.items()}
+    return tests[name]
+
+
+def test_everything_passes_the_gate_and_builds_without_a_warning(found, toolchain, tmp_path):
+    assert found.failures == {}
+    assert "PASSED" in run_strictly(found, toolchain, tmp_path, "gcc", "-O0")
+
+
+def test_a_call_after_an_error_shows_the_error_and_pins_nothing_that_it_left(found):
+    body = named(found, "Writer::rule", "DoesNothingAfterAnError").body
+    assert body.index("EXPECT_FALSE(writer.good());") < body.index("writer.rule();")
+    assert body.endswith("EXPECT_EQ(writer.c_str(), before);")
+
+
+def test_a_call_that_clears_an_error_shows_it_before_and_after(found):
+    body = named(found, "Writer::recover", "ClearsEarlierError").body
+    assert re.search(r"FALSE\(writer.good\(\)\);\s+writer.recover\(\);\s+EXPECT_TRUE\(writer.good", body)
+
+
+def test_flags_are_read_back_by_name(found):
+    assert re.search(r"get_options\(\), PAGE_\w+\)", found.text("page::Writer::set_options"))
+
+
+def test_an_object_of_another_owner_is_named_so(found):
+    assert named(found, "Book::bind", "ReturnsFalseWhenLeafComesFromAnotherBook")
+
+
+def test_a_message_that_the_name_quotes_is_checked_without_its_place(found):
+    body = named(found, "parse", "ThrowsRuntimeErrorForUnexpectedEmphasis").body
+    assert 'find("unexpected emphasis")' in body
+    assert "FAIL()" in body
+
+
+def test_many_limits_make_one_test_for_each_answer(found):
+    tables = [test for test in found.tests("page::is_reserved") if test.name.endswith("AtEachLimit")]
+    assert tables
+    for table in tables:
+        numbers = [int(number) for number in re.findall(r"is_reserved\((\d+)\)", table.body)]
+        assert len(numbers) >= 5
+        assert numbers == sorted(numbers)
+        assert len(set(re.findall(r"EXPECT_\w+", table.body))) == 1
+
+
+def test_a_code_is_checked_by_its_name_and_no_number_is_blamed_for_it(found):
+    assert '"not ready"' in named(found, "start", "FailsWithNotReadyWhenInputIsValid").body
+
+
+@pytest.mark.parametrize(
+    ("text", "real", "words"),
+    [
+        (b"0.01", 0.010000000005, "cuts 11 digits to 1"),
+        (b"0.13", 0.128, "rounds 3 digits to 2"),
+        (b"0.10000001", 0.1, "expands to 8 digits"),
+        (b"0.0038911561000000003", 0.0038911561000000002, "rounds last digit up"),
+        (b"7", 2.5, ""),
+    ],
+)
+def test_a_number_that_is_written_otherwise_says_how(text, real, words):
+    assert describe_notation(text, [real]) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [(b'[{"path":1},{"path":2}]', 0), (b'{"a":{"b":1},"a":2}', 1), (b'}}"a":1,"a":', 1), (b'{"a":{"a":1}}', 0)],
+)
+def test_a_key_is_a_duplicate_only_within_one_object(text, count):
+    assert count_duplicate_keys(text) == count
