@@ -40,6 +40,7 @@ class Leaf {
   friend class Book;
   const Book* book_ = nullptr;
   Leaf() = default;
+  ~Leaf() = default;
 };
 class Book {
  public:
@@ -109,7 +110,7 @@ def found(make_repository):
 
 def named(found, function, name):
     tests = {test.name: test for test in found.tests(f"page::{function}")}
-    assert name in tests, {name: test.body for name, test in tests.items()}
+    assert name in tests, found.proposal.unreached
     return tests[name]
 
 

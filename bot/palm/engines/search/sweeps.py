@@ -79,7 +79,8 @@ def _telling_lengths(lab: Laboratory, functions: Set[str]) -> list[int]:
 
 def _stretched(lab: Laboratory, calls: Calls, lengths: Sequence[int]) -> Iterator[Calls]:
     """One letter is repeated, which keeps most formats whole and is short to write. It ends where the base gives up."""
-    index, place, text = next(_texts(lab, calls))
+    act = lab.runtime.run(calls, observe=False).acting_call
+    index, place, text = min(_texts(lab, calls), key=lambda one: one[0] > act)
     letter = _LETTER.search(text)
     assert letter is not None
     for length in lengths:
