@@ -5,7 +5,9 @@ import re
 import pytest
 
 from palm.engines.search.shapes.spoken_json import count_duplicate_keys
-from palm.engines.search.shapes.spoken_outputs import describe_notation
+from palm.engines.search.shapes.spoken_outputs import describe_notation, describe_placing
+from palm.engines.search.shapes.spoken_texts import describe_amendment
+from palm.engines.search.spoken_conditions import as_words
 from scopes import edited
 from searches import run_strictly, searched
 
@@ -18,10 +20,12 @@ FILES = {
 #define PAGE_BOLD 8
 namespace page {
 typedef std::size_t errorCode;
+enum Mark { BeginList, EndList };
 class Writer {
  public:
   void open(const std::string& tag);
   void rule();
+  void put(Mark mark);
   void recover();
   void set_options(int options);
   int get_options() const;
@@ -51,6 +55,7 @@ class Book {
   Leaf leaf_;
 };
 int parse(const std::string& input);
+std::string shown(const double& value);
 bool is_reserved(int number);
 errorCode start(unsigned version);
 const char* error_name(errorCode code);
@@ -70,6 +75,13 @@ void Writer::rule() {
     return;
   text_ += "--";
 }
+void Writer::put(Mark mark) {
+  if (mark == EndList)
+    text_ += "]";
+  else
+    text_ += "[";
+}
+std::string shown(const double& value) { return std::to_string(value).substr(0, 8); }
 void Writer::recover() { good_ = true; }
 void Writer::set_options(int options) { options_ = (options & PAGE_WIDE) | (options & PAGE_BOLD); }
 int Writer::get_options() const { return options_; }
@@ -80,7 +92,11 @@ Leaf* Book::new_leaf() {
   leaf_.book_ = this;
   return &leaf_;
 }
-bool Book::bind(Leaf& leaf) { return leaf.book_ == this; }
+bool Book::bind(Leaf& leaf) {
+  if (leaf.book_ == this)
+    return true;
+  return false;
+}
 int parse(const std::string& input) {
   if (input.size() > 1 && input[0] == '*' && input[1] == '*')
     throw std::runtime_error("line 1: unexpected emphasis");
@@ -93,6 +109,8 @@ const char* error_name(errorCode code) { return code == static_cast<errorCode>(-
 """,
 }
 EDITS = [
+    ("mark == EndList", "EndList == mark"),
+    ("substr(0, 8)", "substr(0, 3)"),
     ("if (!good_)\n", "if (good_ == false)\n"),
     ("{ good_ = true; }", "{ good_ = !false; }"),
     ("(options & PAGE_WIDE) | (options & PAGE_BOLD)", "(options & PAGE_BOLD) | (options & PAGE_WIDE)"),
@@ -110,7 +128,7 @@ def found(make_repository):
 
 def named(found, function, name):
     tests = {test.name: test for test in found.tests(f"page::{function}")}
-    assert name in tests, found.proposal.unreached
+    assert name in tests, list(tests)
     return tests[name]
 
 
@@ -128,6 +146,14 @@ def test_a_call_after_an_error_shows_the_error_and_pins_nothing_that_it_left(fou
 def test_a_call_that_clears_an_error_shows_it_before_and_after(found):
     body = named(found, "Writer::recover", "ClearsEarlierError").body
     assert re.search(r"FALSE\(writer.good\(\)\);\s+writer.recover\(\);\s+EXPECT_TRUE\(writer.good", body)
+
+
+def test_a_call_that_takes_a_command_is_named_after_that(found):
+    assert "put(page::EndList)" in named(found, "Writer::put", "WritesEndList").body
+
+
+def test_a_real_that_is_passed_by_reference_is_compared_with_its_text(found):
+    assert any("Decimal" in test.name or "Digits" in test.name for test in found.tests("page::shown"))
 
 
 def test_flags_are_read_back_by_name(found):
@@ -178,3 +204,36 @@ def test_a_number_that_is_written_otherwise_says_how(text, real, words):
 )
 def test_a_key_is_a_duplicate_only_within_one_object(text, count):
     assert count_duplicate_keys(text) == count
+
+
+@pytest.mark.parametrize(
+    ("before", "added", "words"),
+    [
+        (b"<a", b">\n  <b", "on indented line"),
+        (b"<a/>", b"\n<b", "on new line"),
+        (b"<a>2", b"<b", "on same line"),
+        (b"", b"<a", ""),
+    ],
+)
+def test_a_printers_next_piece_is_placed(before, added, words):
+    assert describe_placing(before, added) == words
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [(b'["abc","key"]', b"[,]", "omits values"), (b"<a standalone>", b"<a>", "omits standalone")],
+)
+def test_words_that_an_output_has_lost_are_named(before, after, words):
+    assert describe_amendment(before, after) == words
+
+
+@pytest.mark.parametrize(
+    ("condition", "holds", "words"),
+    [
+        ("(readLE32(src) & 0xF0U) == MAGIC_START", True, "src has magic start"),
+        ("read32(src) != MAGIC", True, "src lacks magic"),
+        ("from->value == to->value", False, "values differ"),
+    ],
+)
+def test_a_condition_on_a_field_of_the_input_is_put_into_words(condition, holds, words):
+    assert as_words(condition, holds) == words

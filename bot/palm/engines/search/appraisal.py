@@ -22,7 +22,7 @@ from palm.engines.search.sequence import Calls, Datum, Kind, walk, with_argument
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
-from palm.engines.search.words import has_word, unqualified, vocabulary
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _LONGEST_SHOWN = 48
 _MOST_CUTS = 8
@@ -57,6 +57,8 @@ class Appraisal:
     old_value: Datum
     """What the base gives for that observation."""
     room: Room
+    appended: tuple[bytes, bytes] | None
+    """An object's text before the last call, and what that call added to its end."""
 
 
 def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], room: Room) -> Appraisal:
@@ -110,6 +112,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         next(filter(None, (_shown(lab, calls, key, base[key], outcome.seen[key]) for key in differing)), ""),
         base[differing[0]] if differing else None,
         room,
+        _appended(lab, calls, outcome, keys),
     )
 
 
@@ -150,7 +153,7 @@ def _asks_again(calls: Calls, outcome: Outcome) -> bool:
     """The same answer a second time shows only how the code caches."""
     last = len(calls) - 1
     answers = [outcome.seen.get(call_key(index, 0)) for index in (last - 1, last)]
-    return last > 0 and calls[-1] == calls[-2] and answers[0] is not None and same(*answers)
+    return last > 0 and calls[-1].operation == calls[-2].operation and answers[0] is not None and same(*answers)
 
 
 def _unnamed_flags(lab: Laboratory, calls: Calls) -> int:
@@ -287,6 +290,15 @@ def _shows_a_change(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Seque
     return any(key not in before or not same(before[key], outcome.seen[key]) for key in probes)
 
 
+def _appended(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> tuple[bytes, bytes] | None:
+    texts = {key: text for key in keys if key.startswith("p") and isinstance(text := outcome.seen[key], bytes)}
+    views = [key for key in texts if "str" in words_of(lab.catalog.operations[probe_path(key)[1][-1]].name)]
+    before = lab.runtime.run(calls[:-1]).seen.get(views[0]) if views and len(calls) > 1 else None
+    if not isinstance(before, bytes) or not texts[views[0]].startswith(before) or texts[views[0]] == before:
+        return None
+    return before, texts[views[0]].removeprefix(before)
+
+
 def _prints_its_argument(observer: Operation) -> bool:
     return has_word(observer.name, roles.PRINTS) and observer.members.items[0].name != "this"
 
@@ -298,6 +310,8 @@ def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum, seen: Datum) -
         return f"`{operation.name}` used to throw {f'`{unqualified(value[0].decode())}`' if value else 'nothing'}"
     if key in effects:
         is_file = isinstance(without_null(effects[key].shape), OpenFile | Path)
+        if is_file and value == b"":
+            return "the file used to be left empty"
         lead = "the file used to hold" if is_file else f"`{effects[key].name}` used to end up as"
         text = effects[key].shape.show_effect(value)
     elif not key.startswith("p") and key != call_key(len(calls) - 1, 0):

@@ -8,12 +8,13 @@ from palm.domain.mutant import Faults
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import name_tests, suite_name
-from palm.engines.search.oddness import rate_oddness
+from palm.engines.search.oddness import find_avoidable, rate_oddness
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import MOVES_A_LIMIT, Purpose, find_purposes
 from palm.engines.search.script import standard_includes
 from palm.engines.search.sequence import Kind
 from palm.engines.search.tables import Row, with_tables
+from palm.engines.search.words import unqualified
 from palm.testcode.frameworks import Framework
 
 
@@ -25,6 +26,8 @@ def write_candidates(
     declarations = lab.catalog.declarations
     # Every test program links the code that calls these, whether or not its tests get there.
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
+    classes = set(map(unqualified, declarations.records))
+    avoidable = find_avoidable(lab, specimens)
     purposes = find_purposes(specimens, faults)
     namesakes: Counter[tuple[str, str]] = Counter()
     variations: Counter[Hashable] = Counter()
@@ -42,7 +45,7 @@ def write_candidates(
         body, helpers = "\n".join(script.lines), declarations.helpers(needs)
         code = "\n".join([body, *helpers])
         mocks = [Include(spelling=framework.mock_header, system=True)] if "MOCK_METHOD" in code else []
-        suite, names = suite_name(specimen.function), naming.names
+        suite, names = suite_name(specimen.function, classes), naming.names
         number = namesakes[suite, names[0].lower()] = namesakes[suite, names[0].lower()] + 1
         theme = specimen.function.id, naming.outcome, tuple(call.operation for call in specimen.calls)
         variations[theme] += 1
@@ -56,7 +59,9 @@ def write_candidates(
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
             helpers=tuple(helpers),
             comment=_comment(specimen, purpose),
-            oddness=rate_oddness(lab, specimen, naming, number, variations[theme]),
+            oddness=rate_oddness(
+                lab, specimen, naming, number, variations[theme], is_avoidable=specimen.calls in avoidable
+            ),
             catches=tuple(sorted(specimen.caught)),
         )
         candidates.append(candidate)

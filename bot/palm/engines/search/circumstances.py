@@ -28,7 +28,7 @@ from palm.engines.search.shapes.scalars import Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text, has_keyword
 from palm.engines.search.shapes.spoken_yaml import describe_yaml
 from palm.engines.search.simpler_values import plainest
-from palm.engines.search.spoken_calls import short_name
+from palm.engines.search.spoken_calls import command_of, short_name
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _PLAIN_ENOUGH = 1.0
@@ -178,12 +178,15 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
         if _is_made_from_one_value(catalog.operations[calls[slot].operation]) and members[position[0]].name != "this"
     }
 
+    # A command is named as a step or as the outcome.
+    commands = {slot for slot, call in enumerate(calls) if command_of(catalog.operations[call.operation], call)}
+
     def ranked(slots: Iterable[int]) -> list[str]:
         found = (
             one
             for slot in slots
             for place, one in _inputs(catalog.operations[calls[slot].operation], calls[slot], labels.get(slot), exact)
-            if (slot, place) not in specimen.appraisal.causes.indifferent
+            if (slot, place) not in specimen.appraisal.causes.indifferent and slot not in commands
             if slot == last or calls[slot].arguments[place] or not _takes_flags(catalog, calls[slot], place)
         )
         return [
@@ -252,11 +255,13 @@ def _makes_a_new_one(maker: Operation) -> bool:
 def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
     calls = specimen.calls
     used = {slot for index in range(len(calls)) for _, _, slot in catalog.objects_in(calls, index)}
-    earlier = (
-        catalog.operations[calls[slot].operation] for slot in reversed(range(len(calls) - 1)) if slot not in used
-    )
-    acts = (one for one in earlier if isinstance(one, FunctionCall) and words_of(short_name(one))[:1] != ["get"])
-    steps = list(dict.fromkeys(map(short_name, acts)))
+    earlier = [
+        (catalog.operations[calls[slot].operation], calls[slot])
+        for slot in reversed(range(len(calls) - 1))
+        if slot not in used
+    ]
+    acts = (command_of(one, call) or short_name(one) for one, call in earlier if isinstance(one, FunctionCall))
+    steps = [words for words in dict.fromkeys(acts) if words.split()[:1] != ["get"]]
     return [" and ".join(reversed(steps))] if len(steps) == 2 else steps
 
 

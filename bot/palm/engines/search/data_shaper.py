@@ -36,7 +36,7 @@ from palm.engines.search.shapes.scalars import (
     integer_domain,
 )
 from palm.engines.search.shapes.texts import BYTES, TEXT, CharacterArray, CString, String
-from palm.engines.search.words import has_word, unqualified, vocabulary
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 ROWS = {"std::vector", "std::list", "std::deque", "std::set", "std::multiset", "std::unordered_set"}
 MAPS = {"std::map", "std::multimap", "std::unordered_map"}
@@ -45,6 +45,8 @@ _QUOTES = vocabulary("quote")
 _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
 _CODES = vocabulary("code error err status result")
 _CODE_POINT = re.compile(r"cp|code_?point", re.IGNORECASE)
+_PLAIN_LEVELS = (*range(2, 20), 1, 0, -1)
+"""Levels are few, so a round number may well be past the last."""
 _LONGEST_ARRAY = 64
 _SPARE_FIELD = re.compile(r"_*(?:reserved|unused|pad)_?\d*", re.IGNORECASE)
 _MOST_GETTERS = 4
@@ -130,7 +132,10 @@ class DataShaper:
         values = tuple(dict.fromkeys(constant.value for constant in named))
         if flags and named:
             return Integer(type, named, domain=Domain(Kind.FLAGS, named=values, preferred=(0, *values)))
-        preferred = COUNTING_NUMBERS if has_word(name, roles.POSITION | roles.SWITCH) else TELLING_NUMBERS
+        preferred: tuple[int, ...] = (
+            COUNTING_NUMBERS if has_word(name, roles.POSITION | roles.SWITCH) else TELLING_NUMBERS
+        )
+        preferred = _PLAIN_LEVELS if "level" in words_of(name) else preferred
         if name and not roles.is_family(named):
             named = ()
         compared = tuple(constant.value for constant in constants)

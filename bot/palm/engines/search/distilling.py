@@ -239,7 +239,7 @@ class Distiller:
         is_intrusion = function.cause == "uses_change" and called is not None and is_marked_internal(called)
         is_beside_the_point = not (is_direct or appraisal.differing) and self._accepted.fails_elsewhere(calls, outcome)
         is_beside_the_point |= not appraisal.differing and self._bystanders.misses_the_edit(function.id, taken)
-        round_trip = None if appraisal.differing else find_round_trip(lab, calls, outcome)
+        round_trip = find_round_trip(lab, calls, outcome, appraisal.differing)
         return Specimen(
             calls,
             outcome,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from palm.domain.function import Function
@@ -35,9 +35,9 @@ _POLISH = (
 )
 
 
-def suite_name(function: Function) -> str:
+def suite_name(function: Function, classes: Set[str]) -> str:
     *scopes, own = function.name.replace("::operator", "\0operator").replace("::", "\0").split("\0")
-    owner = scopes[-1] if scopes and scopes[-1][:1].isupper() else ""
+    owner = scopes[-1] if scopes and (scopes[-1][:1].isupper() or scopes[-1] in classes) else ""
     own = "constructor" if own == owner else "destructor" if own.startswith("~") else spoken_name(own)
     joined = "".join(part[:1].upper() + part[1:] for part in f"{owner} {own}".replace("_", " ").split())
     return "".join(filter(str.isalnum, joined.encode("ascii", "ignore").decode())) + "Test"
@@ -143,7 +143,13 @@ class _Namer:
         spoken = dict.fromkeys(camel_case(_polished(one)) for one in sentences)
         fitting = tuple(name for number, name in enumerate(spoken) if not number or len(name) <= _LONGEST_NAME)
         case = next(filter(None, cases), "")
-        return Naming(fitting[:_MOST_NAMES], is_explained, not any(causes) and is_vague(outcome, case), outcome)
+        # A name that is a list of calls leaves the reader to work out what they come to.
+        is_a_list = not case and len(self._steps()) > 1 and not specimen.is_direct
+        is_bland = not any(causes) and (is_a_list or is_vague(outcome, case))
+        return Naming(fitting[:_MOST_NAMES], is_explained, is_bland, outcome)
+
+    def _steps(self) -> list[str]:
+        return [step for words in self.own.steps for step in words.split(" and ")]
 
     def _after_an_error(self, outcome: str) -> Naming:
         """How the object came to fail is beside the point."""
@@ -192,7 +198,11 @@ class _Namer:
         # One mark that other outcomes share is a false reason, where the whole text is at least a true one.
         own = self.own
         whole = [words for words in own.unusual if not ONE_MARK.fullmatch(words)]
-        resorts = [self._condition(), *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
+        # Where nothing in the inputs stands out, the function's own condition is the only cause that is known.
+        inner = self._purpose.inner_words if self._refuses and self._specimen.is_direct and not whole else ""
+        is_about_a_text = any(text not in PLAIN_WORDS for text in self._texts)
+        inner = "" if inner.endswith((" set", " zero", " null")) or is_about_a_text else inner
+        resorts = [self._condition(), inner, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
         return resorts if any(resorts) else own.state
 
     def _condition(self) -> str:
@@ -216,7 +226,10 @@ class _Namer:
     def _nulls(self) -> list[str]:
         """Where a call goes ahead, a null is only an option that the test leaves out."""
         nulls = self.own.nulls if self._specimen.is_direct or self._refuses else []
-        if self._refuses and len(nulls) == 2:
+        is_idle = not self._appraisal.shows_a_change and not self._specimen.outcome.seen.get(
+            call_key(len(self._specimen.calls) - 1, 0)
+        )
+        if (self._refuses or is_idle) and len(nulls) == 2:
             return [f"{' and '.join(words.removesuffix(' is null') for words in nulls)} are null"]
         return sorted(nulls, key=lambda words: words != self._cause())
 

@@ -1,22 +1,64 @@
 """How odd a candidate is, which decides what it has to add before the gate keeps it."""
 
+from collections.abc import Sequence
+
 from palm.domain.candidate import TOO_ODD
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import Naming
-from palm.engines.search.plainness import is_legible
+from palm.engines.search.operation_builder import is_deprecated
+from palm.engines.search.plainness import count_files, is_legible
+from palm.engines.search.sequence import Calls, Kind
+from palm.engines.search.shapes.scalars import Character
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _MOST_VARIATIONS = 3
 
 
-def rate_oddness(lab: Laboratory, specimen: Specimen, naming: Naming, number: int, variation: int) -> int:
+def rate_oddness(
+    lab: Laboratory, specimen: Specimen, naming: Naming, number: int, variation: int, *, is_avoidable: bool
+) -> int:
     """`number` is its place among its namesakes, and `variation` among those with the same calls and outcome."""
     oddness = _by_its_name(specimen, naming, number)
     if specimen.function.cause == "requested" or specimen.shows_the_change:
         return oddness
-    return max(oddness, _on_a_pull_request(lab, specimen, naming, number, variation))
+    return max(oddness, (TOO_ODD + 1) * is_avoidable, _on_a_pull_request(lab, specimen, naming, number, variation))
+
+
+def find_avoidable(lab: Laboratory, specimens: Sequence[Specimen]) -> set[Calls]:
+    """Those with a blemish that another test of the same function does without."""
+    blemishes = [_blemishes(lab, specimen) for specimen in specimens]
+    shared: dict[str, set[str]] = {}
+    for specimen, own in zip(specimens, blemishes, strict=True):
+        # A call that is turned away at once shows nothing of what the others could do without.
+        if not _has_a_null(lab, specimen):
+            shared[specimen.function.id] = shared.get(specimen.function.id, own) & own
+    pairs = zip(specimens, blemishes, strict=True)
+    return {specimen.calls for specimen, own in pairs if own - shared.get(specimen.function.id, own)}
+
+
+def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
+    operations = [lab.catalog.operations[call.operation] for call in specimen.calls]
+    found = {
+        "a file": count_files(operations[-1]) > 0 and not specimen.is_direct,
+        "a deprecated call": any(one.callable and is_deprecated(one.callable) for one in operations),
+        "illegible output": specimen.appraisal.checks_illegible_bytes
+        and not specimen.round_trip
+        and _writes_text(lab, specimen),
+    }
+    return {name for name, is_there in found.items() if is_there}
+
+
+def _writes_text(lab: Laboratory, specimen: Specimen) -> bool:
+    """Bytes are what an encoder is for, even where some of its outputs happen to be legible."""
+    last = lab.catalog.operations[specimen.calls[-1].operation]
+    return any(isinstance(member.shape, Character) for member in last.members.items)
+
+
+def _has_a_null(lab: Laboratory, specimen: Specimen) -> bool:
+    nodes = lab.plainness.nodes(specimen.calls)
+    return any(domain.kind == Kind.OPTIONAL and value is None for _, domain, value in nodes)
 
 
 def _by_its_name(specimen: Specimen, naming: Naming, number: int) -> int:

@@ -201,8 +201,7 @@ class OperationBuilder:
         operation.callable = callable
         operation.needs = [*self.declarations.for_callable(callable), *self.declarations.for_name(callable.owner)]
         is_internal = not self.declarations.is_public(callable.header) or is_marked_internal(callable)
-        is_deprecated = callable.deprecated or bool(_SAYS_DEPRECATED.search(callable.comment))
-        operation.oddness += int(unusual) + 2 * is_deprecated + _INTERNAL_ODDNESS * is_internal
+        operation.oddness += int(unusual) + 2 * is_deprecated(callable) + _INTERNAL_ODDNESS * is_internal
         operation.oddness += 2 * operation.installs_allocator
         if unusual:
             for member in members.items:
@@ -336,6 +335,10 @@ def _is_ambiguous(operation: Operation) -> bool:
     has_other_input = any(shape.type.element and shape.type.element.const for shape in shapes)
     has_other_input |= operation.takes_objects and has_word(operation.name, roles.PRINTS)
     return (measured_text and len(shapes) <= 3) or (len(writes) == 1 and not has_other_input)
+
+
+def is_deprecated(callable: Callable) -> bool:
+    return callable.deprecated or bool(_SAYS_DEPRECATED.search(callable.comment))
 
 
 def is_marked_internal(callable: Callable) -> bool:

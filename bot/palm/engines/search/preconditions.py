@@ -49,7 +49,9 @@ def find_preconditions(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Se
     return Preconditions(
         tuple((key, steady[key]) for key in dict.fromkeys((*errors, *reset)) if key in steady),
         is_in_error=bool(errors),
-        clears_the_error=any(key in keys and not _shows_an_error(observers[key], outcome.seen[key]) for key in errors),
+        clears_the_error=any(
+            key in outcome.seen and not _shows_an_error(observers[key], outcome.seen[key]) for key in errors
+        ),
         left_over=next(kept, "") if errors else "",
     )
 

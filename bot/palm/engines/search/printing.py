@@ -207,7 +207,7 @@ class Printer:
         if is_needed and result.form == "reference" and seen in script.objects:
             script.add(f"{call};")
             script.objects[index] = script.objects[seen]
-        elif is_needed or isinstance(operation, Construction) or result.is_local:
+        elif is_needed or isinstance(operation, Construction) or (result.is_local and operation.name != "operator[]"):
             variable = operation.hold(call, self._name_of(index), script)
             if key in self._keys or (checked and result.is_optional and key in self._seen):
                 result.check(variable.name, seen, script)

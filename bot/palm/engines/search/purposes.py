@@ -58,7 +58,11 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
             own = _describe(condition, holds=holds, is_helper=not specimen.is_direct)
             is_the_case = _settles_something(condition, holds=holds) or (holds and condition.exits)
             own = own if is_the_case else Purpose()
-            return replace(own, change=_as_case(condition, holds))
+            # That one part of a longer condition is false says nothing of the part that matters.
+            is_a_part = (
+                sum((one.function, one.line) == (condition.function, condition.line) for one in known.values()) > 1
+            )
+            return replace(own, change="" if is_a_part and not holds else _as_case(condition, holds))
         count = takers[specimen.function.id]
         # A loop takes its condition both ways, which says nothing about the case.
         decisive = [one for one in decisions if -one not in decisions and count[one] <= count[-one]]
@@ -68,7 +72,12 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         limit = limit if specimen.is_direct else None
         if not decisive or (limit and min(count[one] for one in decisive) > 1):
             code = as_code(limit.text, holds=True) if limit else ""
-            return Purpose(comment=code and _quoting("Fails if the limit moves in", code))
+            side = (
+                as_words(limit.text, limit.number in decisions)
+                if limit and not {limit.number, -limit.number} <= {*decisions}
+                else ""
+            )
+            return Purpose(comment=code and _quoting("Fails if the limit moves in", code), inner_words=side)
         # Of those that are equally rare, the first is the cause and the others follow from it.
         rarest = min(decisive, key=lambda one: count[one])
         exits = [one for one in decisive if one > 0 and known[one].exits]

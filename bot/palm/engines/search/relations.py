@@ -37,6 +37,7 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     yield from _of_owners(catalog, specimen.calls)
     if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
         yield from _of_keys(catalog, specimen)
+        yield from _of_objects_as_keys(catalog, specimen.calls)
     elif has_word(operation.name, roles.COMPARES):
         yield from _of_contents(catalog, specimen.calls)
         for first, second in itertools.combinations(specimen.calls[:-1], 2):
@@ -186,6 +187,16 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
             yield f"{'name' if name == 'name' else 'key'} {state}"
         elif given and result is None and not specimen.appraisal.differing:
             yield f"{name} matches nothing"
+
+
+def _of_objects_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:
+    def keys_of(index: int) -> set[int]:
+        members = catalog.operations[calls[index].operation].members.items
+        return {slot for at, _, slot in catalog.objects_in(calls, index) if members and members[at[0]].name == "key"}
+
+    earlier, own = set().union(*map(keys_of, range(len(calls) - 1))), keys_of(len(calls) - 1)
+    if earlier and own:
+        yield "key is present" if own <= earlier else "key is another object"
 
 
 def _texts(catalog: Catalog, call: Call) -> list[tuple[str, bytes]]:

@@ -52,15 +52,19 @@ class RoundTrip:
     """Of the encoded bytes."""
     room: int
     """For the decoded ones."""
+    pins_the_size: bool
+    """Whether the size is what the pull request changes."""
 
     def write(self, call: str, arguments: list[Written], script: Script) -> None:
-        """The size is only a ceiling, so that better compression does not fail the test."""
+        """The size is mostly just a ceiling, so that better compression does not fail the test."""
         framework, decoder, items = script.framework, self.decoder, self.decoder.operation.members.items
         original, unsigned = arguments[self.encoder.source].variable, not self.encoder.operation.result.type.signed
         size = script.fresh("size")
         script.add(f"const {self.encoder.operation.result.type.spelling} {size} = {call};")
-        script.add("// A ceiling, so that only a worse encoding fails.")
-        script.expect(framework.require_at_most, size, f"{self.size}{'u' * unsigned}")
+        if not self.pins_the_size:
+            script.add("// A ceiling, so that only a worse encoding fails.")
+        check = framework.require_equal if self.pins_the_size else framework.require_at_most
+        script.expect(check, size, f"{self.size}{'u' * unsigned}")
 
         script.needs += decoder.operation.needs
         restored = items[decoder.target].shape.write(self.room, script, "restored")
@@ -77,9 +81,10 @@ class RoundTrip:
         script.expect(framework.equal, f"std::string({restored.variable}, {original}.size())", original)
 
 
-def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome) -> RoundTrip | None:
+def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: str) -> RoundTrip | None:
+    """Where only the bytes are `differing` from the base, nothing else would show that."""
     last, operations = len(calls) - 1, lab.catalog.operations
-    encoder = _Codec.of(operations[calls[last].operation])
+    encoder = _Codec.of(operations[calls[last].operation]) if differing in ("", call_key(last, 0)) else None
     if encoder is None or not has_word(encoder.operation.name, roles.ENCODES) or not _holds_text(encoder):
         return None
     original, size = calls[last].arguments[encoder.source], outcome.seen.get(call_key(last, 0))
@@ -104,7 +109,7 @@ def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome) -> RoundTri
         # A fast decoder may use the rest of its buffer as scratch space.
         decoded = (run.seen.get(call_key(0, decoder.target + 1)) or b"").ljust(room, b"\0")
         if run.is_clean and run.seen.get(call_key(0, 0)) == len(original) and decoded.startswith(original):
-            return RoundTrip(encoder, decoder, size, room)
+            return RoundTrip(encoder, decoder, size, room, pins_the_size=bool(differing))
     return None
 
 

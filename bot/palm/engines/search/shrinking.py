@@ -22,6 +22,8 @@ Oracle = Callable[[Sequence[Calls]], int | None]
 _BATCH = 24
 _MOST_ATTEMPTS = 1200
 _MOST_HURRIED_ATTEMPTS = 60
+_SHARES_FOR_VALUES = (0.5, 0.8, 1.0)
+"""Of the attempts, by the end of each pass. A long text would use them all up before any call is exchanged."""
 _MOST_SUBSTITUTES = 16
 _MOST_MARKS = 4
 
@@ -38,14 +40,14 @@ class Shrinker:
 
     def shrink(self, calls: Calls, oracle: Oracle, *, hurried: bool = False) -> Calls:
         attempt = _Attempt(self._plainness, calls, oracle, _MOST_HURRIED_ATTEMPTS if hurried else _MOST_ATTEMPTS)
-        for _ in range(3):
+        for share in _SHARES_FOR_VALUES:
             before = attempt.best
             while attempt.take_first(self._with_fewer_calls(attempt.best)):
                 pass
-            self._simplify_values(attempt)
+            self._simplify_values(attempt, share)
             while attempt.take_first(self._with_other_operations(attempt.best)):
                 pass
-            if attempt.best == before:
+            if attempt.best == before and not attempt.has_spent(share):
                 break
         return attempt.best
 
@@ -78,9 +80,9 @@ class Shrinker:
             for other, arguments in islice(((other, own) for other, own in carried if own), _MOST_SUBSTITUTES):
                 yield (*calls[:index], Call(other, arguments[0]), *calls[index + 1 :])
 
-    def _simplify_values(self, attempt: "_Attempt") -> None:
+    def _simplify_values(self, attempt: "_Attempt", share: float) -> None:
         visited = 0
-        while not attempt.is_spent and visited < len(nodes := self._nodes(attempt.best)):
+        while not attempt.has_spent(share) and visited < len(nodes := self._nodes(attempt.best)):
             index, position, domain, value = nodes[visited]
             twins = [
                 node
@@ -88,7 +90,7 @@ class Shrinker:
                 if not domain.parts and (is_repeatable(domain, value) or value == b"")
                 if node[2].kind == domain.kind and node[3] == value
             ]
-            if not attempt.take_first(_with_simpler(attempt.best, index, position, domain, value, twins)):
+            if not attempt.take_first(_with_simpler(attempt.best, index, position, domain, value, twins), share):
                 visited += 1
 
     def _nodes(self, calls: Calls) -> list[tuple[int, Position, Domain, Datum]]:
@@ -278,6 +280,9 @@ class Shrinker:
             zip(self._catalog.operations[calls[index].operation].domain.parts, calls[index].arguments, strict=True)
         )
         arguments = []
+        members = self._catalog.operations[substitute].members.items
+        # A setting that an earlier call made may be a parameter of the substitute.
+        settings = dict(self._catalog.named_arguments(calls[:index]))
         for variation, part in enumerate(self._catalog.operations[substitute].domain.parts):
             fitting = next((entry for entry in old if self._converted(calls, *entry, part) is not None), None)
             if fitting:
@@ -285,6 +290,9 @@ class Shrinker:
             elif next(part.object_types(), None) is not None:
                 return None
             fresh = plainest(part, index + variation if part.core.kind in (Kind.TEXT, Kind.BYTES) else 0)
+            setting = settings.get(members[variation].name) if variation < len(members) else None
+            if part.kind == Kind.INTEGER and isinstance(setting, int) and _fits(part, setting):
+                fresh = setting
             arguments.append(self._converted(calls, *fitting, part) if fitting else fresh)
         loses_text = any(isinstance(one, bytes) for domain, value in old for _, _, one in walk(domain, value))
         return None if whole and loses_text else (tuple(arguments),)
@@ -342,11 +350,10 @@ class _Attempt:
         self._cost = plainness.cost(calls)
         self._rejected: set[Calls] = set()
 
-    @property
-    def is_spent(self) -> bool:
-        return len(self._rejected) >= self._attempts
+    def has_spent(self, share: float) -> bool:
+        return len(self._rejected) >= self._attempts * share
 
-    def take_first(self, options: Iterable[Calls]) -> bool:
+    def take_first(self, options: Iterable[Calls], share: float = 1.0) -> bool:
         """Adopts the first option that is plainer and does the job."""
         fresh = (
             calls
@@ -354,7 +361,7 @@ class _Attempt:
             if calls and calls not in self._rejected and self._plainness.cost(calls) < self._cost - 1e-9
         )
         size = 4
-        while not self.is_spent and (batch := list(islice(fresh, size))):
+        while not self.has_spent(share) and (batch := list(islice(fresh, size))):
             found = self._oracle(batch)
             self._rejected.update(batch[:found])
             if found is not None:

@@ -10,9 +10,10 @@ from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.records import Struct
+from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_outputs import Inputs
 from palm.engines.search.shapes.texts import Text
-from palm.engines.search.words import vocabulary, words_of
+from palm.engines.search.words import unqualified, vocabulary, words_of
 
 _LONGEST_VALUE = 44
 ACTIONS = vocabulary(
@@ -20,6 +21,7 @@ ACTIONS = vocabulary(
     emit encode erase flush generate insert link load merge move open parse pop prepend print push put remove rename
     replace reset resize reverse save set sort split store swap trim unlink update write"""
 )
+_SAY_LITTLE = vocabulary("write put emit send set local value insert operator")
 _OPERATORS = dict(
     pair.split(":", 1)
     for pair in """+:plus -:minus *:times /:divide %:modulo ==:equals !=:differs <:less >:greater <=:lessOrEqual
@@ -44,6 +46,18 @@ def short_name(operation: Operation) -> str:
     prefix, _, rest = operation.name.strip("_").partition("_")
     has_prefix = operation.callable and operation.callable.c_linkage and rest and prefix not in ACTIONS | roles.FINDS
     return " ".join(words_of(rest if has_prefix else spoken_name(operation.name)))
+
+
+def command_of(operation: Operation, call: Call) -> str:
+    """For a call such as `write(END_OF_MAP)` or `write(anchor)`, whose argument says more than its name."""
+    members = operation.members.items
+    if len(members) != 2 or not operation.changes_first or not set(short_name(operation).split()) <= _SAY_LITTLE:
+        return ""
+    shape = members[1].shape
+    if isinstance(shape, Integer) and shape.type.kind == "enum":
+        return " ".join(words_of(shape.describe(call.arguments[1]).removeprefix("is ")))
+    target = shape.type.element or shape.type
+    return words_of(unqualified(target.canonical))[-1] if target.kind == "record" and not target.template else ""
 
 
 def texts_given(operation: Operation, call: Call) -> Inputs:

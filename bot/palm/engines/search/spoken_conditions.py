@@ -18,6 +18,7 @@ _CONSTANT = re.compile(r"-?\d+|'\\?.'|NULL|nullptr|[A-Z][A-Z\d_]+")
 _ESCAPES = {"0": "\0", "n": "\n", "r": "\r", "t": "\t", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 _LINK = re.compile(rf"({_NAME})->_?(next|prev|parent|child)_?")
 _ELEMENT = re.compile(r"\*\(?[\w +]+\)?|\w+\[[\w +]+\]")
+_READ = re.compile(rf"\w*(?:read|load|peek)\w*\(({_NAME})\)(?: & \w+)?", re.IGNORECASE)
 _PREDICATE = re.compile(r"(is|has|can)(.+)")
 
 
@@ -49,9 +50,13 @@ def as_words(text: str, holds: bool) -> str:
     subject, other = _operand(left), _operand(right)
     if not subject and sign == "==" and right.startswith("'") and _ELEMENT.fullmatch(left):
         return f"input has {other}" if other and right != r"'\0'" else ""
+    if not subject and other and sign in ("==", "!=") and right.isupper() and (read := _READ.fullmatch(left)):
+        return f"{source} {'has' if sign == '==' else 'lacks'} {other}" if (source := _operand(read[1])) else ""
     if not subject or not other:
         return ""
     if subject == other:
+        if sign in ("==", "!=") and "->" in left and "->" in right:
+            return f"{subject.removesuffix('s')}s {'are equal' if sign == '==' else 'differ'}"
         subject, other = (" ".join(words_of(part)[:1]) for part in (left, right))
     if subject == other:
         return ""

@@ -37,6 +37,8 @@ def speak_written(operation: Operation, specimen: Specimen) -> str:
         if isinstance(member.shape, Text) and (removed := describe_removal(given, seen[key])):
             return f"removes {removed}"
         if isinstance(without_null(member.shape), OutputBytes) and isinstance(seen[key], bytes):
+            if not seen[key]:
+                return f"leaves {member.name} empty"
             if specimen.appraisal.room.words.endswith(("short", "small")):
                 return "truncates output"
             if edit := describe_output(seen[key], texts_given(operation, specimen.calls[last])):

@@ -13,12 +13,14 @@ from palm.engines.search.sequence import Call, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.shapes.spoken_outputs import describe_placing
 from palm.engines.search.shapes.spoken_samples import describe_sample
 from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, describe_amendment, describe_reordering
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.spoken_calls import (
     ACTIONS,
     as_value,
+    command_of,
     short_name,
 )
 from palm.engines.search.spoken_effects import flushes, speak_passed_on, speak_written
@@ -34,12 +36,14 @@ _REFUSES = re.compile(
 def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     last, seen = len(specimen.calls) - 1, specimen.outcome.seen
     operation = catalog.operations[specimen.calls[last].operation]
-    subject = "" if specimen.is_direct else short_name(operation)
+    command = command_of(operation, specimen.calls[last])
+    subject = "" if specimen.is_direct else command or short_name(operation)
     if thrown := seen.get(call_key(last, "x")):
         return f"{subject} throws {unqualified(thrown[0].decode())}"
     if specimen.round_trip:
         sample = specimen.calls[last].arguments[specimen.round_trip.encoder.source]
-        return f"{subject} round trips {describe_sample(sample)}"
+        size = f"in {specimen.round_trip.size} bytes" if specimen.round_trip.pins_the_size else ""
+        return f"{subject} round trips {describe_sample(sample)} {size}"
     if specimen.error_code:
         return f"{subject} {specimen.error_code.words}"
     result = seen.get(call_key(last, 0))
@@ -49,6 +53,12 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"
     if has_result and _is_a_failure(operation.result.shape, result):
         return f"{subject} returns {speak_result(catalog, specimen, result)}"
+    if (
+        has_result
+        and specimen.appraisal.differing
+        and (notation := speak_notation(operation, specimen.calls[last], result))
+    ):
+        return f"{subject} {notation}"
     if amendment := describe_amendment(specimen.appraisal.old_value, seen.get(specimen.appraisal.differing)):
         return f"{subject} {amendment}"
     if specimen.appraisal.differing != call_key(last, 0) and (written := speak_written(operation, specimen)):
@@ -79,8 +89,11 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if not has_result and (complaint := speak_complaint(catalog, specimen)):
         return f"{subject} {complaint}"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
-    if worked and probes and specimen.appraisal.shows_a_change and (action := _as_action(operation)):
-        return f"{action} {new_form(seen[changed])}" if changed in probes else action
+    appended = specimen.appraisal.appended
+    action = f"writes {command}" if command and appended else _as_action(operation)
+    if worked and probes and specimen.appraisal.shows_a_change and action:
+        form = new_form(seen[changed]) if changed in probes else ""
+        return f"{action} {form or (describe_placing(*appended) if appended else '')}".strip()
     if (
         worked
         and probes

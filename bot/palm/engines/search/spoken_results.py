@@ -2,6 +2,7 @@
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
+from palm.engines.search.data_shaper import referent
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.literals import as_stored
 from palm.engines.search.operations import Operation
@@ -12,7 +13,7 @@ from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.records import Composite
-from palm.engines.search.shapes.scalars import Integer, Real
+from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_outputs import describe_message, describe_notation, describe_output
 from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, PLAIN_WORDS, describe_text
 from palm.engines.search.spoken_calls import as_value, given_as, texts_given
@@ -75,11 +76,11 @@ def speak_printed(catalog: Catalog, specimen: Specimen, printer: Operation, form
 
 
 def speak_notation(operation: Operation, call: Call, result: Datum) -> str:
-    shapes = (member.shape for member in operation.members.items)
+    given = zip(operation.members.items, operation.domain.parts, call.arguments, strict=False)
     reals = [
-        as_stored(real_of(value), shape.type)
-        for shape, value in zip(shapes, call.arguments, strict=False)
-        if isinstance(shape, Real)
+        as_stored(real_of(value), referent(member.shape.type))
+        for member, domain, value in given
+        if domain.kind == Kind.REAL
     ]
     return describe_notation(result, reals) if isinstance(result, bytes) else ""
 

@@ -87,6 +87,16 @@ def describe_output(output: bytes, inputs: Inputs) -> str:
     return next(filter(None, (_describe_edit(output, *one) for one in reversed(inputs))), "")
 
 
+def describe_placing(before: bytes, added: bytes) -> str:
+    """Where a printer has put the next piece."""
+    if not before or before.endswith(b"\n"):
+        return ""
+    line_break = re.match(rb"\W?\n([ \t]*)\S", added)
+    if line_break:
+        return "on indented line" if line_break[1] else "on new line"
+    return "" if b"\n" in added.rstrip() else "on same line"
+
+
 def _describe_edit(output: bytes, name: str, text: bytes) -> str:
     if output == text:
         return f"writes {name} as it is"

@@ -126,7 +126,7 @@ def describe_reordering(before: object, after: object) -> str:
 
 
 def describe_amendment(before: object, after: object) -> str:
-    """For two texts that differ in one value of a key, or by one mark that only one of them has."""
+    """For two texts that differ in one value of a key, by words that are gone, or by a mark that only one has."""
     if not isinstance(before, bytes) or not isinstance(after, bytes) or not before or not after:
         return ""
     if (setting := _own_setting(after, before)) and _SETTING.sub(b"", before) == _SETTING.sub(b"", after):
@@ -135,6 +135,11 @@ def describe_amendment(before: object, after: object) -> str:
         return f"gives empty {key.decode()}" if not value else spoken and f"gives {key.decode()} {spoken}"
     old, new = (_TOKEN.findall(text) for text in (before, after))
     edits = [one for one in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if one[0] != "equal"]
+    lost = [token for token in old if token.isalnum() and token not in new]
+    if lost and all(kind == "delete" for kind, *_ in edits):
+        if len(lost) > 2 or all(token in PLAIN_WORDS or len(token) == 1 for token in lost):
+            return "omits values" if len(lost) > 1 else "omits value"
+        return f"omits {b' and '.join(lost).decode()}"
     if len(edits) != 1 or edits[0][0] == "replace":
         return ""
     kind, start, end, new_start, new_end = edits[0]
