@@ -217,6 +217,7 @@ void Execution::addProduct(int index) {
 Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence, const RunOptions &options) {
   Execution execution{catalog, module, {}, {}, {}, std::vector<Execution::Channel>(catalog.channelCount), {}};
   current = &execution;
+  watchBetweenCalls(true);
   execution.outcome.observations.reserve(options.observe ? 128 : 32);
   if (!options.keepGlobals) {
     module.restoreGlobals();
@@ -249,6 +250,7 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
   if (catalog.prints)
     surroundings::takeStandardOutput();
   surroundings::end();
+  watchBetweenCalls(false);
   current = nullptr;
   return std::move(execution.outcome);
 }

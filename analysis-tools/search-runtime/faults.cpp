@@ -27,6 +27,7 @@ std::uintptr_t deepestFrame = 0;
 std::array<std::uintptr_t, 32> returnAddresses;
 std::size_t returnAddressCount = 0;
 volatile std::sig_atomic_t stalledTicks = 0;
+volatile std::sig_atomic_t watching = 0;
 
 void recordStack(std::uintptr_t instruction, std::uintptr_t frame) {
   returnAddressCount = 0;
@@ -69,7 +70,7 @@ Fault faultOf(int signal, const siginfo_t &details) {
 void onSignal(int signal, siginfo_t *details, void *context) {
   if (signal == SIGALRM) {
     stalledTicks = stalledTicks + 1;
-    if (!guarding || stalledTicks < StalledTicksLimit)
+    if (stalledTicks < (guarding ? StalledTicksLimit : 2 * StalledTicksLimit) || (!guarding && watching == 0))
       return;
   }
   const mcontext_t &machine = static_cast<ucontext_t *>(context)->uc_mcontext;
@@ -113,6 +114,11 @@ __attribute__((noinline)) Fault runGuarded(void (*action)(void *), void *context
   const std::uintptr_t bottom = (deepestFrame - UninstrumentedStackMargin) & ~std::uintptr_t{7};
   __asan_unpoison_memory_region(reinterpret_cast<void *>(bottom), stackBase - bottom);
   return lastFault;
+}
+
+void watchBetweenCalls(bool isOn) {
+  stalledTicks = 0;
+  watching = isOn ? 1 : 0;
 }
 
 void fail(Fault fault) {

@@ -29,6 +29,8 @@ enum class Fault : std::uint8_t {
 inline bool isCrash(Fault fault) { return (fault >= Fault::BadRead && fault <= Fault::Abort) || fault == Fault::Hang; }
 
 void installFaultHandlers();
+// A library that writes over the runtime's own stack can make it loop between two calls. The process then ends.
+void watchBetweenCalls(bool isOn);
 
 // Runs `action`, and returns how it was cut short, if it was.
 Fault runGuarded(void (*action)(void *), void *context);

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from palm.engines.search.shapes.spoken_json import count_duplicate_keys
-from palm.engines.search.shapes.spoken_outputs import describe_notation, describe_placing
+from palm.engines.search.shapes.spoken_outputs import describe_notation, describe_output, describe_placing
 from palm.engines.search.shapes.spoken_texts import describe_amendment
 from palm.engines.search.spoken_conditions import as_words
 from scopes import edited
@@ -18,6 +18,9 @@ FILES = {
 #include <string>
 #define PAGE_WIDE 4
 #define PAGE_BOLD 8
+#define PAGE_STYLE_THIN 1
+#define PAGE_STYLE_PLAIN 2
+#define PAGE_STYLE_LAST 3
 namespace page {
 typedef std::size_t errorCode;
 enum Mark { BeginList, EndList };
@@ -26,13 +29,15 @@ class Writer {
   void open(const std::string& tag);
   void rule();
   void put(Mark mark);
+  void link(const std::string& target);
+  std::string last_error() const;
   void recover();
   void set_options(int options);
   int get_options() const;
   bool good() const;
   const char* c_str() const;
  private:
-  std::string text_;
+  std::string text_, error_;
   bool good_ = true;
   int options_ = 0;
 };
@@ -56,6 +61,7 @@ class Book {
 };
 int parse(const std::string& input);
 std::string shown(const double& value);
+int weight(int style);
 bool is_reserved(int number);
 errorCode start(unsigned version);
 const char* error_name(errorCode code);
@@ -82,6 +88,19 @@ void Writer::put(Mark mark) {
     text_ += "[";
 }
 std::string shown(const double& value) { return std::to_string(value).substr(0, 8); }
+void Writer::link(const std::string& target) {
+  text_ += "@";
+  if (target.empty())
+    error_ = "empty target";
+  else
+    text_ += target;
+}
+std::string Writer::last_error() const { return error_; }
+int weight(int style) {
+  if (style > PAGE_STYLE_LAST)
+    return -1;
+  return style == PAGE_STYLE_THIN ? 100 : style == PAGE_STYLE_PLAIN ? 400 : 900;
+}
 void Writer::recover() { good_ = true; }
 void Writer::set_options(int options) { options_ = (options & PAGE_WIDE) | (options & PAGE_BOLD); }
 int Writer::get_options() const { return options_; }
@@ -109,6 +128,8 @@ const char* error_name(errorCode code) { return code == static_cast<errorCode>(-
 """,
 }
 EDITS = [
+    ("if (target.empty())", "if (target.size() == 0)"),
+    ("style > PAGE_STYLE_LAST", "PAGE_STYLE_LAST < style"),
     ("mark == EndList", "EndList == mark"),
     ("substr(0, 8)", "substr(0, 3)"),
     ("if (!good_)\n", "if (good_ == false)\n"),
@@ -149,11 +170,20 @@ def test_a_call_that_clears_an_error_shows_it_before_and_after(found):
 
 
 def test_a_call_that_takes_a_command_is_named_after_that(found):
-    assert "put(page::EndList)" in named(found, "Writer::put", "WritesEndList").body
+    assert "put(page::EndList)" in named(found, "Writer::put", "WritesEndListWhenNewlyMade").body
 
 
 def test_a_real_that_is_passed_by_reference_is_compared_with_its_text(found):
     assert any("Decimal" in test.name or "Digits" in test.name for test in found.tests("page::shown"))
+
+
+def test_what_a_complaint_leaves_half_written_is_not_pinned(found):
+    (body,) = (body for body in found.bodies("page::Writer::link") if "empty target" in body)
+    assert "c_str" not in body
+
+
+def test_the_first_number_past_a_family_of_codes_is_written_by_the_last(found):
+    assert "weight(PAGE_STYLE_LAST + 1), -1" in found.text("page::weight")
 
 
 def test_flags_are_read_back_by_name(found):
@@ -221,7 +251,11 @@ def test_a_printers_next_piece_is_placed(before, added, words):
 
 @pytest.mark.parametrize(
     ("before", "after", "words"),
-    [(b'["abc","key"]', b"[,]", "omits values"), (b"<a standalone>", b"<a>", "omits standalone")],
+    [
+        (b'["abc","key"]', b"[,]", "omits values"),
+        (b'{"abc":2}', b'{"":2}', "drops key"),
+        (b"<a standalone>", b"<a>", "omits standalone"),
+    ],
 )
 def test_words_that_an_output_has_lost_are_named(before, after, words):
     assert describe_amendment(before, after) == words
@@ -237,3 +271,7 @@ def test_words_that_an_output_has_lost_are_named(before, after, words):
 )
 def test_a_condition_on_a_field_of_the_input_is_put_into_words(condition, holds, words):
     assert as_words(condition, holds) == words
+
+
+def test_an_escape_is_named_among_other_marks():
+    assert describe_output(rb'"\t a"', [("text", b"\t a")]) == "escapes tab"

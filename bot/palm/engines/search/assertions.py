@@ -10,6 +10,7 @@ from palm.engines.search.operations import FieldRead
 from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.results import UNNAMED
+from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Calls, Datum, Kind
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile
@@ -102,18 +103,34 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
     if reports_an_error(lab, calls, usable):
         shapes = enumerate((without_null(member.shape) for member in operation.members.items), 1)
         files = {call_key(last, place) for place, shape in shapes if isinstance(shape, OpenFile)} - {differing}
-    # Where the base answers `true`, the work is as whole as it was there.
-    elif (
-        isinstance(operation.result.shape, Truth)
-        and usable.get(call_key(last, 0)) == 0
-        and differing != call_key(last, 0)
-    ):
-        probes = [key for key in probes if isinstance(usable[key], bytes) and key != differing]
-        probes = [] if lab.covers_whole_files else probes
+    elif lab.covers_whole_files:
+        return set()
+    elif isinstance(operation.result.shape, Truth) and usable.get(call_key(last, 0)) == 0:
+        # What the base leaves too when it answers `true` is whole.
+        whole = lab.runtime.run(calls, BASE).seen if differing == call_key(last, 0) else {}
+        probes = [
+            key
+            for key in probes
+            if isinstance(usable[key], bytes) and key != differing and whole.get(key) != usable[key]
+        ]
+    elif _raises_a_complaint(lab, calls, usable):
+        probes = [key for key in probes if not _is_truth(lab, key) and key != differing]
     else:
         return set()
     before = lab.runtime.run(calls[:-1]).seen if last and probes else {}
     return files | {key for key in probes if _has_changed(before, key, usable[key])}
+
+
+def _raises_a_complaint(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:
+    """Whether an object that had no error message has one now."""
+    messages = [key for key, one in usable.items() if key.startswith("p") and isinstance(one, bytes) and one]
+    messages = [key for key in messages if _reads_a_message(lab, key)]
+    before = lab.runtime.run(calls[:-1]).seen if messages and len(calls) > 1 else {}
+    return any(before.get(key) == b"" for key in messages)
+
+
+def _is_truth(lab: Laboratory, key: str) -> bool:
+    return isinstance(lab.catalog.operations[probe_path(key)[1][-1]].result.shape, Truth)
 
 
 def _is_beside_the_point(

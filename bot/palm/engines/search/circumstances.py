@@ -115,6 +115,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         for words in unusual
         if not (words in earlier and words.endswith(" is true") and any(step.startswith("set ") for step in steps[:1]))
     ]
+    overload = [] if command_of(catalog, specimen.calls, len(specimen.calls) - 1) else _overload(operation)
     modes, despite = (list(_set_flags(catalog, specimen, idle=is_idle)) for is_idle in (False, True))
     return Circumstances(
         nulls,
@@ -123,7 +124,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         keywords,
         unusual,
         steps,
-        _overload(operation),
+        overload,
         exact,
         kinds,
         modes,
@@ -179,7 +180,7 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
     }
 
     # A command is named as a step or as the outcome.
-    commands = {slot for slot, call in enumerate(calls) if command_of(catalog.operations[call.operation], call)}
+    commands = {slot for slot in range(len(calls)) if command_of(catalog, calls, slot)}
 
     def ranked(slots: Iterable[int]) -> list[str]:
         found = (
@@ -227,7 +228,10 @@ def _objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Iterator[s
         if isinstance(shape, ObjectArgument) and maker.product and maker.product.name != shape.wanted.name:
             # What was put into the object since then is the likelier cause.
             is_inherited = member.name == "this" and operation.callable is not None and not operation.callable.virtual
-            is_beside_the_point = (slot in changed or (is_inherited and len(calls) > 3)) and not every
+            is_one_of_several = member.name != "this" and not (operation.callable and operation.callable.overloaded)
+            is_beside_the_point = (
+                slot in changed or ((is_inherited or is_one_of_several) and len(calls) > 3)
+            ) and not every
             kind = "" if is_beside_the_point or type_name in words_of(specimen.function.name) else type_name
         elif slot not in specimen.appraisal.causes.telling_makers and not is_asked_about and not every:
             kind = ""
@@ -255,12 +259,12 @@ def _makes_a_new_one(maker: Operation) -> bool:
 def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
     calls = specimen.calls
     used = {slot for index in range(len(calls)) for _, _, slot in catalog.objects_in(calls, index)}
-    earlier = [
-        (catalog.operations[calls[slot].operation], calls[slot])
-        for slot in reversed(range(len(calls) - 1))
-        if slot not in used
-    ]
-    acts = (command_of(one, call) or short_name(one) for one, call in earlier if isinstance(one, FunctionCall))
+    earlier = {slot: catalog.operations[calls[slot].operation] for slot in reversed(range(len(calls) - 1))}
+    acts = (
+        command_of(catalog, calls, slot) or short_name(one)
+        for slot, one in earlier.items()
+        if slot not in used and isinstance(one, FunctionCall)
+    )
     steps = [words for words in dict.fromkeys(acts) if words.split()[:1] != ["get"]]
     return [" and ".join(reversed(steps))] if len(steps) == 2 else steps
 

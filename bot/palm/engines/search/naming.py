@@ -16,7 +16,7 @@ from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_outputs import describe_reason, without_place
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
-from palm.engines.search.spoken_calls import short_name, spoken_name, texts_given
+from palm.engines.search.spoken_calls import command_of, short_name, spoken_name, texts_given
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
 from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case
 from palm.engines.search.words import camel_case, has_word, words_of
@@ -100,6 +100,7 @@ class _Namer:
         self._purpose = purpose
         self._appraisal = specimen.appraisal
         self._operation = catalog.operations[self.call.operation]
+        self._command = command_of(catalog, specimen.calls, len(specimen.calls) - 1)
         self._texts = [value for value in self.call.arguments if isinstance(value, bytes)]
         self._refuses = is_refusal(self.outcome) or self._gives_only_a_status()
 
@@ -129,7 +130,7 @@ class _Namer:
         if not any(cases) and not own.steps and not own.despite:
             cases = self._last_resorts()
         # A flag decides only together with the text that it is applied to.
-        if own.modes:
+        if own.modes or (own.despite and not any(cases)):
             cases = [words for words in cases if words not in own.modes]
             cases = cases if any(cases) else [words for words in own.unusual if words not in own.modes]
         if needs_no_case(outcome):
@@ -153,7 +154,13 @@ class _Namer:
 
     def _after_an_error(self, outcome: str) -> Naming:
         """How the object came to fail is beside the point."""
-        subject = "" if self._specimen.is_direct else short_name(self._operation)
+        subject = (
+            ""
+            if self._specimen.is_direct
+            else f"writing {self._command}"
+            if self._command
+            else short_name(self._operation)
+        )
         if self._specimen.preconditions.clears_the_error:
             first = f"{subject} clears earlier error"
         else:
@@ -212,7 +219,7 @@ class _Namer:
         is_understood = self._specimen.is_direct or self._purpose.names_a_limit or is_about_an_argument
         is_idle = any(words_of(words) == [*words_of(name), "is", "null"] for name in self._appraisal.causes.idle)
         is_fit = not is_idle and not self._is_belied(words) and not self._names_its_only_argument()
-        return words if is_understood and is_fit else ""
+        return words if is_understood and is_fit and not (self._command and self._command in words) else ""
 
     def _is_belied(self, words: str) -> bool:
         """A field or a local variable may be null where the parameter of the same name is not."""

@@ -1,5 +1,6 @@
 """How odd a candidate is, which decides what it has to add before the gate keeps it."""
 
+import re
 from collections.abc import Sequence
 
 from palm.domain.candidate import TOO_ODD
@@ -11,6 +12,7 @@ from palm.engines.search.operation_builder import is_deprecated
 from palm.engines.search.plainness import count_files, is_legible
 from palm.engines.search.sequence import Calls, Kind
 from palm.engines.search.shapes.scalars import Character
+from palm.engines.search.shapes.spoken_json import describe_json
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _MOST_VARIATIONS = 3
@@ -94,7 +96,13 @@ def _has_a_junk_text(lab: Laboratory, specimen: Specimen) -> bool:
     calls, outcome = specimen.calls, specimen.outcome
     if specimen.appraisal.causes.now_refuses_any_text and not any(one in PLAIN_WORDS for one in calls[-1].arguments):
         return True
+    if not specimen.is_direct and any(isinstance(one, bytes) and _is_only_marks(one) for one in calls[-1].arguments):
+        return True
     return loses_a_value(lab.catalog, calls, outcome) or has_several_gaps(lab.catalog, calls, outcome)
+
+
+def _is_only_marks(text: bytes) -> bool:
+    return len(set(text)) > 2 and not re.search(rb"[\w\x80-\xff]", text) and not describe_json(text)
 
 
 def _is_opaque(data: bytes) -> bool:

@@ -295,7 +295,9 @@ class Printer:
             names.append(product_noun(operation))
         names += [snake_case(" ".join(word for word in type_words[-2:] if word != "t")[-24:]), "object"]
         names.insert(-2, type_words[-1] if type_words else "")
-        return next(name for name in names if (len(name) > 2 or name == "to") and name not in _SAYS_NOTHING)
+        return next(
+            name for name in names if (len(name) > 2 or name == "to") and _SAYS_NOTHING.isdisjoint(words_of(name)[-1:])
+        )
 
     def _apply(self, operation: Operation, variable: Variable) -> str:
         """A call of an operation that takes nothing but this object."""

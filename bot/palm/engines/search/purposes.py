@@ -72,11 +72,8 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         limit = limit if specimen.is_direct else None
         if not decisive or (limit and min(count[one] for one in decisive) > 1):
             code = as_code(limit.text, holds=True) if limit else ""
-            side = (
-                as_words(limit.text, limit.number in decisions)
-                if limit and not {limit.number, -limit.number} <= {*decisions}
-                else ""
-            )
+            sides = [one > 0 for one in decisions if limit and abs(one) == limit.number]
+            side = as_words(limit.text, sides[0]) if limit and len(sides) == 1 else ""
             return Purpose(comment=code and _quoting("Fails if the limit moves in", code), inner_words=side)
         # Of those that are equally rare, the first is the cause and the others follow from it.
         rarest = min(decisive, key=lambda one: count[one])

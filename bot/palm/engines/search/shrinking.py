@@ -151,6 +151,13 @@ class Shrinker:
                 if arguments := self._carried_over(calls, index, substitute):
                     changed = (*calls[:index], Call(substitute, arguments[0]), *calls[index + 1 :])
                     yield changed
+                    # A factor that the old call had built in is mostly one.
+                    if (
+                        self._catalog.operations[call.operation].oddness
+                        and len(arguments[0]) == len(call.arguments) + 1
+                    ):
+                        is_a_number = self._catalog.operations[substitute].domain.parts[-1].kind == Kind.INTEGER
+                        yield from [with_argument(changed, index, (len(call.arguments),), 1)] if is_a_number else []
                     # A maker that takes its content may stand in for a bare one and the calls that filled it.
                     if len(arguments[0]) > len(call.arguments) and (fillers := self._fillers(calls, index)):
                         for filler in reversed(fillers):

@@ -12,6 +12,7 @@ from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _LONGEST_SPELLED_OUT = 48
+_SHORT_KEY = re.compile(rb'"\w?":')
 _LISTED_VALUE = re.compile(rb'(?<=[:,\[])(?:[\[{][^][{}]*[]}]|true|false|null|"\w*")(?=[],}])')
 """A number reads more plainly in its place, and one that stays is then known to matter."""
 
@@ -109,6 +110,14 @@ def joint_changes(texts: list[bytes]) -> Iterator[list[bytes]]:
             yield [text.replace(letter, other).replace(letter.upper(), other.upper()) for text in texts]
 
 
+def _with_keys_in_order(text: bytes) -> Iterator[bytes]:
+    """Keys that have to differ, or to be sorted, can only change together."""
+    first, *rest = _SHORT_KEY.split(text)
+    letters = bytes(map(letter_at, range(len(rest))))
+    for order in (letters, letters[::-1]) if len(rest) > 1 else ():
+        yield first + b"".join(b'"%c":%b' % pair for pair in zip(order, rest, strict=True))
+
+
 def _simpler_texts(text: bytes) -> Iterator[bytes]:
     yield text + missing_closers(text)
     yield from PLAIN_WORDS
@@ -120,6 +129,7 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
         text[:1] + b"a" * (len(text) - 2) + text[-1:],
     )
     yield text.lower()
+    yield from _with_keys_in_order(text)
     yield from without_an_item(text)
     for value in _LISTED_VALUE.finditer(text):
         yield from (text[: value.start()] + digit + text[value.end() :] for digit in (b"2", b"3", b"5"))

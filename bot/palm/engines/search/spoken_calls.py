@@ -48,8 +48,9 @@ def short_name(operation: Operation) -> str:
     return " ".join(words_of(rest if has_prefix else spoken_name(operation.name)))
 
 
-def command_of(operation: Operation, call: Call) -> str:
+def command_of(catalog: Catalog, calls: Calls, index: int) -> str:
     """For a call such as `write(END_OF_MAP)` or `write(anchor)`, whose argument says more than its name."""
+    call, operation = calls[index], catalog.operations[calls[index].operation]
     members = operation.members.items
     if len(members) != 2 or not operation.changes_first or not set(short_name(operation).split()) <= _SAY_LITTLE:
         return ""
@@ -57,7 +58,12 @@ def command_of(operation: Operation, call: Call) -> str:
     if isinstance(shape, Integer) and shape.type.kind == "enum":
         return " ".join(words_of(shape.describe(call.arguments[1]).removeprefix("is ")))
     target = shape.type.element or shape.type
-    return words_of(unqualified(target.canonical))[-1] if target.kind == "record" and not target.template else ""
+    if target.kind != "record" or target.template:
+        return ""
+    noun = words_of(unqualified(target.canonical))[-1]
+    makers = (catalog.operations[calls[slot].operation] for at, _, slot in catalog.objects_in(calls, index) if at[0])
+    kind = next((words_of(maker.name) for maker in makers), [])
+    return " ".join(word for word in kind if word not in roles.CREATES) if kind[-1:] == [noun] else noun
 
 
 def texts_given(operation: Operation, call: Call) -> Inputs:

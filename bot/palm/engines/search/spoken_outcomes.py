@@ -36,8 +36,8 @@ _REFUSES = re.compile(
 def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     last, seen = len(specimen.calls) - 1, specimen.outcome.seen
     operation = catalog.operations[specimen.calls[last].operation]
-    command = command_of(operation, specimen.calls[last])
-    subject = "" if specimen.is_direct else command or short_name(operation)
+    command = command_of(catalog, specimen.calls, last)
+    subject = "" if specimen.is_direct else f"writing {command}" if command else short_name(operation)
     if thrown := seen.get(call_key(last, "x")):
         return f"{subject} throws {unqualified(thrown[0].decode())}"
     if specimen.round_trip:
@@ -106,7 +106,15 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} returns needed size"
     records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
     if records and flushes(catalog, specimen):
-        return f"{subject} flushes pending text"
+        has_text = any(
+            one
+            for key in specimen.keys
+            if key.startswith("r")
+            for heard in seen[key]
+            for one in heard
+            if isinstance(one, bytes)
+        )
+        return f"{subject} flushes {'pending' if has_text else 'empty'} text"
     if has_result and records and _means_success(operation.result.shape, result):
         return f"{subject} calls {' and '.join(records[:2])}"
     if passed := speak_passed_on(catalog, specimen):

@@ -8,7 +8,7 @@ from palm.engines.search.literals import as_stored
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import same
 from palm.engines.search.parsed_objects import is_parser
-from palm.engines.search.sequence import Call, Datum, Kind, real_of
+from palm.engines.search.sequence import Call, Calls, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.indirect import without_null
@@ -41,6 +41,8 @@ def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
             return "default"
     if isinstance(result, bytes) and result and has_word(operation.name, roles.PRINTS) and operation.takes_objects:
         return describe_text(result).removeprefix("is ") if len(result) == 1 or result in EMPTY_FORMS else "text"
+    if result and has_word(operation.name, roles.OPTIONS) and result in _options_given(catalog, specimen.calls[:-1]):
+        return "the options"
     if name := given_as(catalog, specimen.calls, result):
         return f"the {name if len(name) > 2 else 'input'}"
     texts = [one for one in specimen.calls[-1].arguments if isinstance(one, bytes)]
@@ -58,6 +60,10 @@ def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     echoes = (f"the {name}" for name, real in reals if same(real, result))
     shape = operation.result.shape
     return as_value(shape, result) or next(echoes, "") or _by_a_field(shape, result) or "expected value"
+
+
+def _options_given(catalog: Catalog, calls: Calls) -> list[Datum]:
+    return [value for name, value in catalog.named_arguments(calls) if has_word(name, roles.OPTIONS)]
 
 
 def speak_printed(catalog: Catalog, specimen: Specimen, printer: Operation, form: Datum) -> str:

@@ -92,6 +92,12 @@ class Integer(Scalar):
                 value &= ~constant.value
         return flags if value == 0 else []
 
+    @property
+    def _takes_codes(self) -> bool:
+        values = sorted({one.value for one in self.constants})
+        is_a_number = self.domain is not None and self.domain.kind == Kind.INTEGER
+        return is_a_number and len(values) > 2 and values == list(range(values[0], values[-1] + 1))
+
     def _text(self, value: int, script: Script, *, typed: bool = False, compared: bool = False) -> str:
         if named := self._named(value):
             script.needs += [constant.header for constant in named if constant.header]
@@ -103,6 +109,11 @@ class Integer(Scalar):
             return f"static_cast<{self.type.spelling}>({text})" if needs_cast and not exact else text
         if self.type.kind == "enum":
             return f"static_cast<{self.type.spelling}>({value})"
+        # The first number past a family of codes moves when one is added.
+        last = max(self.constants, key=lambda one: one.value, default=None)
+        if last and last.header and value == last.value + 1 and self._takes_codes and not (typed or compared):
+            script.needs.append(last.header)
+            return f"{last.name} + 1"
         # Digits that come from the test's own input can only be checked by eye in decimal.
         is_echo = compared and any(str(value) in line.replace(".", "") for line in script.lines)
         return integer_literal(value, self.type, typed=typed, compared=compared, decimal=is_echo)

@@ -111,6 +111,9 @@ def _describe_edit(output: bytes, name: str, text: bytes) -> str:
         escaped[1] + rb"\\.\w*?" + escaped[3], inner, re.DOTALL
     ):
         return f"escapes {spoken_character(escaped[2][0])}"
+    lost = [mark for mark in dict.fromkeys(re.findall(rb"\W", text)) if mark not in output]
+    if len(lost) == 1 and re.fullmatch(rb"\\\w+?".join(map(re.escape, text.split(lost[0]))), inner):
+        return f"escapes {spoken_character(lost[0][0])}"
     if before := re.fullmatch(rb"(\W+)" + re.escape(text), output):
         if b"\n" in before[1].lstrip():
             return f"puts {name} on line below {_marks(before[1].strip()[:1])}"

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.scalars import spoken_character
-from palm.engines.search.shapes.spoken_json import describe_json
+from palm.engines.search.shapes.spoken_json import KEY, describe_json
 
 PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 EMPTY_FORMS = (b"[]", b"{}")
@@ -137,6 +137,8 @@ def describe_amendment(before: object, after: object) -> str:
     edits = [one for one in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if one[0] != "equal"]
     lost = [token for token in old if token.isalnum() and token not in new]
     if lost and all(kind == "delete" for kind, *_ in edits):
+        if set(lost) <= set(KEY.findall(before)):
+            return "drops keys" if len(lost) > 1 else "drops key"
         if len(lost) > 2 or all(token in PLAIN_WORDS or len(token) == 1 for token in lost):
             return "omits values" if len(lost) > 1 else "omits value"
         return f"omits {b' and '.join(lost).decode()}"

@@ -6,6 +6,7 @@ _NODE_START = rb"(?:^|(?<=[\s\[{,]))"
 _CONSTRUCTS = tuple(
     (re.compile(pattern, re.MULTILINE), words)
     for pattern, words in (
+        (rb"\A\n(?=\S)", "starts with line break"),
         (rb"^%TAG\b", "has tag directive"),
         (rb"^%YAML\b", "has version directive"),
         (rb"^%", "has unknown directive"),
