@@ -6,7 +6,7 @@ import pytest
 
 from palm.engines.search.shapes.spoken_json import count_duplicate_keys
 from palm.engines.search.shapes.spoken_outputs import describe_notation, describe_output, describe_placing
-from palm.engines.search.shapes.spoken_texts import describe_amendment
+from palm.engines.search.shapes.spoken_texts import describe_amendment, describe_text
 from palm.engines.search.spoken_conditions import as_words
 from scopes import edited
 from searches import run_strictly, searched
@@ -221,6 +221,7 @@ def test_a_code_is_checked_by_its_name_and_no_number_is_blamed_for_it(found):
         (b"0.13", 0.128, "rounds 3 digits to 2"),
         (b"0.10000001", 0.1, "expands to 8 digits"),
         (b"0.0038911561000000003", 0.0038911561000000002, "rounds last digit up"),
+        (b"4.000", 4.0, "pads fraction with zeros"),
         (b"7", 2.5, ""),
     ],
 )
@@ -275,3 +276,8 @@ def test_a_condition_on_a_field_of_the_input_is_put_into_words(condition, holds,
 
 def test_an_escape_is_named_among_other_marks():
     assert describe_output(rb'"\t a"', [("text", b"\t a")]) == "escapes tab"
+
+
+@pytest.mark.parametrize(("text", "words"), [(b"nul", "is unfinished null"), (b"trud", "is misspelled true")])
+def test_a_near_miss_of_a_literal_says_which(text, words):
+    assert describe_text(text) == words

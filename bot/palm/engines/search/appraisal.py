@@ -97,7 +97,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         oddness,
         3 * misuse,
         (misuse > 0 and not _refuses_the_wrong_kind(lab, calls, outcome))
-        or (by_accident and not differing)
+        or ((by_accident or _takes_a_computed_object(lab, calls)) and not differing)
         or _fails_twice(lab, calls, outcome)
         or _offers_what_another_holds(lab, calls, outcome)
         or (result in base and result not in outcome.seen and not outcome.seen.get(call_key(len(calls) - 1, "x"))),

@@ -35,6 +35,8 @@ def write_candidates(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
+        if specimen.encoded_input:
+            specimen.encoded_input.write(printer.script)
         printer.write_test(
             specimen.restorers, specimen.round_trip, specimen.error_code, specimen.preconditions, naming.message
         )

@@ -96,8 +96,9 @@ class Catalog:
         direct = sum(self.distance(operation) == 0 for operation in targets)
         chosen = {id(operation): operation for operation in targets[: direct + MOST_HELPERS // 2]}
         chosen |= {id(operation): operation for operation in operations if targets and operation.installs_allocator}
-        if any(has_word(operation.name, roles.ENCODES) for operation in targets):
-            chosen |= {id(op): op for op in operations if has_word(op.name, roles.DECODES) and not op.takes_objects}
+        for own, opposite in ((roles.ENCODES, roles.DECODES), (roles.DECODES, roles.ENCODES)):
+            if any(has_word(operation.name, own) for operation in targets):
+                chosen |= {id(op): op for op in operations if has_word(op.name, opposite) and not op.takes_objects}
         codes = {operation.result.type.canonical for operation in targets}
         chosen |= {id(operation): operation for operation in operations if _may_name(operation, codes)}
         room = direct + MOST_HELPERS

@@ -12,6 +12,7 @@ from palm.engines.search.accidents import is_accident, without_accidents
 from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.bystanders import Bystanders
+from palm.engines.search.encoded_inputs import EncodedInput, find_encoded_input, with_an_encoded_input
 from palm.engines.search.error_codes import ErrorCode, find_error_code
 from palm.engines.search.faithful_texts import with_gaps_filled
 from palm.engines.search.incidents import Incident
@@ -65,6 +66,8 @@ class Specimen:
     """They follow its last call, and put global settings back."""
     round_trip: RoundTrip | None
     """It stands in for the checks of its last call's result and output."""
+    encoded_input: EncodedInput | None
+    """It stands in for the bytes that its last call decodes."""
     error_code: ErrorCode | None
     """It stands in for the check of its last call's result."""
     preconditions: Preconditions
@@ -175,6 +178,7 @@ class Distiller:
             holds = holds if is_accident(lab, entry.calls, outcome) else without_accidents(lab, holds)
             calls = lab.shrinker.shrink(entry.calls, holds, hurried=deadline.remaining() == 0)
             calls = with_gaps_filled(lab, with_something_heard(lab, calls, holds), holds)
+            calls = with_an_encoded_input(lab, calls, holds)
             if specimen := self._examine(calls, edges, mutants):
                 specimens.append(self._claim(specimen))
             # What this entry cannot give steadily is left to the others.
@@ -258,6 +262,7 @@ class Distiller:
             appraisal,
             restorers,
             round_trip,
+            find_encoded_input(lab, calls, outcome),
             _error_code(lab, calls, outcome, appraisal),
             find_preconditions(lab, calls, outcome, keys),
             bool(differing),

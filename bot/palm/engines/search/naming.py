@@ -115,6 +115,10 @@ class _Namer:
             first = " after ".join([outcome, *own.steps[:1]])
             names = (first, f"{first} when input has {len(self._texts[0])} bytes")
             return Naming(tuple(map(camel_case, names)), is_explained=True)
+        if specimen.encoded_input:
+            first = " when ".join(filter(None, [" after ".join([outcome, *own.steps[:1]]), self._cause()]))
+            names = (first, f"{first} of {len(specimen.encoded_input.original)} bytes")
+            return Naming(tuple(map(camel_case, names)), is_explained=True)
         causes = self._causes()
         is_described = self._appraisal.differing and any(not is_superficial(words) for words in own.unusual[:1])
         if specimen.preconditions.is_in_error and not self._nulls():

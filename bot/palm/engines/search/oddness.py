@@ -79,6 +79,7 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
     """What a reviewer would send back is worth that only where nothing else runs a changed line."""
     calls = specimen.calls
     given = (value for _, _, value in lab.plainness.nodes(calls) if isinstance(value, bytes))
+    given = (value for value in given if not specimen.encoded_input or value != specimen.encoded_input.encoded)
     is_opaque = any(map(_is_opaque, given)) or (specimen.appraisal.checks_illegible_bytes and not specimen.round_trip)
     is_simple = specimen.is_direct and len(calls) == 1
     if _has_a_junk_text(lab, specimen) or (not is_simple and (is_opaque or number > len(naming.names))):

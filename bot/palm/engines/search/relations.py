@@ -180,7 +180,11 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         if state == "is missing" and result is None and specimen.appraisal.differing:
             yield from [f"{name} has no slash"] if name in ("pointer", "path") and b"/" not in given else []
         elif key.isdigit() and key != given:
-            yield f"{name} is an index"
+            yield (
+                "there is no such index"
+                if result is None and not specimen.appraisal.differing
+                else f"{name} is an index"
+            )
         elif b"/" in key and is_found:
             yield f"{name} has several steps"
         elif key.isalpha() and (earlier or not is_found):

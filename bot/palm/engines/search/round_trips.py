@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from palm.engines.search import roles
+from palm.engines.search.codec import Codec
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Call, Calls, Datum
 from palm.engines.search.shapes.base import Written
-from palm.engines.search.shapes.buffers import InputBytes, Length, OutputBytes
+from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.words import has_word
 
@@ -18,36 +18,9 @@ _ROOM_STEP = 64
 
 
 @dataclass(frozen=True)
-class _Codec:
-    """A call that turns one buffer into another, and answers the size. The numbers are its parameters' places."""
-
-    operation: Operation
-    source: int
-    target: int
-
-    @classmethod
-    def of(cls, operation: Operation) -> "_Codec | None":
-        shapes = [without_null(member.shape) for member in operation.members.items]
-        sources = [place for place, shape in enumerate(shapes) if isinstance(shape, InputBytes)]
-        targets = [place for place, shape in enumerate(shapes) if isinstance(shape, OutputBytes)]
-        is_codec = len(sources) == len(targets) == 1 and operation.result.type.kind == "integer"
-        return cls(operation, sources[0], targets[0]) if is_codec else None
-
-    def length_of(self, buffer: int) -> int | None:
-        shapes = (member.shape for member in self.operation.members.items)
-        return next((at for at, one in enumerate(shapes) if isinstance(one, Length) and one.sibling == buffer), None)
-
-    @property
-    def takes_only_buffers(self) -> bool:
-        lengths = {self.length_of(self.source), self.length_of(self.target)}
-        items = self.operation.members.items
-        return len(items) == 4 and all(at is not None and items[at].shape.type.kind == "integer" for at in lengths)
-
-
-@dataclass(frozen=True)
 class RoundTrip:
-    encoder: _Codec
-    decoder: _Codec
+    encoder: Codec
+    decoder: Codec
     size: int
     """Of the encoded bytes."""
     room: int
@@ -70,9 +43,8 @@ class RoundTrip:
         restored = items[decoder.target].shape.write(self.room, script, "restored")
         given = {decoder.source: Written(arguments[self.encoder.target].variable), decoder.target: restored}
         for buffer, length in ((decoder.source, size), (decoder.target, str(self.room))):
-            place = decoder.length_of(buffer)
-            assert place is not None
-            wanted = items[place].shape.type
+            place, shape = decoder.length(buffer)
+            wanted = shape.type
             is_alike = length != size or wanted.canonical == self.encoder.operation.result.type.canonical
             given[place] = Written(length if is_alike else f"static_cast<{wanted.spelling}>({length})")
         decoding, result = [given[place] for place in range(len(items))], decoder.operation.result.type
@@ -84,8 +56,8 @@ class RoundTrip:
 def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: str) -> RoundTrip | None:
     """Where only the bytes are `differing` from the base, nothing else would show that."""
     last, operations = len(calls) - 1, lab.catalog.operations
-    encoder = _Codec.of(operations[calls[last].operation]) if differing in ("", call_key(last, 0)) else None
-    if encoder is None or not has_word(encoder.operation.name, roles.ENCODES) or not _holds_text(encoder):
+    encoder = Codec.of(operations[calls[last].operation]) if differing in ("", call_key(last, 0)) else None
+    if encoder is None or not has_word(encoder.operation.name, roles.ENCODES) or not encoder.holds_text:
         return None
     original, size = calls[last].arguments[encoder.source], outcome.seen.get(call_key(last, 0))
     written = outcome.seen.get(call_key(last, encoder.target + 1))
@@ -101,8 +73,8 @@ def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: 
     for index in sorted(
         range(len(operations)), key=lambda index: (operations[index].oddness, len(operations[index].name))
     ):
-        decoder = _Codec.of(operations[index])
-        if not decoder or not decoder.takes_only_buffers or not _holds_text(decoder) or operations[index].uncertain:
+        decoder = Codec.of(operations[index])
+        if not decoder or not decoder.takes_only_buffers or not decoder.holds_text or operations[index].uncertain:
             continue
         given: dict[int, Datum] = {decoder.source: written.ljust(size, b"\0"), decoder.target: room}
         run = lab.runtime.run((Call(index, tuple(map(given.get, range(4)))),), observe=False)
@@ -113,11 +85,6 @@ def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: 
     return None
 
 
-def _holds_text(codec: _Codec) -> bool:
-    elements = (codec.operation.members.items[place].shape.type.element for place in (codec.source, codec.target))
-    return all(element is not None and element.canonical in ("char", "void") for element in elements)
-
-
-def _is_written_as_a_string(encoder: _Codec, original: bytes) -> bool:
+def _is_written_as_a_string(encoder: Codec, original: bytes) -> bool:
     shape = without_null(encoder.operation.members.items[encoder.source].shape)
     return isinstance(shape, InputBytes) and shape.is_string(original)

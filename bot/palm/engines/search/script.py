@@ -6,12 +6,16 @@ import errno
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from palm.domain.candidate import Include
 from palm.engines.search.declarations import CXX_KEYWORDS
 from palm.engines.search.sequence import Datum
 from palm.engines.search.words import snake_case
 from palm.testcode.frameworks import Framework
+
+if TYPE_CHECKING:
+    from palm.engines.search.shapes.base import Written
 
 _STANDARD_HEADERS = {
     "array": r"std::array\b",
@@ -80,6 +84,8 @@ class Script:
     recorders: dict[int, str] = field(default_factory=dict)
     lambdas: dict[tuple[str, str], str] = field(default_factory=dict)
     """Their variables, by the parameter's name and their text."""
+    prepared: dict[bytes, Written] = field(default_factory=dict)
+    """Inputs that the test has made already, by their bytes."""
     assertions: int = 0
 
     def add(self, line: str) -> None:

@@ -44,6 +44,10 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         sample = specimen.calls[last].arguments[specimen.round_trip.encoder.source]
         size = f"in {specimen.round_trip.size} bytes" if specimen.round_trip.pins_the_size else ""
         return f"{subject} round trips {describe_sample(sample)} {size}"
+    if encoded := specimen.encoded_input:
+        return (
+            f"{subject} restores {'' if encoded.is_restored_whole else 'start of'} {describe_sample(encoded.original)}"
+        )
     if specimen.error_code:
         return f"{subject} {specimen.error_code.words}"
     result = seen.get(call_key(last, 0))

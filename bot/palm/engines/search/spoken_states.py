@@ -5,7 +5,6 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import probe_path
-from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.printing import product_noun
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.scalars import Character, Integer, Truth
@@ -70,7 +69,12 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         return "returns copy" if is_printed_form else f"copies {noun}"
     if isinstance(operation, Construction) and is_printed_form and (name := given_as(catalog, specimen.calls, seen)):
         return f"stores {name}"
-    if is_made and value and not is_printed_form and not (isinstance(seen, bytes) and is_parser(operation)):
+    if (
+        is_made
+        and value
+        and not is_printed_form
+        and not (isinstance(seen, bytes) and has_word(operation.name, roles.PARSES))
+    ):
         return f"gives {noun} {value}"
     if is_made:
         return _made(operation, seen, noun, is_printed_form=is_printed_form)
@@ -85,7 +89,7 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
 def _made(operation: Operation, seen: Datum, noun: str, *, is_printed_form: bool) -> str:
     if not seen:
         return "starts empty" if isinstance(operation, Construction) else "returns empty result"
-    if not is_printed_form and not (isinstance(seen, bytes) and is_parser(operation)):
+    if not is_printed_form and not (isinstance(seen, bytes) and has_word(operation.name, roles.PARSES)):
         return f"sets {noun}"
     if isinstance(operation, Construction) and isinstance(seen, bytes) and len(seen) <= 2 and not seen.isalnum():
         return f"gives {operation.name} that prints as {describe_text(seen).removeprefix('is ')}"

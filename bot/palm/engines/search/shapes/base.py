@@ -20,6 +20,8 @@ class Written:
 
     text: str
     variable: str = ""
+    length: str = ""
+    """For a buffer that another call has filled, the variable that says how far."""
 
 
 @dataclass

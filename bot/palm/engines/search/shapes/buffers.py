@@ -45,6 +45,8 @@ class InputBytes(Buffer):
 
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         assert self.type.element is not None
+        if value in script.prepared:
+            return script.prepared[value]
         element, variable = self.type.element, script.fresh(name, "input")
         if self.is_string(value):
             script.add(f"const std::string {variable} = {string_literal(value)};")
@@ -181,6 +183,8 @@ class Length(Shape):
         return f"palm_emit_integer({'*' if self.type.kind == 'pointer' else ''}{argument});"
 
     def write_from(self, size: int, buffer: Written, script: Script, name: str, *, typed: bool) -> Written:
+        if buffer.length:
+            return Written(buffer.length)
         is_wide = (self.type.element or self.type).bits == 64
         is_string = buffer.text.endswith(".data()")
         length = f"{buffer.variable}.size()" if is_string else str(size)

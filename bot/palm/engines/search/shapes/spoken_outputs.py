@@ -66,6 +66,8 @@ def describe_notation(text: bytes, reals: Sequence[float]) -> str:
         return f"rounds last digit {'up' if digits > given else 'down'}" if digits[:-1] == given[:-1] else ""
     if float(text) not in reals:
         return ""
+    if re.search(rb"\.\d*00\Z", text):
+        return "pads fraction with zeros"
     if len(digits) > _FEW_DIGITS:
         return f"keeps all {len(digits)} digits"
     if b"e" in text:

@@ -10,6 +10,7 @@ from palm.engines.search.shapes.spoken_json import KEY, describe_json
 
 PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 EMPTY_FORMS = (b"[]", b"{}")
+_LITERAL_WORDS = (b"true", b"false", b"null")
 _MOST_SPELLED_TOKENS = 5
 _KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
 """Whole words are left in a shrunk text only where the code asks for them."""
@@ -50,8 +51,10 @@ def describe_text(text: bytes) -> str:
         return "is empty"
     if text.startswith(codecs.BOM_UTF8):
         return "starts with byte order mark"
-    if text in (b"true", b"false", b"null"):
+    if text in _LITERAL_WORDS:
         return f"is text {text.decode()}"
+    if word := next((one for one in _LITERAL_WORDS if text.startswith(one[:-1]) and len(text) <= len(one)), None):
+        return f"is {'unfinished' if len(text) < len(word) else 'misspelled'} {word.decode()}"
     if keyword := next((pair for pair in _KEYWORDS.findall(text) if not {*pair} & {*PLAIN_WORDS}), None):
         empty = b"".join(b" with empty " + key for key in _EMPTY_VALUE.findall(text)[:1])
         return f"has {(b' '.join(keyword) + empty).decode()}"
