@@ -100,6 +100,42 @@ def test_the_limit_keeps_the_nearest_users_and_says_so(make_repository):
         assert "--max-dependents" in run.warnings[0]
 
 
+TWO_FORMS = {
+    "CMakeLists.txt": """\
+cmake_minimum_required(VERSION 3.15)
+project(scale CXX)
+add_library(scale src/scale.cpp)
+target_include_directories(scale PUBLIC include)
+add_library(scale_headers INTERFACE)
+target_include_directories(scale_headers INTERFACE include)
+target_compile_definitions(scale_headers INTERFACE SCALE_HEADERS_ONLY)
+""",
+    "include/scale.h": """\
+#pragma once
+int twice(int v);
+int four_times(int v);
+#ifdef SCALE_HEADERS_ONLY
+#define SCALE_FUNCTION inline
+#include "scale-inl.h"
+#endif
+""",
+    "include/scale-inl.h": """\
+inline int times(int v, int n) { return v * n; }
+SCALE_FUNCTION int twice(int v) { return times(v, 2); }
+SCALE_FUNCTION int four_times(int v) { return twice(twice(v)); }
+""",
+    "include/extra.h": '#pragma once\n#include "scale.h"\n',
+    "src/scale.cpp": '#include "scale.h"\n#define SCALE_FUNCTION\n#include "scale-inl.h"\n',
+}
+
+
+def test_a_library_that_is_also_offered_as_headers_is_tested_in_one_form(make_repository):
+    head = edited(TWO_FORMS, ("include/scale-inl.h", "v * n", "v + n"))
+    with analysed(make_repository(TWO_FORMS, head)) as run:
+        assert run.causes == {"times": "edited", "twice": USES, "four_times": USES}
+        assert run.subject.target == "scale"
+
+
 def test_lines_that_are_switched_off_are_reported_and_mark_nothing(make_repository):
     with analysed(make_repository(OVEN, edited(OVEN, ("oven.cpp", "heat += 1", "heat += 2")))) as run:
         assert run.causes == {}

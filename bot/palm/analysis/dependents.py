@@ -35,10 +35,11 @@ def add_dependents(locator: Locator, seeds: Sequence[Seed], selection: FunctionS
     if limit == 0:
         return
     found: list[tuple[int, Function]] = []
-    for view in _views_to_search(locator, seeds):
+    views = _views_to_search(locator, seeds)
+    for view in views:
         for distance, user in _users(view, [seed for seed in seeds if seed.path in view.files]):
             if locator.paths.admits(user.path) and locator.paths.is_named(user.path):
-                found.append((distance, user.as_function(view.unit, "uses_change")))
+                found.append((distance, user.as_function(_home(user, view, views), "uses_change")))
     dependents = FunctionSelection()
     for _, function in sorted(found, key=lambda pair: (pair[0], pair[1].path, pair[1].first_line)):
         if (function.path, function.id) not in selection.functions:
@@ -50,6 +51,18 @@ def add_dependents(locator: Locator, seeds: Sequence[Seed], selection: FunctionS
             f"{len(dependents.functions)} unedited functions use something that changed. "
             f"palm looks at the nearest {limit}; raise --max-dependents for more."
         )
+
+
+def _home(user: Definition, seen_in: UnitView, views: Sequence[UnitView]) -> Unit:
+    """A library that is also offered as headers alone would otherwise get the same tests once for each form."""
+    others = (view for view in views if user.inline and view.unit.target != seen_in.unit.target)
+    compiling = (
+        view
+        for view in others
+        if user.path in view.files
+        and any(one.key == user.key and not one.inline for one in view.functions_in(user.path))
+    )
+    return next(compiling, seen_in).unit
 
 
 def _views_to_search(locator: Locator, seeds: Sequence[Seed]) -> list[UnitView]:
