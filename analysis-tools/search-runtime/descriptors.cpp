@@ -1,5 +1,6 @@
 #include "descriptors.h"
 
+#include <array>
 #include <bitset>
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,6 +11,9 @@ namespace {
 constexpr int FirstOwnDescriptor = 937;
 
 std::bitset<FirstOwnDescriptor> libraryDescriptors;
+std::bitset<FirstOwnDescriptor> handedOver;
+std::array<int, 3> placeholders{};
+std::size_t placeholderCount = 0;
 
 // Whether it was open before.
 bool mark(int descriptor, bool isOpen) {
@@ -17,10 +21,21 @@ bool mark(int descriptor, bool isOpen) {
     return false;
   const bool wasOpen = libraryDescriptors[descriptor];
   libraryDescriptors[descriptor] = isOpen;
+  handedOver[descriptor] = false;
   return wasOpen;
 }
 
 } // namespace
+
+void begin(int epoch) {
+  for (; placeholderCount < epoch % (placeholders.size() + 1); ++placeholderCount)
+    placeholders[placeholderCount] = dup(STDIN_FILENO);
+}
+
+void end() {
+  for (; placeholderCount > 0; --placeholderCount)
+    close(placeholders[placeholderCount - 1]);
+}
 
 int opened(int descriptor) {
   mark(descriptor, true);
@@ -29,14 +44,23 @@ int opened(int descriptor) {
 
 bool closed(int descriptor) { return mark(descriptor, false); }
 
-bool closeRest() {
-  bool wasOpen = false;
-  for (int descriptor = 0; libraryDescriptors.any(); ++descriptor) {
-    // The standard library may have closed one unseen.
-    wasOpen = (libraryDescriptors[descriptor] && close(descriptor) == 0) || wasOpen;
-    libraryDescriptors[descriptor] = false;
+bool anyOpen() { return libraryDescriptors.any(); }
+
+void handOver(const std::function<bool(int)> &test) {
+  for (int descriptor = anyOpen() ? 0 : FirstOwnDescriptor; descriptor < FirstOwnDescriptor; ++descriptor) {
+    if (libraryDescriptors[descriptor] && test(descriptor))
+      handedOver[descriptor] = true;
   }
-  return wasOpen;
+}
+
+bool closeRest() {
+  bool wasLost = false;
+  for (int descriptor = 0; anyOpen(); ++descriptor) {
+    const bool isOwn = !handedOver[descriptor];
+    // The standard library may have closed one unseen.
+    wasLost = (closed(descriptor) && close(descriptor) == 0 && isOwn) || wasLost;
+  }
+  return wasLost;
 }
 
 int outOfReach(int descriptor) {

@@ -154,6 +154,15 @@ std::uint64_t fingerprint(const Execution &execution, bool exact) {
   return heap::fingerprint(regions, exact ? heap::Region{} : execution.module.image());
 }
 
+bool hasNumber(std::string_view json, int number) {
+  const std::string digits = std::to_string(number);
+  for (const char *before : {"[", ","})
+    for (const char *after : {"]", ","})
+      if (("[" + std::string(json) + "]").find(before + digits + after) != std::string::npos)
+        return true;
+  return false;
+}
+
 } // namespace
 
 Execution &currentExecution() { return *current; }
@@ -194,6 +203,9 @@ Fault Execution::invoke(int operation, const Value &arguments, bool &threw) {
   }
   for (std::size_t i = earlier; i < outcome.observations.size(); ++i)
     outcome.observations[i].value.pop_back();
+  // A descriptor that a call gives back is the caller's to close.
+  for (std::size_t i = earlier; i < outcome.observations.size() && keyPrefix.front() == 'c'; ++i)
+    descriptors::handOver([&](int descriptor) { return hasNumber(outcome.observations[i].value, descriptor); });
   if (threw)
     outcome.observations.push_back({keyPrefix + 'x', exception});
   return fault;
@@ -222,7 +234,9 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
   if (!options.keepGlobals) {
     module.restoreGlobals();
     large_blocks::reset();
+    descriptors::closeRest();
   }
+  descriptors::begin(options.epoch);
   heap::reset();
   trace::Options tracing = options.trace;
   tracing.stepLimit += hasLongInput(sequence) ? StepsForLongInput : 0;
@@ -242,9 +256,12 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
     if (catalog.tracesTeardown)
       trace::endCall();
   }
-  // A global may keep one on purpose.
-  if (descriptors::closeRest() && execution.outcome.fault == Fault::None && module.changedGlobals().empty())
+  descriptors::end();
+  // A global may keep one on purpose, and then it has to last until the globals are restored.
+  if (descriptors::anyOpen() && module.changedGlobals().empty() && descriptors::closeRest() &&
+      execution.outcome.fault == Fault::None)
     execution.outcome.leaked = execution.outcome.leakedDescriptor = true;
+  execution.outcome.usedChance = surroundings::usedChance();
   if (execution.outcome.fault != Fault::None)
     execution.outcome.stack = faultStack();
   if (catalog.prints)

@@ -33,9 +33,10 @@ std::vector<std::uint32_t> focusEdges(std::size_t first, std::size_t last) {
 void appendOutcome(std::string &json, const Outcome &outcome, const Module &module) {
   const Trace &trace = trace::current();
   json += '[';
-  appendIntegers(json, std::array<std::size_t, 8>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
-                                                  outcome.calls, outcome.leaked, outcome.changedGlobals,
-                                                  outcome.suspicious, outcome.misfit, outcome.leakedDescriptor});
+  appendIntegers(json,
+                 std::array<std::size_t, 9>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
+                                            outcome.calls, outcome.leaked, outcome.changedGlobals, outcome.suspicious,
+                                            outcome.misfit, outcome.leakedDescriptor, outcome.usedChance});
   json += ",[";
   for (const Observation &observation : outcome.observations)
     json += '[' + quoted(observation.key) + ',' + observation.value + "],";

@@ -37,6 +37,7 @@ struct Outcome {
   // Then `leaked` is set too.
   bool leakedDescriptor = false;
   bool changedGlobals = false;
+  bool usedChance = false;
   // An object had two owners, or an observer crashed on it: signs of misuse.
   bool suspicious = false;
   // An object was passed as a kind that, by the library's own predicate, it is not.

@@ -24,6 +24,7 @@ constexpr std::size_t LongestContent = 4096;
 int currentEpoch = 0;
 std::int64_t nanoseconds = 0;
 std::uint64_t dice = 0;
+bool rolled = false;
 std::deque<std::string> paths;
 std::vector<std::FILE *> givenFiles;
 std::vector<std::FILE *> libraryFiles;
@@ -31,6 +32,7 @@ std::vector<std::FILE *> libraryFiles;
 std::int64_t now() { return nanoseconds += currentEpoch == 0 ? 1000 : 7'654'321; }
 
 std::uint32_t roll() {
+  rolled = true;
   dice = dice * 6364136223846793005U + 1442695040888963407U;
   return static_cast<std::uint32_t>(dice >> 33U);
 }
@@ -64,11 +66,14 @@ void begin(int epoch) {
   currentEpoch = epoch;
   nanoseconds = (1'700'000'000 + std::int64_t{epoch} * 123'456'789) * Billion + std::int64_t{epoch} * 321'654'987;
   dice = epoch;
+  rolled = false;
   // Reserved here, where the heap does not take it for an allocation of the library.
   libraryFiles.reserve(FOPEN_MAX);
 }
 
 int epoch() { return currentEpoch; }
+
+bool usedChance() { return rolled; }
 
 void end() {
   for (std::vector<std::FILE *> *files : {&givenFiles, &libraryFiles}) {

@@ -10,6 +10,8 @@ namespace palm::surroundings {
 // Within an epoch, time and chance repeat exactly. A value that differs between epochs is not one to assert on.
 void begin(int epoch);
 int epoch();
+// Whether the library has drawn a random number since `begin`.
+bool usedChance();
 void end();
 
 const char *createFile(std::string_view content);

@@ -1,5 +1,7 @@
 """Changes that no short, steady input shows."""
 
+import re
+
 import pytest
 
 from scopes import edited
@@ -18,6 +20,10 @@ long store_stamp(void);
 int store_can_share(void);
 int store_can_pipe(void);
 int store_write_to(int fd);
+int store_share(void);
+int store_is_short(const unsigned char *data, size_t size);
+int store_count(const char *text);
+int store_toss(void);
 int store_is_exact(double value);
 /** Internal. */
 unsigned store_without_zeros(unsigned short number);
@@ -60,6 +66,10 @@ int store_can_pipe(void) {
   return made;
 }
 int store_write_to(int fd) { return fd > 2 && fd < 9 ? (int)write(fd, "x\\n", 2) : 0; }
+int store_share(void) { return dup(2) + 0; }
+int store_is_short(const unsigned char *data, size_t size) { return size < 3000 && size > 0 && data[0] != 0; }
+int store_count(const char *text) { return (int)strlen(text); }
+int store_toss(void) { return rand() % 2; }
 int store_is_exact(double value) {
   int exponent;
   return isfinite(value) && frexp(value, &exponent) == 0.5 && exponent > 55;
@@ -81,6 +91,13 @@ EDITS = [
     ("  close(copy);\n", ""),
     ("pipe(ends) == 0", "0 == pipe(ends)"),
     ("fd > 2", "2 < fd"),
+    ("dup(2) + 0", "0 + dup(2)"),
+    ("size < 3000", "size <= 3000"),
+    (
+        "return (int)strlen(text);",
+        "volatile char pad[200]; pad[0] = *text; return pad[0] ? store_count(text + 1) + 1 : 0;",
+    ),
+    ("return rand() % 2;", "rand(); return rand() % 2;"),
     ("exponent > 55", "exponent > 56"),
     ("number /= 10;", "number += 0;"),
 ]
@@ -108,9 +125,22 @@ def test_a_common_size_is_tried_where_the_source_names_none(found):
     assert (finding.before, finding.after) == ("2", "1")
 
 
-@pytest.mark.parametrize("name", ["store_copy", "store_stamp", "store_can_pipe", "store_write_to"])
+@pytest.mark.parametrize(
+    "name",
+    ["store_copy", "store_stamp", "store_can_pipe", "store_write_to", "store_share", "store_count", "store_toss"],
+)
 def test_a_refactoring_stays_quiet(found, name):
     assert found.findings(name) == []
+
+
+def test_a_long_row_of_bytes_is_short_to_read(found):
+    (finding,) = found.findings("store_is_short")
+    assert "std::string(3000, " in finding.reproducer
+    assert "std::string(3000, " in found.text("store_is_short")
+
+
+def test_the_number_of_a_descriptor_is_not_pinned(found):
+    assert not re.search(r"store_share\(\), \d", found.text("store_share"))
 
 
 def test_a_text_is_tried_in_another_case(found):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from palm.engines.search.shapes.spoken_json import count_duplicate_keys
+from palm.engines.search.shapes.spoken_json import count_duplicate_keys, describe_difference
 from palm.engines.search.shapes.spoken_outputs import describe_notation, describe_output, describe_placing
 from palm.engines.search.shapes.spoken_texts import describe_amendment, describe_text
 from palm.engines.search.spoken_conditions import as_words
@@ -16,6 +16,8 @@ FILES = {
 #pragma once
 #include <cstddef>
 #include <string>
+#include <string_view>
+#include <vector>
 #define PAGE_WIDE 4
 #define PAGE_BOLD 8
 #define PAGE_STYLE_THIN 1
@@ -62,6 +64,17 @@ class Book {
 int parse(const std::string& input);
 std::string shown(const double& value);
 int weight(int style);
+int columns(int layout);
+bool fits_line(std::string_view text);
+bool fits_block(const std::vector<unsigned char>& data);
+class Reader {
+ public:
+  void set_stop_on_error(bool stop);
+  bool stop_on_error() const;
+  int next();
+ private:
+  bool stop_ = false;
+};
 bool is_reserved(int number);
 errorCode start(unsigned version);
 const char* error_name(errorCode code);
@@ -96,6 +109,22 @@ void Writer::link(const std::string& target) {
     text_ += target;
 }
 std::string Writer::last_error() const { return error_; }
+bool fits_line(std::string_view text) { return text.size() < 2000; }
+bool fits_block(const std::vector<unsigned char>& data) { return data.size() < 3000; }
+int columns(int layout) {
+  switch (layout) {
+    case 1: return 31;
+    case 3: return 31;
+    case 5: return 31;
+    case 7: return 31;
+    case 8: return 31;
+    case 10: return 31;
+    default: return 30 + 0;
+  }
+}
+void Reader::set_stop_on_error(bool stop) { stop_ = stop; }
+bool Reader::stop_on_error() const { return stop_; }
+int Reader::next() { return stop_ ? 5 : 9; }
 int weight(int style) {
   if (style > PAGE_STYLE_LAST)
     return -1;
@@ -130,6 +159,10 @@ const char* error_name(errorCode code) { return code == static_cast<errorCode>(-
 EDITS = [
     ("if (target.empty())", "if (target.size() == 0)"),
     ("style > PAGE_STYLE_LAST", "PAGE_STYLE_LAST < style"),
+    ("< 2000", "<= 2000"),
+    ("< 3000", "<= 3000"),
+    ("30 + 0", "0 + 30"),
+    ("stop_ ? 5 : 9", "!stop_ ? 9 : 5"),
     ("mark == EndList", "EndList == mark"),
     ("substr(0, 8)", "substr(0, 3)"),
     ("if (!good_)\n", "if (good_ == false)\n"),
@@ -210,6 +243,26 @@ def test_many_limits_make_one_test_for_each_answer(found):
         assert len(set(re.findall(r"EXPECT_\w+", table.body))) == 1
 
 
+@pytest.mark.parametrize("function", ["fits_line", "fits_block"])
+def test_a_long_input_is_short_to_read(found, function):
+    assert re.search(r"std::string\(\d{4}, ", found.text(f"page::{function}"))
+
+
+def test_cases_of_a_switch_are_no_limits(found):
+    assert not [test for test in found.tests("page::columns") if "Limit" in test.name]
+
+
+def test_a_setting_about_errors_is_no_error(found):
+    names = [test.name for test in found.tests("page::Reader::next")]
+    assert names
+    assert not [name for name in names if "AfterAnError" in name or "EarlierError" in name]
+
+
+def test_two_spellings_of_a_number_do_not_differ():
+    assert describe_difference({"a": b"1", "b": b"1.0"}) == "numbers are equal"
+    assert describe_difference({"a": b"1", "b": b"1.5"}) == "numbers differ"
+
+
 def test_a_code_is_checked_by_its_name_and_no_number_is_blamed_for_it(found):
     assert '"not ready"' in named(found, "start", "FailsWithNotReadyWhenInputIsValid").body
 
@@ -223,6 +276,9 @@ def test_a_code_is_checked_by_its_name_and_no_number_is_blamed_for_it(found):
         (b"0.0038911561000000003", 0.0038911561000000002, "rounds last digit up"),
         (b"4.000", 4.0, "pads fraction with zeros"),
         (b"7", 2.5, ""),
+        (b"1", 0.99, "rounds 2 digits to 1"),
+        (b"1", 0.9, "rounds last digit up"),
+        (b"108", 100.0, ""),
     ],
 )
 def test_a_number_that_is_written_otherwise_says_how(text, real, words):

@@ -10,19 +10,20 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import name_tests, suite_name
 from palm.engines.search.oddness import find_avoidable, rate_oddness
 from palm.engines.search.printing import Printer
-from palm.engines.search.purposes import MOVES_A_LIMIT, Purpose, find_purposes
+from palm.engines.search.purposes import Purpose, find_purposes
 from palm.engines.search.script import standard_includes
 from palm.engines.search.sequence import Kind
 from palm.engines.search.tables import Row, with_tables
 from palm.engines.search.words import unqualified
 from palm.testcode.frameworks import Framework
 
+_LONGEST_STATEMENT = 4000
+
 
 def write_candidates(
     lab: Laboratory, framework: Framework, specimens: Sequence[Specimen], faults: Faults
 ) -> list[Candidate]:
     candidates, rows = [], []
-    limits = {mutant.number for mutant in faults.mutants if mutant.operator in MOVES_A_LIMIT}
     declarations = lab.catalog.declarations
     # Every test program links the code that calls these, whether or not its tests get there.
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
@@ -41,7 +42,7 @@ def write_candidates(
             specimen.restorers, specimen.round_trip, specimen.error_code, specimen.preconditions, naming.message
         )
         script = printer.script
-        if not script.assertions:
+        if not script.assertions or max(map(len, script.lines)) > _LONGEST_STATEMENT:
             continue
         needs = [*script.needs, *lab.catalog.variables, *stub_needs]
         body, helpers = "\n".join(script.lines), declarations.helpers(needs)
@@ -67,7 +68,7 @@ def write_candidates(
             catches=tuple(sorted(specimen.caught)),
         )
         candidates.append(candidate)
-        if len(script.lines) == 1 and _takes_one_number(lab, specimen) and not limits.isdisjoint(specimen.caught):
+        if len(script.lines) == 1 and _takes_one_number(lab, specimen) and purpose.is_at_a_limit:
             rows.append(Row(candidate, naming.outcome, specimen.calls[0].arguments[0]))
     return with_tables(candidates, rows)
 

@@ -14,6 +14,7 @@ from palm.engines.search.outcome import Fault, Outcome, differs, probe_path
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, walk, with_argument
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.shapes.texts import LONGEST_INPUT
 from palm.engines.search.stale_storage import with_zeroed_storage, without_stale_values
 
 CRASHES = {
@@ -110,6 +111,9 @@ def _classify_last_call(lab: Laboratory, calls: Calls) -> Incident | None:
         return None
     if base.fault != Fault.NONE:
         return Incident("fixed_crash", calls, head, base) if base.fault in CRASHES else None
+    # A later call that is given the same number would only show what follows from the leak.
+    if head.leaked_descriptor and is_vouched_for and not head.suspicious:
+        return Incident("behaviour_change", calls, head, base, LEAK)
     keys = [key for key, value in head.seen.items() if key in base.seen and differs(key, value, base.seen[key])]
     # A value that differs from run to run, such as an address, would hide the difference that matters.
     again = lab.runtime.run(calls, epoch=1).seen if keys else {}
@@ -171,6 +175,9 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
         return False
     if other is None or other.fault != Fault.NONE:
         return calls == with_zeroed_storage(lab.catalog, calls) and _is_beyond_doubt(lab, incident)
+    # On a stretched text, slower code and deeper recursion look like an endless loop.
+    if incident.fault == Fault.HANG and _has_a_stretched_text(calls):
+        return False
     if incident.fault in (Fault.HANG, Fault.ABORT) and side == HEAD:
         return not _looks_deliberate(lab, incident)
     return _always_survives(lab, calls, BASE if side == HEAD else HEAD)
@@ -185,6 +192,10 @@ def _varies_with_the_epoch_alone(lab: Laboratory, incident: Incident) -> bool:
         and not differs(incident.key, seen[incident.key], first.seen[incident.key])
         for side, epoch, first in runs * _REPEATS
     )
+
+
+def _has_a_stretched_text(calls: Calls) -> bool:
+    return any(isinstance(value, bytes) and len(value) > LONGEST_INPUT for call in calls for value in call.arguments)
 
 
 def _always_survives(lab: Laboratory, calls: Calls, side: int) -> bool:

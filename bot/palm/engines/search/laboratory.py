@@ -11,6 +11,10 @@ from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.shrinking import Shrinker
 from palm.engines.search.source_map import Place, SourceMap
 
+_EPOCHS = 2
+_EPOCHS_WITH_CHANCE = 24
+"""Enough that a coin does not fall the same way in all."""
+
 
 @dataclass(frozen=True)
 class Laboratory:
@@ -35,7 +39,8 @@ class Laboratory:
     def steady(self, calls: Calls, first: Outcome, side: int = HEAD) -> dict[str, Datum]:
         """What `first` saw that is the same at another time, at other addresses, and straight after a first run."""
         self.runtime.run(calls, side, observe=False)
-        again = [self.runtime.run(calls, side, epoch=epoch, keep_globals=True) for epoch in (1, 2)]
+        epochs = range(1, 1 + (_EPOCHS_WITH_CHANCE if first.used_chance else _EPOCHS))
+        again = [self.runtime.run(calls, side, epoch=epoch, keep_globals=True) for epoch in epochs]
         if any(outcome.fault != Fault.NONE and not first.fault_in_teardown for outcome in again):
             return {}
         return {

@@ -56,11 +56,12 @@ class Outcome:
     teardown_edges: tuple[int, ...] = ()
     """Only where a destructor has changed."""
     leaked_descriptor: bool = False
+    used_chance: bool = False
 
     @classmethod
     def from_reply(cls, reply: list[Any]) -> Outcome:
         state, seen, releases, owned, edges, mutants, decisions, stack = reply
-        fault, in_teardown, calls, leaked, changed, suspicious, misfit, leaked_descriptor = state
+        fault, in_teardown, calls, leaked, changed, suspicious, misfit, leaked_descriptor, used_chance = state
         return cls(
             Fault(fault),
             bool(in_teardown),
@@ -78,6 +79,7 @@ class Outcome:
             tuple(stack),
             tuple(edge for own in edges[calls:] for edge in own),
             bool(leaked_descriptor),
+            bool(used_chance),
         )
 
     @property

@@ -7,11 +7,15 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Outcome, probe_path, same
 from palm.engines.search.sequence import Calls, Datum
+from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.shapes.texts import CString, String
 from palm.engines.search.words import vocabulary, words_of
 
 _HEALTHY = vocabulary("good ok")
 _FAILED = vocabulary("error errno failed")
+_OTHER_SENSES = vocabulary("no not without on max min ignore ignores allow allows abs absolute mean relative standard")
+"""These make a setting, a measure or the opposite of it, as in `stop_on_error`, `mean_error` and `has_no_error`."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,9 @@ def find_preconditions(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Se
         return Preconditions()
     steady = lab.steady(calls[:-1], before)
     errors = [key for key in errors if key in steady]
-    texts = (key for key in keys if key in observers and key not in outcome.owned_texts)
+    texts = (
+        key for key in keys if key in observers and key not in outcome.owned_texts and _gives_characters(observers[key])
+    )
     kept = (key for key in texts if isinstance(before.seen[key], bytes) and same(before.seen[key], outcome.seen[key]))
     return Preconditions(
         tuple((key, steady[key]) for key in dict.fromkeys((*errors, *reset)) if key in steady),
@@ -57,5 +63,11 @@ def find_preconditions(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Se
 
 
 def _shows_an_error(observer: Operation, value: Datum) -> bool:
-    word = "".join(words_of(observer.name)[-1:])
-    return word in _FAILED if value else word in _HEALTHY
+    *qualifiers, word = "", *words_of(observer.name)
+    return _OTHER_SENSES.isdisjoint(qualifiers) and word in (_FAILED if value else _HEALTHY)
+
+
+def _gives_characters(observer: Operation) -> bool:
+    """Such that a `std::string` can be made of them."""
+    shape = without_null(observer.result.shape) if observer.result.shape else None
+    return isinstance(shape, String) or (isinstance(shape, CString) and shape.is_plain_char)

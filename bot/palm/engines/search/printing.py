@@ -105,7 +105,7 @@ class Printer:
             self._write_probe(key, value)
         if preconditions.left_over:
             before = script.fresh("before")
-            script.add(f"const std::string {before} = {self._probe_expression(preconditions.left_over)};")
+            script.add(f"const std::string {before}({self._probe_expression(preconditions.left_over)});")
         arranged = len(script.lines)
         if round_trip:
             arguments = self._operations[last].write_arguments(self._calls[last].arguments, script)

@@ -10,7 +10,7 @@ from palm.engines.search.distilling import Specimen
 from palm.engines.search.spoken_conditions import as_code, as_words
 from palm.engines.search.words import words_of
 
-MOVES_A_LIMIT = ("boundary", "constant")
+_MOVES_A_LIMIT = ("boundary", "constant")
 _LONGEST_CODE = 80
 _MOST_WITH_ONE_COMMENT = 2
 """A case that more tests take is not what any of them adds."""
@@ -41,6 +41,7 @@ class Purpose:
     """The condition in the function's own terms, whether or not a caller can see them."""
     change: str = ""
     """For a test of new behaviour, the case in the source that it comes from."""
+    is_at_a_limit: bool = False
 
 
 def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose]:
@@ -74,7 +75,11 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
             code = as_code(limit.text, holds=True) if limit else ""
             sides = [one > 0 for one in decisions if limit and abs(one) == limit.number]
             side = as_words(limit.text, sides[0]) if limit and len(sides) == 1 else ""
-            return Purpose(comment=code and _quoting("Fails if the limit moves in", code), inner_words=side)
+            return Purpose(
+                comment=code and _quoting("Fails if the limit moves in", code),
+                inner_words=side,
+                is_at_a_limit=bool(limit),
+            )
         # Of those that are equally rare, the first is the cause and the others follow from it.
         rarest = min(decisive, key=lambda one: count[one])
         exits = [one for one in decisive if one > 0 and known[one].exits]
@@ -82,6 +87,7 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         own = _describe(known[abs(cause)], holds=cause > 0, is_helper=not specimen.is_direct)
         # A reader could not tell which of two conditions with one text is meant.
         is_ambiguous = spellings[specimen.function.id, known[abs(cause)].text] > 1
+        own = replace(own, is_at_a_limit=bool(limit))
         return replace(own, comment="") if is_ambiguous or count[cause] > _MOST_WITH_ONE_COMMENT else own
 
     return [purpose(specimen, decisions) for specimen, decisions in zip(specimens, taken, strict=True)]
@@ -116,7 +122,7 @@ def _settles_something(condition: Condition, *, holds: bool) -> bool:
 
 def _pinned_limit(conditions: Sequence[Condition], caught: Sequence[Mutant]) -> Condition | None:
     """An ordering whose sign or constant cannot move without this test noticing."""
-    moved = [mutant for mutant in caught if mutant.operator in MOVES_A_LIMIT]
+    moved = [mutant for mutant in caught if mutant.operator in _MOVES_A_LIMIT]
     orderings = (condition for condition in conditions if _ORDERING.search(condition.text))
     orderings = (condition for condition in orderings if not _LOOP_BOUND.match(condition.text))
     return next((c for c in orderings if any(m.line == c.line and m.original in c.text for m in moved)), None)

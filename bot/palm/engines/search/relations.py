@@ -198,9 +198,14 @@ def _of_objects_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:
         members = catalog.operations[calls[index].operation].members.items
         return {slot for at, _, slot in catalog.objects_in(calls, index) if members and members[at[0]].name == "key"}
 
-    earlier, own = set().union(*map(keys_of, range(len(calls) - 1))), keys_of(len(calls) - 1)
-    if earlier and own:
-        yield "key is present" if own <= earlier else "key is another object"
+    def container_of(index: int) -> list[int]:
+        return [slot for _, _, slot in catalog.objects_in(calls, index)][:1]
+
+    last = len(calls) - 1
+    steps = [index for index in range(last) if keys_of(index) and container_of(index) == container_of(last)]
+    only_puts_in = all(has_word(catalog.operations[calls[index].operation].name, roles.PUTS_IN) for index in steps)
+    if steps and only_puts_in and (own := keys_of(last)):
+        yield "key is present" if own <= set().union(*map(keys_of, steps)) else "key is another object"
 
 
 def _texts(catalog: Catalog, call: Call) -> list[tuple[str, bytes]]:

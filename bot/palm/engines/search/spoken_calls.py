@@ -21,7 +21,7 @@ ACTIONS = vocabulary(
     emit encode erase flush generate insert link load merge move open parse pop prepend print push put remove rename
     replace reset resize reverse save set sort split store swap trim unlink update write"""
 )
-_SAY_LITTLE = vocabulary("write put emit send set local value insert operator")
+_SAY_LITTLE = vocabulary("write put emit send set value")
 _OPERATORS = dict(
     pair.split(":", 1)
     for pair in """+:plus -:minus *:times /:divide %:modulo ==:equals !=:differs <:less >:greater <=:lessOrEqual
@@ -52,7 +52,9 @@ def command_of(catalog: Catalog, calls: Calls, index: int) -> str:
     """For a call such as `write(END_OF_MAP)` or `write(anchor)`, whose argument says more than its name."""
     call, operation = calls[index], catalog.operations[calls[index].operation]
     members = operation.members.items
-    if len(members) != 2 or not operation.changes_first or not set(short_name(operation).split()) <= _SAY_LITTLE:
+    words = short_name(operation).split()
+    says_little = operation.name == "operator<<" or {*words[:1], *words[-1:]} <= _SAY_LITTLE
+    if len(members) != 2 or not operation.changes_first or not says_little:
         return ""
     shape = members[1].shape
     if isinstance(shape, Integer) and shape.type.kind == "enum":

@@ -10,6 +10,7 @@ from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written, kept, unique_name
 from palm.engines.search.shapes.containers import Elements, count_words
 from palm.engines.search.shapes.spoken_texts import describe_text, spell_out_text
+from palm.engines.search.shapes.texts import LONGEST_INPUT
 
 _LONGEST_BYTE_LIST = 16
 LENGTHS_OF_NULL = Domain(Kind.NAMED, named=(0, 3), preferred=(0, 3))
@@ -28,6 +29,11 @@ class Buffer(Shape):
 
     def length(self, value: Datum) -> int:
         return 0 if value is None else len(value)
+
+    def _write_stretched(self, value: bytes, script: Script, variable: str) -> Written:
+        """A string spells a long run of one byte in a few characters, where an array would list it."""
+        script.add(f"std::string {variable} = {string_literal(value)};")
+        return Written(f"reinterpret_cast<{declaration(self.type)}>(&{variable}[0])", variable)
 
 
 @dataclass
@@ -51,6 +57,8 @@ class InputBytes(Buffer):
         if self.is_string(value):
             script.add(f"const std::string {variable} = {string_literal(value)};")
             return Written(f"{variable}.data()", variable)
+        if len(value) > LONGEST_INPUT:
+            return self._write_stretched(value, script, variable)
         stored = "unsigned char" if element.kind == "void" else element.spelling
         content = byte_list(value) if value else "{0}"
         script.add(f"{'const ' if element.const else ''}{stored} {variable}[] = {content};")
@@ -137,6 +145,8 @@ class Array(Buffer, Elements):
         return f"palm_open(); for (std::size_t at = 0; at < palm_size({source}); ++at) {{ {each} }} palm_close();"
 
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
+        if len(value) > LONGEST_INPUT and not self.has_effect:
+            return self._write_stretched(value, script, script.fresh(name, "input"))
         braces, variable = self.braces(value, script, name), script.fresh(name, "values")
         const = "const " if not self.has_effect and self.element.type.kind != "pointer" else ""
         script.add(f"{const}{declaration(self.element.type, variable)}[{'' if value else 1}] = {braces};")

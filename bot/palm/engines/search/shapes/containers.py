@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from palm.engines.search.literals import byte_list
+from palm.engines.search.literals import byte_list, string_literal
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum, Kind
 from palm.engines.search.shapes.base import Shape, item, unique_name
+from palm.engines.search.shapes.texts import LONGEST_INPUT, held_text
 
 MOST_ELEMENTS = 24
 _CHECKED_ELEMENTS = 4
@@ -87,6 +88,10 @@ class Container(Elements):
         return f"[&] {{ {self.type.spelling} {made}; {fill} return {made}; }}()"
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        copies_characters = "span" not in self.type.template and self.element.type.kind != "enum"
+        if len(value) > LONGEST_INPUT and copies_characters:
+            text = held_text(string_literal(value), script, f"{name} bytes")
+            return f"{self.type.spelling if typed else ''}{{{text}.begin(), {text}.end()}}"
         return (self.type.spelling if typed else "") + self.braces(value, script, name)
 
     def expected(self, seen: Datum, script: Script) -> str | None:

@@ -71,10 +71,17 @@ def describe_json(text: bytes) -> str:
     return f"has one {noun}" if len(value) == 1 else f"has {len(value)} {noun}s"
 
 
+def _compare_numbers(first: bytes, second: bytes) -> str:
+    try:
+        return "numbers differ" if float(first) != float(second) else "numbers are equal"
+    except ValueError:
+        return ""
+
+
 def describe_difference(texts: dict[str, bytes]) -> str:
     """Of two texts by name. Empty unless both are numbers, objects or arrays."""
     if all(map(_NUMBER.fullmatch, texts.values())):
-        return "numbers differ"
+        return _compare_numbers(*texts.values())
     (first_name, first), (second_name, second) = ((name, _parsed(text)) for name, text in texts.items())
     if first is None or second is None or type(first) is not type(second):
         return ""

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from palm.engines.search.shapes.scalars import spoken_character
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
@@ -54,16 +55,18 @@ def describe_reason(message: bytes) -> str:
 
 def describe_notation(text: bytes, reals: Sequence[float]) -> str:
     """How one of these numbers is written, if the text is one."""
-    near = [real for real in reals if _DECIMAL.fullmatch(text) and math.isclose(float(text), real, rel_tol=0.1)]
+    near = [real for real in reals if _DECIMAL.fullmatch(text) and _is_a_rounding(text, real)]
     if not near:
         return ""
-    digits, given = _digits(text.decode()), _digits(repr(min(near, key=lambda real: abs(real - float(text)))))
+    nearest = repr(min(near, key=lambda real: abs(real - float(text))))
+    digits, given = _digits(text.decode()), _digits(nearest)
     if len(digits) < len(given):
         return f"{'cuts' if given.startswith(digits) else 'rounds'} {len(given)} digits to {len(digits)}"
     if len(digits) > len(given):
         return f"expands to {len(digits)} digits"
     if digits != given:
-        return f"rounds last digit {'up' if digits > given else 'down'}" if digits[:-1] == given[:-1] else ""
+        is_larger = abs(Decimal(text.decode())) > abs(Decimal(nearest))
+        return f"rounds last digit {'up' if is_larger else 'down'}" if digits[:-1] == given[:-1] else ""
     if float(text) not in reals:
         return ""
     if re.search(rb"\.\d*00\Z", text):
@@ -75,6 +78,15 @@ def describe_notation(text: bytes, reals: Sequence[float]) -> str:
     if text.startswith(b"-"):
         return "keeps minus sign"
     return "writes plain decimal" if b"." in text else "omits decimal point"
+
+
+def _is_a_rounding(text: bytes, real: float) -> bool:
+    """To the last place of the text, or to the precision of a `float`."""
+    if not math.isclose(float(text), real, rel_tol=0.1):
+        return False
+    mantissa, _, exponent = text.partition(b"e")
+    last_place = float(f"1e{int(exponent or 0) - len(mantissa.partition(b'.')[2])}")
+    return math.isclose(float(text), real, rel_tol=1e-6) or abs(float(text) - real) < last_place
 
 
 def _digits(decimal: str) -> str:

@@ -14,6 +14,12 @@ TEXT = Domain(Kind.TEXT, 0, LONGEST_INPUT)
 BYTES = Domain(Kind.BYTES, 0, LONGEST_INPUT)
 
 
+def held_text(text: str, script: Script, name: str) -> str:
+    variable = script.fresh(name, "text")
+    script.add(f"const std::string {variable} = {text};")
+    return variable
+
+
 @dataclass
 class Text(Shape):
     readable = True
@@ -34,7 +40,7 @@ class CString(Text):
     """A pointer to constant characters that end in a zero."""
 
     @property
-    def _is_plain_char(self) -> bool:
+    def is_plain_char(self) -> bool:
         return self.type.element is not None and self.type.element.canonical == "char"
 
     def build(self, source: str) -> str:
@@ -46,16 +52,14 @@ class CString(Text):
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         text = string_literal(value)
         if text.startswith("std::") or " + std::" in text:
-            variable = script.fresh(name, "text")
-            script.add(f"const std::string {variable} = {text};")
-            text = f"{variable}.c_str()"
-        return text if self._is_plain_char else f"reinterpret_cast<{declaration(self.type)}>({text})"
+            text = f"{held_text(text, script, name)}.c_str()"
+        return text if self.is_plain_char else f"reinterpret_cast<{declaration(self.type)}>({text})"
 
     def check(self, expression: str, seen: Datum, script: Script) -> None:
         if seen is None:
             script.expect(script.framework.equal, expression, "nullptr")
         else:
-            text = expression if self._is_plain_char else f"reinterpret_cast<const char*>({expression})"
+            text = expression if self.is_plain_char else f"reinterpret_cast<const char*>({expression})"
             script.expect(script.framework.equal_text, text, text_literal(seen))
 
 
@@ -77,6 +81,9 @@ class MutableText(Text):
 
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         variable = script.fresh(name, "text")
+        if len(value) > LONGEST_INPUT:
+            script.add(f"std::string {variable} = {string_literal(value + bytes(self.room))};")
+            return Written(f"&{variable}[0]", f"{variable}.c_str()")
         size = len(value) + self.room + 1 if self.room else ""
         script.add(f"char {variable}[{size}] = {text_literal(value)};")
         return Written(variable, variable)
@@ -103,7 +110,8 @@ class String(Text):
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         if self.type.template == "std::basic_string":
             return string_literal(value, typed=typed)
-        return f"{self.type.spelling}({text_literal(value)})" if typed else text_literal(value)
+        text = text_literal(value) if len(value) <= LONGEST_INPUT else held_text(string_literal(value), script, name)
+        return f"{self.type.spelling}({text})" if typed else text
 
     def expected(self, seen: Datum, script: Script) -> str | None:
         return string_literal(seen)
