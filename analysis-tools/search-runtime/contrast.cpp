@@ -50,7 +50,8 @@ Outcome Contrast::onBase(bool &differs) {
   const Outcome &head = original(acrossModules, options);
   Outcome base = execute(program.catalog, *program.base(), sequence, options);
   std::vector<std::string> keys = differences(head, base);
-  if (keys.empty() && base.fault == Fault::None && base.calls == head.calls && base.state != head.state)
+  diverged = base.fault == Fault::None && base.calls == head.calls && base.state != head.state;
+  if (keys.empty() && diverged)
     observersDiffer(*program.base(), options, keys);
   differs = !keys.empty();
   return base;

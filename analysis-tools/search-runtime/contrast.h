@@ -28,6 +28,8 @@ public:
   Outcome onBase(bool &differs);
   // After `onBase`: the sequence with one more call, of an observer that crashes on the head only.
   const std::optional<Sequence> &newCrash() const { return crashing; }
+  // After `onBase`: whether the two commits leave different bytes in memory, seen or not.
+  bool stateDiffers() const { return diverged; }
 
 private:
   const Outcome &original(std::optional<Outcome> &cached, RunOptions options);
@@ -40,6 +42,7 @@ private:
   std::optional<Outcome> acrossModules;
   std::optional<Outcome> observed;
   std::optional<Sequence> crashing;
+  bool diverged = false;
 };
 
 } // namespace palm

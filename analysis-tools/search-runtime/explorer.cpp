@@ -13,6 +13,8 @@ constexpr std::uint32_t FirstMutantFeature = Corpus::FeatureCount / 2;
 constexpr std::uint32_t FirstHashedFeature = FirstMutantFeature + (1U << 16U);
 // An edge out of scope counts again in a call that enters the scope, since a change may only show in what it passes on.
 constexpr std::uint32_t BesideScope = 2;
+constexpr int ThroughEdit = 71;
+constexpr int UnseenDifference = 73;
 constexpr std::uint32_t LeakCost = 2000;
 constexpr std::uint32_t MisfitCost = 150;
 constexpr std::size_t MutationsPerPick = 24;
@@ -149,6 +151,7 @@ void Explorer::collectFeatures(const Sequence &sequence, bool &inFocus) {
   for (const std::size_t end : trace.callEnds) {
     const auto last = trace.edges.begin() + static_cast<std::ptrdiff_t>(end);
     const bool entersScope = std::any_of(next, last, [](const EdgeHit &hit) { return trace::inFocus(hit.edge); });
+    const bool runsEdit = std::any_of(next, last, [](const EdgeHit &hit) { return trace::isEdited(hit.edge); });
     inFocus = inFocus || entersScope;
     for (; next != last; ++next) {
       const bool focused = trace::inFocus(next->edge);
@@ -161,6 +164,11 @@ void Explorer::collectFeatures(const Sequence &sequence, bool &inFocus) {
         features.push_back(edgeFeature(next->edge, next->count == 2 || !focused ? 1 : next->count < 8 ? 2 : 3));
       if (entersScope && !focused)
         features.push_back(edgeFeature(next->edge, BesideScope));
+      // The cheapest way to an edit on a rare path has mostly done nothing yet that the edit could spoil.
+      if (runsEdit && focused) {
+        features.push_back(hashedFeature(mix(mix(next->edge), ThroughEdit)));
+        frontFeatures.push_back(features.back());
+      }
     }
   }
   for (const Milestone &milestone : trace.milestones)
@@ -256,6 +264,11 @@ void Explorer::compareWithBase(const Sequence &sequence, Contrast &contrast, std
     keepDifference(sequence, mix(sequence.back().operation, path % 61));
   else if (const std::optional<Sequence> &longer = contrast.newCrash())
     keepDifference(*longer, mix(mix(longer->back().operation, path % 7), 67));
+  else if (contrast.stateDiffers()) {
+    // No getter shows it, but one more call may.
+    features.push_back(hashedFeature(mix(mix(sequence.back().operation, path % 7), UnseenDifference)));
+    frontFeatures.push_back(features.back());
+  }
 }
 
 void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches,

@@ -77,7 +77,7 @@ public:
     if (name == "load")
       return load(request[1]);
     if (name == "configure")
-      return configure(request[1], request[2], request[3]);
+      return configure(request[1], request[2], request[3], request[4]);
     if (name == "explore")
       return explore(request);
     if (name == "corpus")
@@ -107,10 +107,11 @@ private:
     return json;
   }
 
-  std::string configure(const Value &catalog, const Value &focus, const Value &approach) {
+  std::string configure(const Value &catalog, const Value &focus, const Value &approach, const Value &edited) {
     program.catalog = readCatalog(catalog);
     trace::setFocus(indicesOf(focus), program.catalog.mutantCount);
     trace::setApproach(indicesOf(approach));
+    trace::setEdited(indicesOf(edited));
     return "[]";
   }
 

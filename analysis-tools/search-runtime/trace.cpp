@@ -34,6 +34,7 @@ std::vector<std::uintptr_t> addresses;
 std::vector<EdgeState> edgeStates;
 std::vector<bool> focus;
 std::vector<bool> approach;
+std::vector<bool> edited;
 std::vector<std::uint32_t> mutantRuns;
 std::vector<std::uint32_t> decisionCalls;
 std::array<SiteState, SiteSlots> siteStates;
@@ -112,6 +113,14 @@ void setApproach(const std::vector<int> &edges) {
 }
 
 bool onApproach(std::uint32_t edge) { return approach[edge]; }
+
+void setEdited(const std::vector<int> &edges) {
+  edited.assign(addresses.size() + 1, false);
+  for (const int edge : edges)
+    edited[edge] = true;
+}
+
+bool isEdited(std::uint32_t edge) { return edited[edge]; }
 
 void begin(const Options &chosen) {
   options = chosen;

@@ -54,6 +54,9 @@ bool inFocus(std::uint32_t edge);
 // The edges of the nearest callers of the functions in scope.
 void setApproach(const std::vector<int> &edges);
 bool onApproach(std::uint32_t edge);
+// The edges that lead to an edited line.
+void setEdited(const std::vector<int> &edges);
+bool isEdited(std::uint32_t edge);
 
 void begin(const Options &options);
 void beginCall();

@@ -24,7 +24,7 @@ from palm.engines.search.parsed_objects import ParsedObjects
 from palm.engines.search.plainness import Plainness
 from palm.engines.search.runtime import BASE, HEAD, Entry, EntryKind, Runtime
 from palm.engines.search.shrinking import Shrinker
-from palm.engines.search.source_map import SourceMap
+from palm.engines.search.source_map import SourceMap, edited_edges
 from palm.engines.search.sweeps import sweep
 from palm.engines.search.unreached import explain_unreached
 from palm.testcode.frameworks import FRAMEWORKS
@@ -176,7 +176,9 @@ def _prepare(
     in_callers = maps[HEAD].lie_in(study.edge_offsets()[HEAD], catalog.nearest_callers())
     approach = [edge for edge, is_in in enumerate(in_callers) if is_in]
     for runtime in (study, *lanes):
-        runtime.configure(catalog.wire(usable, releasers, mutant_count), list(places), approach)
+        runtime.configure(
+            catalog.wire(usable, releasers, mutant_count), list(places), approach, edited_edges(by_side[HEAD])
+        )
     plainness = Plainness(catalog)
     shrinker = Shrinker(catalog, plainness, usable, ParsedObjects(catalog, study, usable))
     return Laboratory(catalog, study, plainness, shrinker, places, maps, releasers)

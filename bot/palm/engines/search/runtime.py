@@ -76,9 +76,11 @@ class Runtime:
         self._running()
         return self._edge_offsets
 
-    def configure(self, catalog: list[Any], focus: Sequence[int], approach: Sequence[int] = ()) -> None:
-        """`focus` are the edges in scope, and `approach` those of the nearest callers."""
-        self._configuration = [b"configure", catalog, focus, approach]
+    def configure(
+        self, catalog: list[Any], focus: Sequence[int], approach: Sequence[int] = (), edited: Sequence[int] = ()
+    ) -> None:
+        """`focus` are the edges in scope, `approach` those of the nearest callers, and `edited` those of the edits."""
+        self._configuration = [b"configure", catalog, focus, approach, edited]
         if self._session is not None:
             self._ask(self._configuration)
 

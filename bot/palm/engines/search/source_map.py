@@ -22,6 +22,22 @@ class Place:
         return self.line in self.function.changed_lines
 
 
+def edited_edges(places: Sequence[Place | None]) -> list[int]:
+    """For each edited line, the edges on it, or else those on the last line before it that has any."""
+    by_line: defaultdict[Function, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for edge, place in enumerate(places):
+        if place and place.function.cause == "edited":
+            by_line[place.function][place.line].append(edge)
+    return sorted(
+        {
+            edge
+            for function, edges in by_line.items()
+            for changed in function.changed_lines
+            for edge in edges.get(max((line for line in edges if line <= changed), default=0), ())
+        }
+    )
+
+
 class SourceMap:
     def __init__(self, bench: Workbench, harness: Path, root: Path, functions: Sequence[Function]) -> None:
         self._bench = bench
