@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 from palm.engines.search import roles
 from palm.engines.search.laboratory import Laboratory
@@ -308,6 +308,8 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
     }
     if has_word(operation.name, roles.PARSES) and pieces and not _is_printed_form(lab, telling[0]):
         return [key for key in telling if key in pieces.values()][:_MOST_STATE_CHECKS]
+    if has_word(operation.name, roles.PARSES) and (keeper := _keeper_of_a_lost_word(lab, calls, usable, telling)):
+        return [keeper]
     if not telling or (isinstance(usable[telling[0]], bytes) and ranks[telling[0]] < 2):
         return telling[:1]
     # Two getters that give one text are two names for one thing.
@@ -320,6 +322,17 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         for key in telling[: _MOST_FIELD_CHECKS if only_fields else _MOST_STATE_CHECKS]
         if ranks[key] <= ranks[telling[0]] + 2
     ]
+
+
+def _keeper_of_a_lost_word(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], views: Sequence[str]) -> str:
+    """Where the best view shows no word of a parsed text, the next that does."""
+
+    def words_in(values: Iterable[Datum]) -> set[bytes]:
+        return {word for value in values if isinstance(value, bytes) for word in re.findall(rb"\w+", value)}
+
+    given = words_in(calls[-1].arguments)
+    keepers = [key for key in views if given & words_in([usable[key]]) and not _reads_a_message(lab, key)]
+    return keepers[0] if keepers and keepers[0] != views[0] and _is_printed_form(lab, views[0]) else ""
 
 
 def _has_changed(before: Mapping[str, Datum], key: str, value: Datum) -> bool:

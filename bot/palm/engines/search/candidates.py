@@ -1,5 +1,6 @@
 """Turn specimens into candidates."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
@@ -36,6 +37,7 @@ def write_candidates(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
+        printer.script.shows_overruns = specimen.appraisal.room.cut_text in specimen.keys
         if specimen.encoded_input:
             specimen.encoded_input.write(printer.script)
         printer.write_test(
@@ -50,7 +52,9 @@ def write_candidates(
         mocks = [Include(spelling=framework.mock_header, system=True)] if "MOCK_METHOD" in code else []
         suite, names = suite_name(specimen.function, classes), naming.names
         number = namesakes[suite, names[0].lower()] = namesakes[suite, names[0].lower()] + 1
-        theme = specimen.function.id, naming.outcome, tuple(call.operation for call in specimen.calls)
+        # A change that gives other numbers is shown as well by one of them.
+        outcome = (re.sub(r"\d+", "", naming.outcome), "new") if specimen.appraisal.differing else naming.outcome
+        theme = specimen.function.id, outcome, tuple(call.operation for call in specimen.calls)
         variations[theme] += 1
         candidate = Candidate(
             function=specimen.function.id,

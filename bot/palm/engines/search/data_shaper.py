@@ -44,6 +44,7 @@ SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
 _QUOTES = vocabulary("quote")
 _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
 _CODES = vocabulary("code error err status result")
+_DESCRIPTORS = vocabulary("fd fildes")
 _CODE_POINT = re.compile(r"cp|code_?point", re.IGNORECASE)
 _PLAIN_LEVELS = (*range(2, 20), 1, 0, -1)
 """Levels are few, so a round number may well be past the last."""
@@ -136,13 +137,17 @@ class DataShaper:
             COUNTING_NUMBERS if has_word(name, roles.POSITION | roles.SWITCH) else TELLING_NUMBERS
         )
         preferred = _PLAIN_LEVELS if "level" in words_of(name) else preferred
+        # Whether any other descriptor is open depends on who starts the test.
+        preferred = (-1, *preferred) if has_word(name, _DESCRIPTORS) else preferred
         if name and not roles.is_family(named):
             named = ()
         compared = tuple(constant.value for constant in constants)
         domain = integer_domain(type, (*(values if named else ()), *preferred), compared)
         if is_wide_code(type) and has_word(name, _CODES):
             domain = dataclasses.replace(domain, low=-MOST_ERROR_CODES, preferred=(0, *domain.preferred, -1, -2))
-        return (CodePoint if _CODE_POINT.fullmatch(name) and not named else Integer)(type, named, domain=domain)
+        limits = tuple(filter(self._declarations.is_visible, constants))
+        shape = CodePoint if _CODE_POINT.fullmatch(name) and not named else Integer
+        return shape(type, named, limits, domain=domain)
 
     def _enumeration(self, type: Type, *, flags: bool) -> Shape:
         enumeration = self._declarations.enumerations.get(type.canonical)

@@ -24,6 +24,7 @@ from palm.engines.search.words import camel_case, has_word, words_of
 _LONGEST_NAME = 100
 _MOST_NAMES = 5
 _BARE_STATUS = re.compile(r"returns +\d+$")
+_READ_AFTERWARDS = re.compile(r"returns (?:null|empty text) after ")
 _RANGE = re.compile(r" is (?:below|above|at least|at most|not) ")
 _POLISH = (
     (r" is a$", " is one letter"),
@@ -31,6 +32,7 @@ _POLISH = (
     (r"accepts input when input is (?=[a-z]{4,} [a-z]{3})", "accepts "),
     (r"accepts input when input has ", "accepts input with "),
     (r"accepts input when input (?=ends in |starts with )", "accepts input that "),
+    (r"^write writes ", "writes "),
     (r" after set (.+?)(?= when \1 is )", ""),
 )
 
@@ -108,7 +110,7 @@ class _Namer:
         """`telling` are those of its unusual inputs that no test with another outcome has."""
         own, specimen = self.own, self._specimen
         outcome = _BARE_STATUS.sub("fails", self.outcome) if self._gives_only_a_status() else self.outcome
-        if " after " in outcome and not (self._nulls() or own.unusual):
+        if _READ_AFTERWARDS.search(outcome) and not (self._nulls() or own.unusual):
             steps = "".join(f"{step} and " for step in own.steps[:1])
             return Naming((camel_case(outcome.replace(" after ", f" after {steps}", 1)),), is_explained=True)
         if specimen.round_trip:
@@ -150,7 +152,10 @@ class _Namer:
         case = next(filter(None, cases), "")
         # A name that is a list of calls leaves the reader to work out what they come to.
         is_a_list = not case and len(self._steps()) > 1 and not specimen.is_direct
-        is_bland = not any(causes) and (is_a_list or is_vague(outcome, case))
+        # Through a caller, what a text looks like does not say why it belongs to this function.
+        is_by_looks = bool(case) and (is_superficial(case) or case.endswith(" is plain text"))
+        is_unrelated = is_by_looks and not (specimen.is_direct or self._appraisal.differing or needs_no_case(outcome))
+        is_bland = not any(causes) and (is_a_list or is_unrelated or is_vague(outcome, case))
         return Naming(fitting[:_MOST_NAMES], is_explained, is_bland, outcome)
 
     def _steps(self) -> list[str]:
@@ -186,7 +191,7 @@ class _Namer:
         reasons = [self._cause(), *self._relations()[:1]]
         # What a comparison looks at inside its two objects is known only to its source.
         reasons = reasons[::-1] if self._operation.compares_objects else reasons
-        causes = [*failures, *nulls, self._appraisal.room.words, *reasons, *own.switches]
+        causes = [*failures, *nulls, self._appraisal.room.words, self._malformed(), *reasons, *own.switches]
         # Where the change makes a call refuse anything, no property of the input is to blame.
         if self._appraisal.causes.now_refuses_anything and not (nulls or own.unusual or own.steps):
             causes = [self._no_nulls()]
@@ -198,6 +203,14 @@ class _Namer:
             is_understood = self._specimen.is_direct or reason.endswith(" is missing")
             causes += [self._purpose.remark, reason if is_understood and not self._is_belied(reason) else ""]
         return causes
+
+    def _malformed(self) -> str:
+        """What is wrong with encoded bytes cannot be told from how they look."""
+        is_alone = len(self._specimen.calls) == 1 and not self._appraisal.differing and not self._cause()
+        is_decoder = has_word(self._operation.name, roles.DECODES) and len(self._texts) == 1 and self._texts[0]
+        has_odd_number = any(isinstance(value, int) and value <= 0 for value in self.call.arguments)
+        is_the_input = is_alone and not has_odd_number and not self._nulls() and not self._appraisal.room.words
+        return "input is malformed" if self._refuses and is_decoder and is_the_input else ""
 
     def _hints(self, telling: Sequence[str]) -> list[str]:
         # A remark in a helper is in the helper's terms, so the inputs come first there.

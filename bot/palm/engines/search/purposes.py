@@ -76,7 +76,7 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
             sides = [one > 0 for one in decisions if limit and abs(one) == limit.number]
             side = as_words(limit.text, sides[0]) if limit and len(sides) == 1 else ""
             return Purpose(
-                comment=code and _quoting("Fails if the limit moves in", code),
+                comment=code and _quoting("Lies at the limit in", code),
                 inner_words=side,
                 is_at_a_limit=bool(limit),
             )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
+from palm.engines.search.operations import FunctionCall
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.printing import product_noun
@@ -22,6 +23,8 @@ _KEYS = vocabulary("key name string id pointer path")
 _FILLS = vocabulary("set add insert append push")
 _SORTS = vocabulary("sort")
 _COLLECTIONS = vocabulary("array object list map set")
+_PLACES = {(True, True): "between two {}s", (True, False): "after last {}", (False, True): "before first {}"}
+"""By whether it has a neighbour before it, and one after it."""
 
 
 def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
@@ -35,6 +38,8 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     yield from _cut_short(catalog, specimen.calls[-1])
     yield from _between_two_objects(catalog, specimen)
     yield from _of_owners(catalog, specimen.calls)
+    yield from _in_pieces(catalog, specimen)
+    yield from _among_neighbours(catalog, specimen)
     if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
         yield from _of_keys(catalog, specimen)
         yield from _of_objects_as_keys(catalog, specimen.calls)
@@ -57,6 +62,41 @@ def _cut_short(catalog: Catalog, call: Call) -> Iterator[str]:
         is_size = isinstance(size.shape, Integer) and has_word(size.name, roles.SIZE)
         if is_size and isinstance(content, bytes) and 0 < number < len(content):
             yield f"{size.name} cuts {text.name} short"
+
+
+def _in_pieces(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    """For a parser that is fed bit by bit, and tells its callbacks."""
+    *earlier, last = specimen.calls
+    operation = catalog.operations[last.operation]
+    pieces = [
+        call
+        for call in (*earlier, last)
+        if call.operation == last.operation and operation.acts_on(call) == operation.acts_on(last)
+        if any(isinstance(value, bytes) and value for value in call.arguments)
+    ]
+    is_heard = any(key.startswith("r") for key in specimen.keys)
+    if len(pieces) > 1 and pieces[-1] is last and is_heard and has_word(operation.name, roles.PARSES):
+        yield f"input comes in {'two' if len(pieces) == 2 else 'several'} pieces"
+
+
+def _among_neighbours(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    """Where an object has been put in, by what its own getters then say."""
+    calls = specimen.calls
+    operation = catalog.operations[calls[-1].operation]
+    given = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1) if place[0]]
+    if not given or not has_word(operation.name, roles.PUTS_IN) or not specimen.appraisal.shows_a_change:
+        return
+    place, slot = given[-1]
+    own = (key for key in specimen.outcome.seen if key.startswith(f"p{slot}.") and key.count(".") == 1)
+    getters = ((key, catalog.operations[probe_path(key)[1][0]]) for key in own)
+    links = {
+        tuple(words_of(getter.name)): specimen.outcome.seen[key] is not None
+        for key, getter in getters
+        if isinstance(getter, FunctionCall) and getter.result.shape is None
+    }
+    noun = next((words[1] for words in links if len(words) == 2 and words[0] == "next"), "")
+    if ("previous", noun) in links and (words := _PLACES.get((links["previous", noun], links["next", noun]))):
+        yield f"{operation.members.items[place].name} goes {words.format(noun)}"
 
 
 def _between_two_objects(catalog: Catalog, specimen: Specimen) -> Iterator[str]:

@@ -21,6 +21,8 @@ class Room:
     """The calls with a buffer that is really too small, where the code refuses one that its text would fit in."""
     answers_needed_size: bool = False
     """Whether the call gives the length of its whole output, though the buffer is null or too small for that."""
+    cut_text: str = ""
+    """The key of a buffer that holds as much of a text as fits."""
 
 
 def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
@@ -62,7 +64,8 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         fits = isinstance(text, bytes) and is_legible(text) and 0 < len(text) < size
         tighter = with_argument(calls, last, position, len(text or b"")) if fails and fits else ()
         is_needed = isinstance(text, bytes) and outcome.seen.get(result) == len(text) > size
-        return Room(f"{member.name} is {shortfall}", content if fails else "", tighter, is_needed)
+        is_cut = not fails and isinstance(text, bytes) and is_legible(text) and bool(outcome.seen.get(content))
+        return Room(f"{member.name} is {shortfall}", content * fails, tighter, is_needed, content * is_cut)
     return Room()
 
 

@@ -86,6 +86,8 @@ class Script:
     """Their variables, by the parameter's name and their text."""
     prepared: dict[bytes, Written] = field(default_factory=dict)
     """Inputs that the test has made already, by their bytes."""
+    shows_overruns: bool = False
+    """Whether buffers are larger than the calls are told, so that a write past the end shows without a sanitizer."""
     assertions: int = 0
 
     def add(self, line: str) -> None:

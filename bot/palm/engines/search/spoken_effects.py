@@ -28,13 +28,16 @@ def speak_written(operation: Operation, specimen: Specimen) -> str:
         zip(operation.members.items, specimen.calls[last].arguments, strict=False)
     ):
         key = call_key(last, position + 1)
+        if key == specimen.appraisal.differing and seen[key] == given:
+            is_file = isinstance(without_null(member.shape), OpenFile | Path)
+            return "writes nothing" if is_file else f"leaves {member.name} as it is"
         if key not in specimen.keys or seen[key] == given or (answers_a_value and isinstance(member.shape, Length)):
             continue
         if isinstance(without_null(member.shape), OpenFile | Path):
             texts = [one for one in texts_given(operation, specimen.calls[last]) if one[0] != member.name]
             edit = describe_output(seen[key], texts) if isinstance(seen[key], bytes) else ""
             return edit or f"writes {named_part(seen[key]) or _EMPTY_PAIRS.get(seen[key], 'file')}"
-        if isinstance(member.shape, Text) and (removed := describe_removal(given, seen[key])):
+        if isinstance(without_null(member.shape), Text) and (removed := describe_removal(given, seen[key])):
             return f"removes {removed}"
         if isinstance(without_null(member.shape), OutputBytes) and isinstance(seen[key], bytes):
             if not seen[key]:

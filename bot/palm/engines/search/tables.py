@@ -40,7 +40,7 @@ def _as_one(rows: Sequence[Row], taken: set[str]) -> Candidate:
             "preferred_names": (name,),
             "body": "\n".join(test.body for test in tests),
             "includes": tuple(dict.fromkeys(include for test in tests for include in test.includes)),
-            "comment": "Each value is next to a limit in the code, so this fails if one of those moves.",
+            "comment": "Each value lies at a limit in the code.",
             "oddness": min(test.oddness for test in tests),
             "catches": tuple(sorted({number for test in tests for number in test.catches})),
         }

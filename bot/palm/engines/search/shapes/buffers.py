@@ -13,6 +13,7 @@ from palm.engines.search.shapes.spoken_texts import describe_text, spell_out_tex
 from palm.engines.search.shapes.texts import LONGEST_INPUT
 
 _LONGEST_BYTE_LIST = 16
+_SPARE_BYTES = 8
 LENGTHS_OF_NULL = Domain(Kind.NAMED, named=(0, 3), preferred=(0, 3))
 
 
@@ -101,9 +102,12 @@ class OutputBytes(Buffer):
         assert self.type.element is not None
         return "char" if self.type.element.kind == "void" else self.type.element.spelling
 
+    def _size(self, claimed: int, script: Script) -> int:
+        return claimed + _SPARE_BYTES if script.shows_overruns and self._stored == "char" else claimed
+
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         variable = script.fresh(name, "output")
-        script.add(f"{self._stored} {variable}[{max(value, 1)}] = {{}};")
+        script.add(f"{self._stored} {variable}[{max(self._size(value, script), 1)}] = {{}};")
         return Written(variable, variable)
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
@@ -111,7 +115,7 @@ class OutputBytes(Buffer):
 
     def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
         framework = script.framework
-        if self._stored == "char" and _is_text(seen) and len(seen) < value:
+        if self._stored == "char" and _is_text(seen) and len(seen) < self._size(value, script):
             script.expect(framework.equal_text, variable, text_literal(seen))
         elif self._stored == "char" and seen:
             script.expect(framework.equal, f"std::string({variable}, {len(seen)})", string_literal(seen))

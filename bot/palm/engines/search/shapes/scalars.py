@@ -16,6 +16,7 @@ TELLING_NUMBERS = (2, 3, 5, 7, 10, 20, 50, 100, 4, 1, 0, -1, -2, -5, 200, 500, 1
 COUNTING_NUMBERS = (0, 1, 2, 3, 4, 5, 10, -1, 100)
 LARGEST = 2**63 - 1
 _SPOKEN_DIGITS = 7
+_ILLEGIBLE_NUMBER = 100_000
 _LAST_CODE_POINT = 0x10FFFF
 _LIMITS = {2**31 - 1: "int max", -(2**31): "int min", 2**32 - 1: "uint max"}
 
@@ -80,6 +81,14 @@ class Integer(Scalar):
     """Also an enumeration, whose `constants` are its enumerators."""
 
     constants: tuple[Constant, ...] = ()
+    limits: tuple[Constant, ...] = ()
+    """Those that it is compared with."""
+
+    def _large_limit_beside(self, value: int) -> Constant | None:
+        """A small limit is written as its number, so that the test notices when it moves. A large one is illegible."""
+        is_standard = any(abs(value - limit) <= 1 for limit in _LIMITS)
+        near = (one for one in self.limits if abs(one.value) >= _ILLEGIBLE_NUMBER and abs(one.value - value) <= 1)
+        return None if is_standard else next((one for one in near if one.header), None)
 
     def _named(self, value: int) -> list[Constant]:
         exact = [constant for constant in self.constants if constant.value == value]
@@ -109,6 +118,9 @@ class Integer(Scalar):
             return f"static_cast<{self.type.spelling}>({text})" if needs_cast and not exact else text
         if self.type.kind == "enum":
             return f"static_cast<{self.type.spelling}>({value})"
+        if not (typed or compared) and (limit := self._large_limit_beside(value)) and limit.header:
+            script.needs.append(limit.header)
+            return limit.name + ("", " + 1", " - 1")[value - limit.value]
         # The first number past a family of codes moves when one is added.
         last = max(self.constants, key=lambda one: one.value, default=None)
         if last and last.header and value == last.value + 1 and self._takes_codes and not (typed or compared):
@@ -130,6 +142,8 @@ class Integer(Scalar):
 
     def describe(self, value: Datum) -> str:
         named = " and ".join(unqualified(one.name).replace("-", "minus ") for one in self._named(value))
+        if not named and (limit := self._large_limit_beside(value)):
+            named = ("", "just above ", "just below ")[value - limit.value] + unqualified(limit.name)
         return f"is {named or spoken_number(as_signed(value, self.type))}"
 
 

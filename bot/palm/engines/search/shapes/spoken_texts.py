@@ -11,6 +11,7 @@ from palm.engines.search.shapes.spoken_json import KEY, describe_json
 PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 EMPTY_FORMS = (b"[]", b"{}")
 _LITERAL_WORDS = (b"true", b"false", b"null")
+_LONGEST_WORD = 24
 _MOST_SPELLED_TOKENS = 5
 _KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
 """Whole words are left in a shrunk text only where the code asks for them."""
@@ -142,7 +143,7 @@ def describe_amendment(before: object, after: object) -> str:
     if lost and all(kind == "delete" for kind, *_ in edits):
         if set(lost) <= set(KEY.findall(before)):
             return "drops keys" if len(lost) > 1 else "drops key"
-        if len(lost) > 2 or all(token in PLAIN_WORDS or len(token) == 1 for token in lost):
+        if len(lost) > 2 or all(token in PLAIN_WORDS or not 1 < len(token) <= _LONGEST_WORD for token in lost):
             return "omits values" if len(lost) > 1 else "omits value"
         return f"omits {b' and '.join(lost).decode()}"
     if len(edits) != 1 or edits[0][0] == "replace":
@@ -172,7 +173,8 @@ def spell_out_text(text: bytes) -> str:
         else spoken_character(token[0]).removesuffix(" than").removesuffix(" mark").split()[-1]
         for token in _TOKEN.findall(text)
     ]
-    return f"is {' '.join(words)}" if 0 < len(words) <= _MOST_SPELLED_TOKENS else ""
+    is_short = 0 < len(words) <= _MOST_SPELLED_TOKENS and max(map(len, words)) <= _LONGEST_WORD
+    return f"is {' '.join(words)}" if is_short else ""
 
 
 def _describe_quoted(text: bytes) -> str:
