@@ -1,5 +1,7 @@
 """A decoder is tested on what the library's own encoder writes."""
 
+import re
+
 import pytest
 
 from scopes import edited
@@ -40,9 +42,20 @@ int runs_decompress(const char *src, int src_size, char *dst, int dst_size) {
 }
 
 
+EDIT = "runs.c", "count > 0", "0 < count"
+
+
 @pytest.fixture(scope="module")
 def found(make_repository):
-    return searched(make_repository(FILES, edited(FILES, ("runs.c", "count > 0", "0 < count"))))
+    return searched(make_repository(FILES, edited(FILES, EDIT)))
+
+
+def test_an_unsigned_size_is_told_from_an_error_code(make_repository):
+    files = {path: re.sub(r"\bint(?= (?:runs_|src_size|dst_size))", "size_t", text) for path, text in FILES.items()}
+    files["runs.h"] = files["runs.h"].replace("once", "once\n#include <stddef.h>")
+    found = searched(make_repository(files, edited(files, EDIT)))
+    assert "ASSERT_GT(static_cast<std::ptrdiff_t>(encoded_size), 0);" in found.text("runs_decompress")
+    assert found.failures == {}
 
 
 def test_a_decoder_restores_a_legible_text(found):

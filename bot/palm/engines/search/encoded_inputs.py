@@ -37,7 +37,7 @@ class EncodedInput:
         size, type = script.fresh("encoded size"), encoder.operation.result.type
         call = encoder.operation.expression([given[place].text for place in range(len(items))])
         script.add(f"const {type.spelling} {size} = {call};")
-        script.expect(script.framework.require_above, size, "0" if type.signed else "0u")
+        script.require_a_size(size, type)
         script.prepared[self.encoded] = Written(target.variable, target.variable, length=size)
 
 

@@ -232,7 +232,7 @@ class Printer:
         ):
             script.expect(script.framework.require_equal, call, result.shape.expected(seen, script) or "")
         elif checked and index < len(self._calls) - 1 and _has_encoded(operation, seen):
-            script.expect(script.framework.require_above, call, "0" if result.type.signed else "0u")
+            script.require_a_size(call, result.type)
         else:
             script.add(f"{call};")
 

@@ -8,8 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from palm.domain.api import Type
 from palm.domain.candidate import Include
 from palm.engines.search.declarations import CXX_KEYWORDS
+from palm.engines.search.literals import is_wide_code
 from palm.engines.search.sequence import Datum
 from palm.engines.search.words import snake_case
 from palm.testcode.frameworks import Framework
@@ -22,7 +24,7 @@ _STANDARD_HEADERS = {
     "cerrno": rf"\b(?:{'|'.join(name for name in dir(errno) if name.isupper())})\b",
     "chrono": r"std::chrono\b",
     "cmath": r"std::(?:abs|isnan)\b",
-    "cstddef": r"\bsize_t\b",
+    "cstddef": r"\b(?:size|ptrdiff)_t\b",
     "cstdint": r"\bu?int\d+_t\b",
     "cstdio": r"std::(?:FILE|fopen|remove)\b|\bEOF\b",
     "cstdlib": r"std::(?:free|malloc|realloc)\b",
@@ -113,6 +115,13 @@ class Script:
 
     def expect(self, form: str, actual: str, expected: str = "", **more: str) -> None:
         self.add(self.assertion(form, actual, expected, **more))
+
+    def require_a_size(self, expression: str, type: Type) -> None:
+        """An error code in a `size_t` is above zero too."""
+        if is_wide_code(type):
+            self.expect(self.framework.require_above, f"static_cast<std::ptrdiff_t>({expression})", "0")
+        else:
+            self.expect(self.framework.require_above, expression, "0" if type.signed else "0u")
 
     def require_not_null(self, expression: str) -> None:
         line = self.framework.require_not_null.format(actual=_macro_safe(expression))
