@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from palm.domain.candidate import TOO_ODD
 from palm.engines.search.shapes.spoken_texts import describe_amendment, spell_out_text
 from scopes import edited
 from searches import run_strictly, searched
@@ -17,6 +18,7 @@ FILES = {
 #define KIT_MAX_BLOCK 0x7A000000
 namespace kit {
 int room_for(int size);
+int speed_of(const char* mode);
 std::size_t copy_text(char* dest, std::size_t dest_size, const char* text);
 void squeeze(char* text);
 int save(FILE* file, const char* text);
@@ -47,6 +49,7 @@ class Link {
 #include <cstring>
 namespace kit {
 int room_for(int size) { return size > KIT_MAX_BLOCK ? -1 : 1; }
+int speed_of(const char* mode) { return mode[0] != 0; }
 std::size_t copy_text(char* dest, std::size_t dest_size, const char* text) {
   std::size_t size = 0;
   for (; text[size]; ++size)
@@ -97,6 +100,7 @@ bool Link::insert_after(Link& link) {
 """,
 }
 EDITS = [
+    ("return mode[0] != 0;", 'return mode[0] == 0 ? 0 : std::strcmp(mode, "turbo") == 0 ? 75 : 50;'),
     ("size > KIT_MAX_BLOCK", "KIT_MAX_BLOCK < size"),
     ("size < dest_size", "dest_size > size"),
     ("*std::remove(text, text + std::strlen(text), ' ') = 0", "*std::remove(text, std::strlen(text) + text, ' ') = 0"),
@@ -124,6 +128,12 @@ def test_everything_passes_the_gate_and_builds_without_a_warning(found, toolchai
 def test_a_large_limit_is_written_by_its_name(found):
     assert "room_for(KIT_MAX_BLOCK + 1), -1" in found.text("kit::room_for")
     assert not re.search(r"\d{6}", found.text("kit::room_for"))
+
+
+def test_each_new_answer_is_offered_for_the_faults_that_it_catches(found):
+    offered = "".join(test.body for test in found.tests("kit::speed_of") if test.oddness <= TOO_ODD)
+    assert '("turbo"), 75' in offered
+    assert "), 50" in offered
 
 
 def test_a_cut_text_is_seen_to_end_where_the_buffer_is_said_to(found):

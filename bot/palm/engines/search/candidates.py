@@ -1,6 +1,5 @@
 """Turn specimens into candidates."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
@@ -52,9 +51,7 @@ def write_candidates(
         mocks = [Include(spelling=framework.mock_header, system=True)] if "MOCK_METHOD" in code else []
         suite, names = suite_name(specimen.function, classes), naming.names
         number = namesakes[suite, names[0].lower()] = namesakes[suite, names[0].lower()] + 1
-        # A change that gives other numbers is shown as well by one of them.
-        outcome = (re.sub(r"\d+", "", naming.outcome), "new") if specimen.appraisal.differing else naming.outcome
-        theme = specimen.function.id, outcome, tuple(call.operation for call in specimen.calls)
+        theme = specimen.function.id, naming.outcome, tuple(call.operation for call in specimen.calls)
         variations[theme] += 1
         candidate = Candidate(
             function=specimen.function.id,

@@ -84,13 +84,13 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
     is_simple = specimen.is_direct and len(calls) == 1
     if _has_a_junk_text(lab, specimen) or (not is_simple and (is_opaque or number > len(naming.names))):
         return TOO_ODD + 1
-    has_texts = any(isinstance(value, bytes) for call in calls for value in call.arguments)
-    if (specimen.appraisal.differing and variation > 1 and has_texts) or _is_refused_twice_over(lab, specimen):
+    if _is_refused_twice_over(lab, specimen):
         return TOO_ODD + 1
     if specimen.round_trip and variation > _MOST_VARIATIONS and not specimen.is_direct:
         return TOO_ODD + 1
     if naming.is_vague or is_opaque:
         return TOO_ODD + (not specimen.is_direct)
+    has_texts = any(isinstance(value, bytes) for call in calls for value in call.arguments)
     return TOO_ODD if variation > _MOST_VARIATIONS and not (specimen.is_direct or has_texts) else 0
 
 
