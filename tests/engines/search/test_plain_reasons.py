@@ -5,7 +5,7 @@ import re
 import pytest
 
 from palm.domain.candidate import TOO_ODD
-from palm.engines.search.shapes.spoken_texts import describe_amendment, spell_out_text
+from palm.engines.search.shapes.spoken_texts import describe_amendment, describe_text, spell_out_text
 from scopes import edited
 from searches import run_strictly, searched
 
@@ -32,6 +32,14 @@ class Entry {
   std::string label_;
 };
 Entry parse(const std::string& input);
+class Cursor {
+ public:
+  int take(char digit);
+  char peek() const;
+  int column() const;
+ private:
+  int column_ = 0;
+};
 class Link {
  public:
   Link* next_link() const;
@@ -47,6 +55,7 @@ class Link {
 #include <algorithm>
 #include <cctype>
 #include <cstring>
+#include <stdexcept>
 namespace kit {
 int room_for(int size) { return size > KIT_MAX_BLOCK ? -1 : 1; }
 int speed_of(const char* mode) { return mode[0] != 0; }
@@ -84,6 +93,14 @@ Entry parse(const std::string& input) {
     entry.label_ = "label:" + input.substr(1);
   return entry;
 }
+int Cursor::take(char digit) {
+  ++column_;
+  if (digit > '9')
+    throw std::invalid_argument("digit");
+  return digit - '0';
+}
+char Cursor::peek() const { return column_ == 0 ? 'a' : 4; }
+int Cursor::column() const { return column_; }
 Link* Link::next_link() const { return next_; }
 Link* Link::previous_link() const { return previous_; }
 bool Link::insert_after(Link& link) {
@@ -105,6 +122,7 @@ EDITS = [
     ("size < dest_size", "dest_size > size"),
     ("*std::remove(text, text + std::strlen(text), ' ') = 0", "*std::remove(text, std::strlen(text) + text, ' ') = 0"),
     ("text[0] != 0", "text[0] == 0"),
+    ("digit > '9'", "'9' < digit"),
     ("sum % 5 != 1", "1 != sum % 5"),
     ('"label:" + input.substr(1)', 'std::string("label:") + input.substr(1)'),
     ("next_->previous_ = &link", "(*next_).previous_ = &link"),
@@ -162,6 +180,29 @@ def test_a_parsed_word_is_read_back_where_the_printed_form_drops_it(found):
 
 def test_an_insertion_is_named_by_its_place(found):
     assert any(name.endswith("GoesBetweenTwoLinks") for name in bodies_by_name(found, "Link::insert_after"))
+
+
+def test_neither_a_sentinel_nor_what_a_throw_leaves_is_pinned(found):
+    bodies = found.bodies("kit::Cursor::take")
+    throwing = [body for body in bodies if "invalid_argument" in body]
+    assert throwing
+    assert not any("column()" in body for body in throwing)
+    assert not any("peek()" in body for body in bodies)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (b" \xff", "has invalid utf8"),
+        (b"\xe2a", "has invalid utf8"),
+        (b"a\xe2\x82", "has truncated utf8"),
+        ("aé".encode(), "has two byte character"),
+        ("é𐐷".encode(), "has four byte character"),
+    ],
+)
+def test_a_text_beyond_ascii_is_named_by_its_encoding(text, words):
+    assert describe_text(text) == words
+    assert spell_out_text(text) == ""
 
 
 def test_a_long_word_stays_out_of_a_name():

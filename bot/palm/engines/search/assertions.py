@@ -15,7 +15,7 @@ from palm.engines.search.sequence import Calls, Datum, Kind
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.shapes.scalars import Character, Integer, Truth
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _MOST_FOR_FAULTS = 3
@@ -63,6 +63,8 @@ def choose_assertions(
     # On a pull request no fault is worth holding the code to how much it allocates.
     if not lab.covers_whole_files and not has_word(operation.name, _ALLOCATES):
         usable = {k: one for k, one in usable.items() if k == differing or not _tells_of_allocation(lab, k)}
+    if not lab.covers_whole_files:
+        usable = {key: one for key, one in usable.items() if key == differing or not _is_a_sentinel(lab, key, one)}
     refused = _refused_objects(lab, calls, usable)
     usable = {key: one for key, one in usable.items() if not key.startswith("p") or probe_path(key)[0] not in refused}
     chosen = [key for key in usable if key.startswith(f"c{last}.") and _tells_something(lab, calls, key, usable[key])]
@@ -113,6 +115,8 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
             for key in probes
             if isinstance(usable[key], bytes) and key != differing and whole.get(key) != usable[key]
         ]
+    elif usable.get(call_key(last, "x")):
+        probes = [key for key in probes if key != differing]
     elif _raises_a_complaint(lab, calls, usable):
         probes = [key for key in probes if not _is_truth(lab, key) and key != differing]
     else:
@@ -216,6 +220,12 @@ def follows_links(lab: Laboratory, key: str) -> bool:
     """Whether it reads a structure's own pointers, which its users seldom touch."""
     observers = [lab.catalog.operations[index] for index in probe_path(key)[1]] if key.startswith("p") else []
     return any(isinstance(observer, FieldRead) and observer.result.shape is None for observer in observers)
+
+
+def _is_a_sentinel(lab: Laboratory, key: str, value: Datum) -> bool:
+    """A getter's control character stands for something, such as the end, that its code does not tell a reader."""
+    shape = lab.catalog.operations[probe_path(key)[1][-1]].result.shape if key.startswith("p") else None
+    return isinstance(shape, Character) and 0 < value < ord(" ") and not chr(value).isspace()
 
 
 def _is_unnamed_code(lab: Laboratory, key: str) -> bool:

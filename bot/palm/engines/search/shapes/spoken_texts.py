@@ -26,7 +26,7 @@ _MISMATCH = re.compile(rb'\[[^][{}"]*\}|\{[^][{}"]*\]')
 _ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|.)")
 _COMMENT = re.compile(rb"(?<![^\s,;\d])(?://|/\*(?:.*?\*/)?)", re.DOTALL)
 _QUOTED = re.compile(rb'"(?:\\.|[^"\\])*"', re.DOTALL)
-_UTF8_LENGTHS = {1: "ascii", 2: "two byte", 3: "three byte"}
+_UTF8_LENGTHS = {1: "ascii", 2: "two byte", 3: "three byte", 4: "four byte"}
 _ESCAPES = {
     b'"': "escaped quote",
     b"\\": "escaped backslash",
@@ -63,6 +63,8 @@ def describe_text(text: bytes) -> str:
         return "is upper case"
     if structure := _describe_quoted(text) or describe_json(text) or Markup(text).describe():
         return structure
+    if not text.isascii():
+        return _describe_encoding(text)
     if comment := _COMMENT.search(text):
         return (
             f"has {'line' if comment[0] == b'//' else 'block' if comment[0].endswith(b'*/') else 'unfinished'} comment"
@@ -174,7 +176,16 @@ def spell_out_text(text: bytes) -> str:
         for token in _TOKEN.findall(text)
     ]
     is_short = 0 < len(words) <= _MOST_SPELLED_TOKENS and max(map(len, words)) <= _LONGEST_WORD
-    return f"is {' '.join(words)}" if is_short else ""
+    return f"is {' '.join(words)}" if is_short and text.isascii() else ""
+
+
+def _describe_encoding(text: bytes) -> str:
+    try:
+        widest = max(len(character.encode()) for character in text.decode())
+    except UnicodeDecodeError as error:
+        is_cut = error.end == len(text) and error.reason == "unexpected end of data"
+        return f"has {'truncated' if is_cut else 'invalid'} utf8"
+    return f"has {_UTF8_LENGTHS[widest]} character"
 
 
 def _describe_quoted(text: bytes) -> str:
