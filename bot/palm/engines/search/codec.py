@@ -31,8 +31,11 @@ class Codec:
 
     def length(self, buffer: int) -> tuple[int, Length]:
         """Its place and shape, for a buffer that is known to have one."""
-        shapes = enumerate(member.shape for member in self.operation.members.items)
-        return next((at, one) for at, one in shapes if isinstance(one, Length) and one.sibling == buffer)
+        place = self.length_of(buffer)
+        assert place is not None
+        shape = self.operation.members.items[place].shape
+        assert isinstance(shape, Length)
+        return place, shape
 
     @property
     def takes_only_buffers(self) -> bool:

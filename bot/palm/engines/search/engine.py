@@ -175,10 +175,9 @@ def _prepare(
     releasers = study.learn_releasers() or catalog.likeliest_releasers(usable)
     in_callers = maps[HEAD].lie_in(study.edge_offsets()[HEAD], catalog.nearest_callers())
     approach = [edge for edge, is_in in enumerate(in_callers) if is_in]
+    edited = edited_edges(by_side[HEAD])
     for runtime in (study, *lanes):
-        runtime.configure(
-            catalog.wire(usable, releasers, mutant_count), list(places), approach, edited_edges(by_side[HEAD])
-        )
+        runtime.configure(catalog.wire(usable, releasers, mutant_count), list(places), approach, edited)
     plainness = Plainness(catalog)
     shrinker = Shrinker(catalog, plainness, usable, ParsedObjects(catalog, study, usable))
     return Laboratory(catalog, study, plainness, shrinker, places, maps, releasers)

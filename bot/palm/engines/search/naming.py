@@ -16,8 +16,8 @@ from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_outputs import describe_reason, without_place
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
-from palm.engines.search.spoken_calls import command_of, short_name, spoken_name, texts_given
-from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
+from palm.engines.search.spoken_calls import command_of, spoken_name, texts_given
+from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, speak_subject
 from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case
 from palm.engines.search.words import camel_case, has_word, words_of
 
@@ -163,13 +163,7 @@ class _Namer:
 
     def _after_an_error(self, outcome: str) -> Naming:
         """How the object came to fail is beside the point."""
-        subject = (
-            ""
-            if self._specimen.is_direct
-            else f"writing {self._command}"
-            if self._command
-            else short_name(self._operation)
-        )
+        subject = speak_subject(self._operation, self._command, is_direct=self._specimen.is_direct)
         if self._specimen.preconditions.clears_the_error:
             first = f"{subject} clears earlier error"
         else:

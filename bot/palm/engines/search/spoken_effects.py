@@ -79,14 +79,14 @@ def _passed_mark(catalog: Catalog, specimen: Specimen) -> str:
     return ""
 
 
-def flushes(catalog: Catalog, specimen: Specimen) -> bool:
-    """A call that ends the input has a callback hear a text that an earlier call was given."""
+def texts_flushed(catalog: Catalog, specimen: Specimen) -> list[bytes]:
+    """Those that a call which ends the input has a callback hear, and that an earlier call was given."""
     call = specimen.calls[-1]
     operation = catalog.operations[call.operation]
     if not has_word(operation.name, _ENDS_INPUT) or texts_given(operation, call):
-        return False
+        return []
     records = (specimen.outcome.seen[key] for key in specimen.keys if key.startswith("r"))
-    return any(isinstance(value, bytes) for record in records for heard in record for value in heard)
+    return [value for record in records for heard in record for value in heard if isinstance(value, bytes)]
 
 
 def _as_a_noun(text: bytes) -> str:

@@ -23,7 +23,7 @@ from palm.engines.search.spoken_calls import (
     command_of,
     short_name,
 )
-from palm.engines.search.spoken_effects import flushes, speak_passed_on, speak_written
+from palm.engines.search.spoken_effects import speak_passed_on, speak_written, texts_flushed
 from palm.engines.search.spoken_results import speak_consumed, speak_notation, speak_printed, speak_result
 from palm.engines.search.spoken_states import new_form, noun_of, reads_a_number, speak_complaint, speak_state
 from palm.engines.search.words import has_word, unqualified, words_of
@@ -33,11 +33,18 @@ _REFUSES = re.compile(
 )
 
 
+def speak_subject(operation: Operation, command: str, *, is_direct: bool) -> str:
+    """Empty for a direct call, which the suite names already."""
+    if is_direct:
+        return ""
+    return f"writing {command}" if command else short_name(operation)
+
+
 def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     last, seen = len(specimen.calls) - 1, specimen.outcome.seen
     operation = catalog.operations[specimen.calls[last].operation]
     command = command_of(catalog, specimen.calls, last)
-    subject = "" if specimen.is_direct else f"writing {command}" if command else short_name(operation)
+    subject = speak_subject(operation, command, is_direct=specimen.is_direct)
     if thrown := seen.get(call_key(last, "x")):
         return f"{subject} throws {unqualified(thrown[0].decode())}"
     if specimen.round_trip:
@@ -109,16 +116,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if specimen.appraisal.room.answers_needed_size and has_result:
         return f"{subject} returns needed size"
     records = [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r") and seen[key]]
-    if records and flushes(catalog, specimen):
-        has_text = any(
-            one
-            for key in specimen.keys
-            if key.startswith("r")
-            for heard in seen[key]
-            for one in heard
-            if isinstance(one, bytes)
-        )
-        return f"{subject} flushes {'pending' if has_text else 'empty'} text"
+    if records and (flushed := texts_flushed(catalog, specimen)):
+        return f"{subject} flushes {'pending' if any(flushed) else 'empty'} text"
     if has_result and records and _means_success(operation.result.shape, result):
         return f"{subject} calls {' and '.join(records[:2])}"
     if passed := speak_passed_on(catalog, specimen):
