@@ -7,11 +7,12 @@ from itertools import islice
 
 from palm.engines.search import roles
 from palm.engines.search.accidents import is_accident
-from palm.engines.search.assertions import LOOKS_UP, follows_links
+from palm.engines.search.assertions import LOOKS_UP
 from palm.engines.search.causes import Causes, find_causes
 from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.lengths import overstates_a_length
+from palm.engines.search.observations import follows_links
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Fault, Outcome, call_key, differs, probe_path, same
 from palm.engines.search.plainness import is_legible
@@ -70,7 +71,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
     by_accident = is_accident(lab, calls, outcome)
     oddness = (
         lab.plainness.oddness(calls)
-        + 2 * any(follows_links(lab, key) for key in keys)
+        + 2 * any(follows_links(lab.catalog, key) for key in keys)
         + 2 * (on_base.fault in CRASHES)  # It is misuse, unless the change is there to allow it.
         + lab.plainness.is_variant(calls[-1].operation)
         + 2 * any(lab.plainness.is_variant(call.operation) for call in calls[:-1])
@@ -286,14 +287,14 @@ def _passes_an_alias(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
 
 def _shows_a_change(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
     probes = [key for key in keys if key.startswith("p")]
-    before = lab.runtime.run(calls[:-1]).seen if probes and len(calls) > 1 else {}
+    before = lab.seen_before(calls) if probes else {}
     return any(key not in before or not same(before[key], outcome.seen[key]) for key in probes)
 
 
 def _appended(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> tuple[bytes, bytes] | None:
     texts = {key: text for key in keys if key.startswith("p") and isinstance(text := outcome.seen[key], bytes)}
-    views = [key for key in texts if "str" in words_of(lab.catalog.operations[probe_path(key)[1][-1]].name)]
-    before = lab.runtime.run(calls[:-1]).seen.get(views[0]) if views and len(calls) > 1 else None
+    views = [key for key in texts if "str" in words_of(lab.catalog.observer(key).name)]
+    before = lab.seen_before(calls).get(views[0]) if views else None
     if not isinstance(before, bytes) or not texts[views[0]].startswith(before) or texts[views[0]] == before:
         return None
     return before, texts[views[0]].removeprefix(before)
@@ -304,7 +305,7 @@ def _prints_its_argument(observer: Operation) -> bool:
 
 
 def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum, seen: Datum) -> str:
-    operation = lab.catalog.operations[probe_path(key)[1][-1] if key.startswith("p") else calls[-1].operation]
+    operation = lab.catalog.observer(key) if key.startswith("p") else lab.catalog.operations[calls[-1].operation]
     effects = {call_key(len(calls) - 1, place): member for place, member in enumerate(operation.members.items, 1)}
     if key == call_key(len(calls) - 1, "x"):
         return f"`{operation.name}` used to throw {f'`{unqualified(value[0].decode())}`' if value else 'nothing'}"

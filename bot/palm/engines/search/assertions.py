@@ -6,6 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 
 from palm.engines.search import roles
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.observations import (
+    follows_links,
+    is_a_sentinel,
+    is_identity,
+    is_printed_form,
+    is_sink,
+    is_unnamed_code,
+    makes_another_object,
+    reads_a_capacity,
+    reads_a_message,
+    reads_truth,
+    tells_of_allocation,
+)
 from palm.engines.search.operations import FieldRead
 from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.refusals import reports_an_error
@@ -15,8 +28,8 @@ from palm.engines.search.sequence import Calls, Datum, Kind
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.scalars import Character, Integer, Truth
-from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
+from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.words import has_word, unqualified, vocabulary
 
 _MOST_FOR_FAULTS = 3
 _MOST_STATE_CHECKS = 2
@@ -24,10 +37,7 @@ _MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
 _LONGEST_MESSAGE = 40
-_MESSAGES = vocabulary("error message what")
-_CAPACITY = re.compile(r"\b(?:capacity|allocated|reserved|buffer size)$")
 _ALLOCATES = roles.CREATES | roles.INITIALISES | vocabulary("reserve grow shrink resize capacity constructor")
-_CODES = frozenset({"type", "kind", "flags", "tag", "magic"})
 LOOKS_UP = roles.READS | vocabulary("find lookup contains query first last next previous")
 
 
@@ -52,7 +62,7 @@ def choose_assertions(
         key: value
         for key, value in steady.items()
         if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady)
-        if not _is_unnamed_code(lab, key) and not _makes_another_object(lab, key)
+        if not is_unnamed_code(lab.catalog, key) and not makes_another_object(lab.catalog, key)
     }
     # The point of a comparison is its answer, and not what it does to the two sides on the way.
     operation = lab.catalog.operations[calls[-1].operation]
@@ -62,21 +72,23 @@ def choose_assertions(
     usable = {key: one for key, one in usable.items() if key not in half_done}
     # On a pull request no fault is worth holding the code to how much it allocates.
     if not lab.covers_whole_files and not has_word(operation.name, _ALLOCATES):
-        usable = {k: one for k, one in usable.items() if k == differing or not _tells_of_allocation(lab, k)}
+        usable = {k: one for k, one in usable.items() if k == differing or not tells_of_allocation(lab.catalog, k)}
     if not lab.covers_whole_files:
-        usable = {key: one for key, one in usable.items() if key == differing or not _is_a_sentinel(lab, key, one)}
+        usable = {
+            key: one for key, one in usable.items() if key == differing or not is_a_sentinel(lab.catalog, key, one)
+        }
     refused = _refused_objects(lab, calls, usable)
     usable = {key: one for key, one in usable.items() if not key.startswith("p") or probe_path(key)[0] not in refused}
     chosen = [key for key in usable if key.startswith(f"c{last}.") and _tells_something(lab, calls, key, usable[key])]
     if act < last and call_key(act, 0) in usable and _tells_something(lab, calls[: act + 1], call_key(act, 0), None):
         chosen.append(call_key(act, 0))
-    chosen += [key for key, value in usable.items() if key.startswith("r") and value and _is_sink(lab, key)]
+    chosen += [key for key, value in usable.items() if key.startswith("r") and value and is_sink(lab.catalog, key)]
     ranks = {key: rank(lab, calls, key, value) for key, value in usable.items()}
     states = [key for key in _state_checks(lab, calls, usable, ranks) if not _repeats_result(lab, calls, usable, key)]
     # A fault that shows only deep in a structure's own links is not worth a test that knows those links.
     best = min((ranks[key] for key in usable if key.startswith("p")), default=0)
     presentable = {
-        key for key in usable if ranks[key] <= best + _RANK_RANGE and (best > 2 or not follows_links(lab, key))
+        key for key in usable if ranks[key] <= best + _RANK_RANGE and (best > 2 or not follows_links(lab.catalog, key))
     }
     if differing.startswith("p") and differing in presentable:
         elsewhere = {key for key in usable if key.startswith("p") and key.count(".") > 1} - {differing}
@@ -93,14 +105,14 @@ def choose_assertions(
         if not helpful:
             break
         chosen.append(min(helpful, key=lambda key: (ranks[key] - 2 * min(helpful[key], 3), key)))
-    said = [key for key in chosen if not (usable[key] == UNNAMED and _is_identity(lab, calls, key))]
+    said = [key for key in chosen if not (usable[key] == UNNAMED and is_identity(lab.catalog, calls, key))]
     return tuple(key for key in usable if key in chosen) if said or witnesses or differing else ()
 
 
 def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], differing: str) -> set[str]:
     """What a failed call has changed on the way is no promise. A `false` may be an answer, so there only texts go."""
     last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
-    probes = [key for key in usable if key.startswith("p") and not _reads_a_message(lab, key)]
+    probes = [key for key in usable if key.startswith("p") and not reads_a_message(lab.catalog, key)]
     files = set()
     if reports_an_error(lab, calls, usable):
         shapes = enumerate((without_null(member.shape) for member in operation.members.items), 1)
@@ -118,23 +130,19 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
     elif usable.get(call_key(last, "x")):
         probes = [key for key in probes if key != differing]
     elif _raises_a_complaint(lab, calls, usable):
-        probes = [key for key in probes if not _is_truth(lab, key) and key != differing]
+        probes = [key for key in probes if not reads_truth(lab.catalog, key) and key != differing]
     else:
         return set()
-    before = lab.runtime.run(calls[:-1]).seen if last and probes else {}
+    before = lab.seen_before(calls) if probes else {}
     return files | {key for key in probes if _has_changed(before, key, usable[key])}
 
 
 def _raises_a_complaint(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:
     """Whether an object that had no error message has one now."""
     messages = [key for key, one in usable.items() if key.startswith("p") and isinstance(one, bytes) and one]
-    messages = [key for key in messages if _reads_a_message(lab, key)]
-    before = lab.runtime.run(calls[:-1]).seen if messages and len(calls) > 1 else {}
+    messages = [key for key in messages if reads_a_message(lab.catalog, key)]
+    before = lab.seen_before(calls) if messages else {}
     return any(before.get(key) == b"" for key in messages)
-
-
-def _is_truth(lab: Laboratory, key: str) -> bool:
-    return isinstance(lab.catalog.operations[probe_path(key)[1][-1]].result.shape, Truth)
 
 
 def _is_beside_the_point(
@@ -143,17 +151,13 @@ def _is_beside_the_point(
     """An object's printed form says all that a reader wants to know, unless it leaves out a text of the test's."""
     if not key.startswith("p") or key not in usable:
         return False
-    if _reads_a_capacity(lab, key):
+    if reads_a_capacity(lab.catalog, key):
         return True
     is_given = isinstance(usable[key], bytes) and any(usable[key] in call.arguments for call in calls)
     if is_given and not any(isinstance(usable[one], bytes) and usable[key] in usable[one] for one in chosen):
         return False
-    views = (one for one in chosen if one.startswith("p") and _is_printed_form(lab, one))
+    views = (one for one in chosen if one.startswith("p") and is_printed_form(lab.catalog, one))
     return any(probe_path(one)[0] == probe_path(key)[0] for one in views)
-
-
-def _is_printed_form(lab: Laboratory, key: str) -> bool:
-    return has_word(lab.catalog.operations[probe_path(key)[1][-1]].name, roles.PRINTS)
 
 
 def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
@@ -164,16 +168,16 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
         # How often a comparator or the like is asked, and in which order, is the callee's own business.
         channel = lab.catalog.channels[int(key[1:])]
         return 1.0 if channel.result.kind == "void" or (len(value) < 2 and len(channel.payloads) < 2) else 20.0
-    observers = [lab.catalog.operations[index] for index in probe_path(key)[1]]
+    observers = lab.catalog.observers(key)
     depth = 2.0 * (len(observers) - 1) + sum(2 * isinstance(op, FieldRead) + min(op.oddness, 3) for op in observers)
     depth += sum(op.name.startswith("operator") for op in observers) / 2
-    if _is_identity(lab, calls, key):
+    if is_identity(lab.catalog, calls, key):
         return depth + (5 if value == UNNAMED else 4 if value is None else 2.5)
-    if isinstance(value, bytes) and len(value) > _LONGEST_MESSAGE and _reads_a_message(lab, key):
+    if isinstance(value, bytes) and len(value) > _LONGEST_MESSAGE and reads_a_message(lab.catalog, key):
         return depth + 12
     if isinstance(value, bytes) and value and _is_taken_from_the_input(calls, value):
         return depth / 2 + 0.75
-    if isinstance(value, bytes) and value and _is_printed_form(lab, key) and not value.isalnum():
+    if isinstance(value, bytes) and value and is_printed_form(lab.catalog, key) and not value.isalnum():
         return depth + 0.8 + min(value.count(b"\n"), 3) / 20
     if isinstance(value, bytes | tuple):
         return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
@@ -194,21 +198,6 @@ def _refused_objects(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum])
     return given if has_word(operation.name, roles.PUTS_IN) else set()
 
 
-def _reads_a_message(lab: Laboratory, key: str) -> bool:
-    return has_word(lab.catalog.operations[probe_path(key)[1][-1]].name, _MESSAGES)
-
-
-def _tells_of_allocation(lab: Laboratory, key: str) -> bool:
-    answer = lab.catalog.channels[int(key[1:])].result.element if key.startswith("r") else None
-    return _reads_a_capacity(lab, key) or (answer is not None and answer.kind == "void")
-
-
-def _reads_a_capacity(lab: Laboratory, key: str) -> bool:
-    """How much an object has allocated is its own business."""
-    observer = lab.catalog.operations[probe_path(key)[1][-1]].name if key.startswith("p") else ""
-    return bool(_CAPACITY.search(" ".join(words_of(observer))))
-
-
 def _is_taken_from_the_input(calls: Calls, value: bytes) -> bool:
     """A piece of what the last call parsed shows that it was understood."""
     return value.isalnum() and any(
@@ -216,49 +205,9 @@ def _is_taken_from_the_input(calls: Calls, value: bytes) -> bool:
     )
 
 
-def follows_links(lab: Laboratory, key: str) -> bool:
-    """Whether it reads a structure's own pointers, which its users seldom touch."""
-    observers = [lab.catalog.operations[index] for index in probe_path(key)[1]] if key.startswith("p") else []
-    return any(isinstance(observer, FieldRead) and observer.result.shape is None for observer in observers)
-
-
-def _is_a_sentinel(lab: Laboratory, key: str, value: Datum) -> bool:
-    """A getter's control character stands for something, such as the end, that its code does not tell a reader."""
-    shape = lab.catalog.operations[probe_path(key)[1][-1]].result.shape if key.startswith("p") else None
-    return isinstance(shape, Character) and 0 < value < ord(" ") and not chr(value).isspace()
-
-
-def _is_unnamed_code(lab: Laboratory, key: str) -> bool:
-    """`type == 32` says nothing to a reader."""
-    if not key.startswith("p"):
-        return False
-    observer = lab.catalog.operations[probe_path(key)[1][-1]]
-    shape = observer.result.shape
-    is_plain_number = isinstance(shape, Integer) and not shape.constants
-    return is_plain_number and isinstance(observer, FieldRead) and has_word(observer.name, _CODES)
-
-
-def _makes_another_object(lab: Laboratory, key: str) -> bool:
-    """A constructor that takes one constant object has a getter's signature, and is no way to look at it."""
-    observers = [lab.catalog.operations[index] for index in probe_path(key)[1]] if key.startswith("p") else []
-    return any(one.result.shape is None and has_word(one.name, roles.CREATES) for one in observers)
-
-
-def _is_identity(lab: Laboratory, calls: Calls, key: str) -> bool:
-    if key.startswith("p"):
-        return lab.catalog.operations[probe_path(key)[1][-1]].result.shape is None
-    return key.endswith(".0") and lab.catalog.operations[calls[int(key[1:-2])].operation].result.shape is None
-
-
 def _is_reachable(key: str, steady: Mapping[str, Datum]) -> bool:
     parent = key.rpartition(".")[0]
     return not key.startswith("p") or "." not in parent or parent in steady
-
-
-def _is_sink(lab: Laboratory, key: str) -> bool:
-    """What a fake was asked is the point only where it gives no answer."""
-    channel = lab.catalog.channels[int(key[1:])]
-    return channel.result.kind == "void" and bool(channel.payloads) and "free" not in words_of(channel.name)
 
 
 def _tells_something(lab: Laboratory, calls: Calls, key: str, value: Datum) -> bool:
@@ -281,7 +230,7 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
     probes = [key for key in usable if key.startswith("p")]
     if not probes:
         return []
-    before = lab.runtime.run(calls[:-1]).seen if last else {}
+    before = lab.seen_before(calls)
     touched = {slot for _, domain, slot in lab.catalog.objects_in(calls, last) if domain.high}
     operation = lab.catalog.operations[calls[last].operation]
     is_new = usable.get(call_key(last, 0), UNNAMED) == UNNAMED
@@ -290,12 +239,12 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         for key in probes
         if (probe_path(key)[0] == last and is_new and (_is_set(usable[key]) or not _has_result(usable, last)))
         or (probe_path(key)[0] in touched and _has_changed(before, key, usable[key]))
-        if not _reads_a_capacity(lab, key) or has_word(operation.name, _ALLOCATES)
+        if not reads_a_capacity(lab.catalog, key) or has_word(operation.name, _ALLOCATES)
     ]
     # Taking an object out shows in what held it, which the call may not be given.
     if not telling and touched and not has_word(operation.name, LOOKS_UP | roles.PRINTS):
         changed = (key for key in probes if probe_path(key)[0] != last and _has_changed(before, key, usable[key]))
-        telling = [key for key in changed if not _reads_a_capacity(lab, key)]
+        telling = [key for key in changed if not reads_a_capacity(lab.catalog, key)]
     # A call that refuses should be seen to leave things as they were.
     is_about_first = has_word(operation.name, roles.PUTS_IN) and all(probe_path(key)[0] == last for key in telling)
     if (
@@ -304,8 +253,8 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         and not has_word(operation.name, LOOKS_UP | roles.PRINTS)
     ):
         first = operation.acts_on(calls[last]) if operation.changes_first else min(touched)
-        unchanged = [key for key in probes if probe_path(key)[0] == first and not _reads_a_message(lab, key)]
-        unchanged = [key for key in unchanged if not _reads_a_capacity(lab, key)]
+        unchanged = [key for key in probes if probe_path(key)[0] == first and not reads_a_message(lab.catalog, key)]
+        unchanged = [key for key in unchanged if not reads_a_capacity(lab.catalog, key)]
         best = sorted(unchanged, key=lambda key: (ranks[key], key))[:1]
         if checks := [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]:
             return checks
@@ -316,7 +265,7 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         for key in reversed(telling)
         if isinstance(usable[key], bytes) and _is_taken_from_the_input(calls, usable[key])
     }
-    if has_word(operation.name, roles.PARSES) and pieces and not _is_printed_form(lab, telling[0]):
+    if has_word(operation.name, roles.PARSES) and pieces and not is_printed_form(lab.catalog, telling[0]):
         return [key for key in telling if key in pieces.values()][:_MOST_STATE_CHECKS]
     if has_word(operation.name, roles.PARSES) and (keeper := _keeper_of_a_lost_word(lab, calls, usable, telling)):
         return [keeper]
@@ -326,7 +275,7 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
     texts = [usable[key] if isinstance(usable[key], bytes) else key for key in telling]
     telling = [key for index, key in enumerate(telling) if texts[index] not in texts[:index]]
     telling[1:] = [key for key in telling[1:] if usable[key] != b"" or probe_path(key)[0] != last]
-    only_fields = all(isinstance(lab.catalog.operations[probe_path(key)[1][0]], FieldRead) for key in telling)
+    only_fields = all(isinstance(lab.catalog.observers(key)[0], FieldRead) for key in telling)
     return [
         key
         for key in telling[: _MOST_FIELD_CHECKS if only_fields else _MOST_STATE_CHECKS]
@@ -341,8 +290,8 @@ def _keeper_of_a_lost_word(lab: Laboratory, calls: Calls, usable: Mapping[str, D
         return {word for value in values if isinstance(value, bytes) for word in re.findall(rb"\w+", value)}
 
     given = words_in(calls[-1].arguments)
-    keepers = [key for key in views if given & words_in([usable[key]]) and not _reads_a_message(lab, key)]
-    return keepers[0] if keepers and keepers[0] != views[0] and _is_printed_form(lab, views[0]) else ""
+    keepers = [key for key in views if given & words_in([usable[key]]) and not reads_a_message(lab.catalog, key)]
+    return keepers[0] if keepers and keepers[0] != views[0] and is_printed_form(lab.catalog, views[0]) else ""
 
 
 def _has_changed(before: Mapping[str, Datum], key: str, value: Datum) -> bool:

@@ -11,6 +11,7 @@ from palm.engines.search import roles
 from palm.engines.search.call_graph import CallGraph
 from palm.engines.search.operation_builder import Linkage, OperationBuilder
 from palm.engines.search.operations import BuiltinRelease, FieldRead, Operation, StubScript
+from palm.engines.search.outcome import probe_path
 from palm.engines.search.pairings import find_kind_tests, find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.shapes.indirect import without_null
@@ -78,6 +79,14 @@ class Catalog:
         for node in walk(self.operations[call.operation].domain, call.arguments):
             if node[1].kind == Kind.OBJECT and node[2] is not None:
                 yield node
+
+    def observers(self, key: str) -> list[Operation]:
+        """Those that lead from a probe's object to its value. Other observations have none."""
+        return [self.operations[index] for index in probe_path(key)[1]] if key.startswith("p") else []
+
+    def observer(self, probe: str) -> Operation:
+        """The one that gives its value."""
+        return self.observers(probe)[-1]
 
     def named_arguments(self, calls: Calls) -> Iterator[tuple[str, Datum]]:
         for call in calls:

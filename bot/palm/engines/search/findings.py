@@ -7,7 +7,7 @@ from palm.domain.finding import Finding
 from palm.engines.search.blame import Blame
 from palm.engines.search.incidents import CRASHES, LEAK, MEMORY_ERRORS, Incident, classify, is_credible
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.outcome import Fault, Outcome, call_key, probe_path
+from palm.engines.search.outcome import Fault, Outcome, call_key
 from palm.engines.search.printing import Printer
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import Entry, EntryKind
@@ -157,7 +157,7 @@ class Investigator:
         operation = catalog.operations[incident.calls[last].operation]
         key = incident.key or call_key(last, "x")
         if key.startswith("p"):
-            return catalog.operations[probe_path(key)[1][-1]].result.show(outcome.seen[key])
+            return catalog.observer(key).result.show(outcome.seen[key])
         if key.startswith("r"):
             return catalog.channels[int(key[1:])].show(outcome.seen[key])
         part = key.rpartition(".")[2]

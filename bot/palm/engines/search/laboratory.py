@@ -36,6 +36,10 @@ class Laboratory:
     def covers_whole_files(self) -> bool:
         return any(place.function.cause == "requested" for place in self.places.values())
 
+    def seen_before(self, calls: Calls) -> dict[str, Datum]:
+        """What the last call starts from."""
+        return self.runtime.run(calls[:-1]).seen if len(calls) > 1 else {}
+
     def steady(self, calls: Calls, first: Outcome, side: int = HEAD) -> dict[str, Datum]:
         """What `first` saw that is the same at another time, at other addresses, and straight after a first run."""
         self.runtime.run(calls, side, observe=False)

@@ -36,7 +36,7 @@ def find_preconditions(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Se
         return Preconditions()
     before = lab.runtime.run(calls[:-1])
     observers = {
-        key: lab.catalog.operations[probe_path(key)[1][0]]
+        key: lab.catalog.observers(key)[0]
         for key in before.seen
         if key.startswith("p") and key.count(".") == 1 and probe_path(key)[0] in given
     }

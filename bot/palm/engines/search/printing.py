@@ -266,7 +266,7 @@ class Printer:
 
     def _is_identity(self, key: str) -> bool:
         if key.startswith("p"):
-            return self._catalog.operations[probe_path(key)[1][-1]].result.shape is None
+            return self._catalog.observer(key).result.shape is None
         return key.startswith("c") and key.endswith(".0") and self._operations[int(key[1:-2])].result.shape is None
 
     def _must_exist(self, slot: int) -> bool:
@@ -274,9 +274,7 @@ class Printer:
         # A test that expects null or false would also pass on a text that failed to parse.
         if uses and is_parser(self._operations[slot]) and not self._seen.get(call_key(len(self._calls) - 1, 0), True):
             return True
-        uses += [
-            (self._catalog.operations[probe_path(key)[1][0]], 0) for key in self._keys if key.startswith(f"p{slot}.")
-        ]
+        uses += [(self._catalog.observers(key)[0], 0) for key in self._keys if key.startswith(f"p{slot}.")]
         return any(operation.members.items[position].shape.type.kind != "pointer" for operation, position in uses)
 
     def _name_of(self, slot: int) -> str:
@@ -322,7 +320,7 @@ class Printer:
 
     def _write_probe(self, key: str, seen: Datum) -> None:
         script = self.script
-        result = self._result_of(self._catalog.operations[probe_path(key)[1][-1]], seen)
+        result = self._result_of(self._catalog.observer(key), seen)
         expression = self._probe_expression(key)
         if key in self._outcome.owned_texts and result.product:
             variable = result.hold(expression, "text" if result.shape else "copy", script)
@@ -333,9 +331,7 @@ class Printer:
         ):
             result.check(expression, seen, script)
         else:
-            name = " ".join(
-                w for w in words_of(self._catalog.operations[probe_path(key)[1][-1]].name) if w not in _VERBS
-            )
+            name = " ".join(w for w in words_of(self._catalog.observer(key).name) if w not in _VERBS)
             result.check(result.hold(expression, name, script).name, seen, script)
 
     def _write_release(self, releaser: int, variable: Variable) -> None:

@@ -88,7 +88,7 @@ def _among_neighbours(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         return
     place, slot = given[-1]
     own = (key for key in specimen.outcome.seen if key.startswith(f"p{slot}.") and key.count(".") == 1)
-    getters = ((key, catalog.operations[probe_path(key)[1][0]]) for key in own)
+    getters = ((key, catalog.observers(key)[0]) for key in own)
     links = {
         tuple(words_of(getter.name)): specimen.outcome.seen[key] is not None
         for key, getter in getters

@@ -5,8 +5,9 @@ import re
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
+from palm.engines.search.observations import is_printed_form, reads_truth
 from palm.engines.search.operations import Operation
-from palm.engines.search.outcome import call_key, probe_path, same
+from palm.engines.search.outcome import call_key, same
 from palm.engines.search.printing import product_noun
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Call, Datum, Kind, real_of
@@ -78,22 +79,18 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     probes = [key for key in specimen.keys if key.startswith("p")]
     # What the call is named after may be just what it no longer does.
     changed = specimen.appraisal.differing
-    if (
-        changed in probes
-        and seen[changed] in (None, b"")
-        and catalog.operations[probe_path(changed)[1][-1]].result.shape
-    ):
-        reader = short_name(catalog.operations[probe_path(changed)[1][-1]])
+    if changed in probes and seen[changed] in (None, b"") and catalog.observer(changed).result.shape:
+        reader = short_name(catalog.observer(changed))
         return f"{reader} returns {'null' if seen[changed] is None else 'empty text'} after {short_name(operation)}"
     if changed in probes and (swap := describe_reordering(specimen.appraisal.old_value, seen[changed])):
         return f"{subject} {swap}"
     if is_object and (original := _copied_argument(catalog, specimen)):
         return f"{subject} returns copy of {original}"
     if specimen.appraisal.keeps_differing and specimen.appraisal.shows_a_change:
-        return f"{subject} keeps {noun_of(catalog.operations[probe_path(changed)[1][-1]])}"
+        return f"{subject} keeps {noun_of(catalog.observer(changed))}"
     if changed in probes and reads_a_number(catalog, changed):
         return f"{subject} {speak_state(catalog, specimen, changed)}"
-    if changed in probes and operation.product and (qualities := [key for key in probes if _reads_truth(catalog, key)]):
+    if changed in probes and operation.product and (qualities := [key for key in probes if reads_truth(catalog, key)]):
         return f"{subject} {speak_state(catalog, specimen, qualities[0])}"
     if is_object and operation.compares_objects and any(seen[key] in EMPTY_FORMS for key in probes):
         return f"{subject} returns empty result"
@@ -157,7 +154,7 @@ def _copied_argument(catalog: Catalog, specimen: Specimen) -> str:
     last, seen = len(specimen.calls) - 1, specimen.outcome.seen
     operation = catalog.operations[specimen.calls[last].operation]
     views = (key for key in specimen.keys if key.startswith(f"p{last}.") and isinstance(seen[key], bytes))
-    view = next((key for key in views if has_word(catalog.operations[probe_path(key)[1][-1]].name, roles.PRINTS)), "")
+    view = next((key for key in views if is_printed_form(catalog, key)), "")
     if not view or not operation.compares_objects or seen[call_key(last, 0)] != UNNAMED or seen[view] in EMPTY_FORMS:
         return ""
     alike = [
@@ -182,10 +179,6 @@ def _is_echo(operation: Operation, call: Call, result: Datum) -> bool:
         if one.kind in (Kind.REAL, Kind.INTEGER)
     )
     return has_word(operation.name, roles.SETS) and any(same(number, result) for number in numbers)
-
-
-def _reads_truth(catalog: Catalog, probe: str) -> bool:
-    return isinstance(catalog.operations[probe_path(probe)[1][-1]].result.shape, Truth)
 
 
 def is_refusal(outcome: str) -> bool:

@@ -18,7 +18,7 @@ _QUALITIES = vocabulary("empty full valid")
 
 
 def reads_a_number(catalog: Catalog, probe: str) -> bool:
-    return isinstance(catalog.operations[probe_path(probe)[1][-1]].result.shape, Truth | Integer)
+    return isinstance(catalog.observer(probe).result.shape, Truth | Integer)
 
 
 def noun_of(observer: Operation) -> str:
@@ -35,7 +35,7 @@ def new_form(seen: Datum) -> str:
 def speak_complaint(catalog: Catalog, specimen: Specimen) -> str:
     """The error message that the last call left in an object."""
     for key in (key for key in specimen.keys if key.startswith("p") and specimen.appraisal.shows_a_change):
-        message, observer = specimen.outcome.seen[key], catalog.operations[probe_path(key)[1][-1]]
+        message, observer = specimen.outcome.seen[key], catalog.observer(key)
         if isinstance(message, bytes) and "error" in words_of(observer.name) and (reason := describe_reason(message)):
             return f"reports {reason}"
     return ""
