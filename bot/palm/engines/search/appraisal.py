@@ -19,7 +19,7 @@ from palm.engines.search.plainness import is_legible
 from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.room import Room
 from palm.engines.search.runtime import BASE
-from palm.engines.search.sequence import Calls, Datum, Kind, walk, with_argument
+from palm.engines.search.sequence import Calls, Datum, Kind, with_argument
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
@@ -215,8 +215,7 @@ def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome, keys
     last, result = len(calls) - 1, call_key(len(calls) - 1, 0)
     shorter = (
         (index, with_argument(calls, index, position, cut))
-        for index, call in enumerate(calls)
-        for position, domain, value in walk(lab.catalog.operations[call.operation].domain, call.arguments)
+        for index, position, domain, value in lab.catalog.values_in(calls)
         if domain.kind in (Kind.TEXT, Kind.BYTES) and value and len(value) > domain.low
         for cut in (stray.sub(b"", value) for stray in (_STRAYS if index == last else _STRAYS_IN_A_SETUP))
         if cut != value
@@ -230,8 +229,7 @@ def _is_contrived(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     is_refused = reports_an_error(lab, calls, outcome.seen)
     shorter = (
         with_argument(calls, index, position, text[: piece.start()] + text[piece.end() :])
-        for index, call in enumerate(calls)
-        for position, domain, text in walk(lab.catalog.operations[call.operation].domain, call.arguments)
+        for index, position, domain, text in lab.catalog.values_in(calls)
         if domain.kind in (Kind.TEXT, Kind.BYTES)
         and text
         and not domain.low
@@ -249,8 +247,7 @@ def _is_contrived(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
 def _sets_an_idle_flag(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
     cleared = (
         with_argument(calls, index, position, 0)
-        for index, call in enumerate(calls)
-        for position, domain, value in walk(lab.catalog.operations[call.operation].domain, call.arguments)
+        for index, position, domain, value in lab.catalog.values_in(calls)
         if domain.kind == Kind.FLAGS and value
     )
     runs = (lab.runtime.run(one).seen for one in cleared)

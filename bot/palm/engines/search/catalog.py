@@ -88,6 +88,14 @@ class Catalog:
         """The one that gives its value."""
         return self.observers(probe)[-1]
 
+    def values_in(self, calls: Calls) -> list[tuple[int, Position, Domain, Datum]]:
+        """Each argument and everything inside it, with the index of its call."""
+        return [
+            (index, *node)
+            for index, call in enumerate(calls)
+            for node in walk(self.operations[call.operation].domain, call.arguments)
+        ]
+
     def named_arguments(self, calls: Calls) -> Iterator[tuple[str, Datum]]:
         for call in calls:
             names = (member.name for member in self.operations[call.operation].members.items)

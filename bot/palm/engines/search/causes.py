@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
 
+from palm.engines.search import slots
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key, differs, same
 from palm.engines.search.refusals import is_refused
@@ -124,14 +125,14 @@ def _decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Itera
     for index, call in enumerate(calls[:-1]):
         operation = lab.catalog.operations[call.operation]
         if "set" in words_of(operation.name)[:-1] and len(operation.members.items) == 2 and operation.changes_first:
-            shorter = lab.shrinker.without(calls, index)
+            shorter = slots.without(lab.catalog, calls, index)
             seen = lab.runtime.run(shorter, observe=False).seen if len(shorter) == len(calls) - 1 else {}
             pairs = [(call_key(len(shorter) - 1, 0), result), *records]
             yield from [] if all(same(seen.get(key, value), value) for key, value in pairs) else [index]
 
 
 def _is_alike_alone(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
-    alone = lab.shrinker.alone(calls, len(calls) - 1)
+    alone = slots.alone(lab.catalog, calls, len(calls) - 1)
     result = lab.runtime.run(alone, observe=False).seen.get(call_key(len(alone) - 1, 0), False)
     return len(alone) < len(calls) and same(result, outcome.seen.get(call_key(len(calls) - 1, 0)))
 

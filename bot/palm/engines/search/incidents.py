@@ -12,7 +12,7 @@ from palm.engines.search.lengths import may_overstate_a_length
 from palm.engines.search.operations import Setup
 from palm.engines.search.outcome import Fault, Outcome, differs, probe_path
 from palm.engines.search.runtime import BASE, HEAD
-from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, walk, with_argument
+from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, with_argument
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.texts import LONGEST_INPUT
 from palm.engines.search.stale_storage import with_zeroed_storage, without_stale_values
@@ -206,11 +206,10 @@ def _always_survives(lab: Laboratory, calls: Calls, side: int) -> bool:
 def _looks_deliberate(lab: Laboratory, incident: Incident) -> bool:
     """Code stops on purpose at a chosen mode or a null, and is merely slow on a huge number."""
     calls = incident.calls
-    has_null = any(domain.kind == Kind.OPTIONAL and value is None for _, domain, value in lab.plainness.nodes(calls))
+    has_null = any(domain.kind == Kind.OPTIONAL and value is None for *_, domain, value in lab.catalog.values_in(calls))
     other_modes = (
         with_argument(calls, index, position, other)
-        for index, call in enumerate(calls)
-        for position, domain, value in walk(lab.catalog.operations[call.operation].domain, call.arguments)
+        for index, position, domain, value in lab.catalog.values_in(calls)
         if domain.kind == Kind.NAMED
         for other in domain.named
         if other != value
@@ -224,8 +223,8 @@ def _looks_deliberate(lab: Laboratory, incident: Incident) -> bool:
 
 def _is_beyond_doubt(lab: Laboratory, incident: Incident) -> bool:
     """With no commit that survives the input, only text and bytes are what a caller may surely pass."""
-    nodes = lab.plainness.nodes(incident.calls)
-    has_data = any(domain.kind in (Kind.TEXT, Kind.BYTES, Kind.LIST) and value for _, domain, value in nodes)
+    nodes = lab.catalog.values_in(incident.calls)
+    has_data = any(domain.kind in (Kind.TEXT, Kind.BYTES, Kind.LIST) and value for *_, domain, value in nodes)
     is_scripted = any(isinstance(lab.catalog.operations[call.operation], Setup) for call in incident.calls)
     return (
         incident.head.fault in (MEMORY_ERRORS if len(incident.calls) == 1 else (Fault.BAD_READ, Fault.BAD_WRITE))
@@ -234,7 +233,7 @@ def _is_beyond_doubt(lab: Laboratory, incident: Incident) -> bool:
         and not is_scripted
         and not any(may_overstate_a_length(lab.catalog.operations[call.operation], call) for call in incident.calls)
         and not (incident.base_fails and _would_be_known(lab, incident.calls))
-        and not any(_may_break_a_precondition(domain, value) for _, domain, value in nodes)
+        and not any(_may_break_a_precondition(domain, value) for *_, domain, value in nodes)
     )
 
 
@@ -243,7 +242,7 @@ def _would_be_known(lab: Laboratory, calls: Calls) -> bool:
     if sum(lab.catalog.operations[call.operation].product is None for call in calls[:-1]) > 1:
         return True
     data = [
-        value for _, domain, value in lab.plainness.nodes(calls) if domain.kind in (Kind.TEXT, Kind.BYTES) and value
+        value for *_, domain, value in lab.catalog.values_in(calls) if domain.kind in (Kind.TEXT, Kind.BYTES) and value
     ]
     return (bool(data) and all(value in PLAIN_WORDS for value in data)) or lab.plainness.is_variant(calls[-1].operation)
 

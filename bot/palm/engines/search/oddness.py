@@ -59,8 +59,8 @@ def _writes_text(lab: Laboratory, specimen: Specimen) -> bool:
 
 
 def _has_a_null(lab: Laboratory, specimen: Specimen) -> bool:
-    nodes = lab.plainness.nodes(specimen.calls)
-    return any(domain.kind == Kind.OPTIONAL and value is None for _, domain, value in nodes)
+    nodes = lab.catalog.values_in(specimen.calls)
+    return any(domain.kind == Kind.OPTIONAL and value is None for *_, domain, value in nodes)
 
 
 def _by_its_name(specimen: Specimen, naming: Naming, number: int) -> int:
@@ -78,7 +78,7 @@ def _by_its_name(specimen: Specimen, naming: Naming, number: int) -> int:
 def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, number: int, variation: int) -> int:
     """What a reviewer would send back is worth that only where nothing else runs a changed line."""
     calls = specimen.calls
-    given = (value for _, _, value in lab.plainness.nodes(calls) if isinstance(value, bytes))
+    given = (value for *_, value in lab.catalog.values_in(calls) if isinstance(value, bytes))
     given = (value for value in given if not specimen.encoded_input or value != specimen.encoded_input.encoded)
     is_opaque = any(map(_is_opaque, given)) or (specimen.appraisal.checks_illegible_bytes and not specimen.round_trip)
     is_simple = specimen.is_direct and len(calls) == 1

@@ -237,13 +237,17 @@ class Plainness:
         """Counts what a reviewer would stop at, apart from misfits."""
         count = sum(self._catalog.operations[call.operation].oddness for call in calls)
         count += sum(
-            not is_legible(value) for _, domain, value in self.nodes(calls) if domain.kind == Kind.TEXT and value
+            not is_legible(value)
+            for *_, domain, value in self._catalog.values_in(calls)
+            if domain.kind == Kind.TEXT and value
         )
         count += any(
             domain.kind == Kind.TEXT and value and HOLLOW.search(value) is not None
-            for _, domain, value in self.nodes(calls)
+            for *_, domain, value in self._catalog.values_in(calls)
         )
-        count += 2 * any(_is_document(value) and len(value) > _LONG_DOCUMENT for _, _, value in self.nodes(calls))
+        count += 2 * any(
+            _is_document(value) and len(value) > _LONG_DOCUMENT for *_, value in self._catalog.values_in(calls)
+        )
         return count + self.has_extreme_numbers(calls) + max(0, len(calls) - _ORDINARY_LENGTH + 1) // 2
 
     def is_long(self, calls: Calls) -> bool:
@@ -252,13 +256,9 @@ class Plainness:
     def has_extreme_numbers(self, calls: Calls) -> bool:
         return any(
             not abs(real_of(value) if domain.kind == Kind.REAL else value) < _LARGE_NUMBER and value not in domain.named
-            for _, domain, value in self.nodes(calls)
+            for *_, domain, value in self._catalog.values_in(calls)
             if domain.kind in (Kind.INTEGER, Kind.REAL) and value is not None
         )
-
-    def nodes(self, calls: Calls) -> list[tuple[object, Domain, Datum]]:
-        operations = self._catalog.operations
-        return [node for call in calls for node in walk(operations[call.operation].domain, call.arguments)]
 
     def misfits(self, calls: Calls) -> int:
         """Objects passed as a kind that they were not made as, such as a number for a parameter named `array`.

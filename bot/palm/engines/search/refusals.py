@@ -34,5 +34,5 @@ def is_refused(lab: Laboratory, calls: Calls, seen: Mapping[str, Datum]) -> bool
         return True
     is_minus_one = isinstance(operation.result.shape, Integer) and result == -1
     if is_minus_one and operation.takes_objects and not has_word(operation.name, roles.COMPARES):
-        return all(value != -1 for _, _, value in lab.plainness.nodes(calls))
+        return all(value != -1 for *_, value in lab.catalog.values_in(calls))
     return reports_an_error(lab, calls, seen)

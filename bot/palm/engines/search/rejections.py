@@ -1,5 +1,6 @@
 """Sequences that run cleanly and still make no test."""
 
+from palm.engines.search import slots
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Construction
@@ -45,5 +46,5 @@ def only_counts_allocations(lab: Laboratory, calls: Calls, outcome: Outcome) -> 
     hooks = [index for index, one in enumerate(operations) if one.installs_allocator and not outcome.edges[index]]
     if not hooks or hooks[0] == len(calls) - 1:
         return False
-    plain = lab.runtime.run(lab.shrinker.without(calls, hooks[0]), observe=False)
+    plain = lab.runtime.run(slots.without(lab.catalog, calls, hooks[0]), observe=False)
     return plain.is_clean and plain.edges[-1:] == outcome.edges[-1:]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from palm.engines.search import roles
+from palm.engines.search import roles, slots
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import FunctionCall, Operation, Setup
 from palm.engines.search.outcome import Outcome
@@ -21,7 +21,7 @@ def find_restorers(lab: Laboratory, calls: Calls) -> Calls:
         operation = operations[call.operation]
         if not isinstance(operation, FunctionCall) or operation.product or not has_word(operation.name, roles.SETS):
             continue
-        alone = lab.shrinker.alone(calls, index)
+        alone = slots.alone(lab.catalog, calls, index)
         if not all(isinstance(operations[one.operation], Setup) for one in alone[:-1]):
             continue
         if lab.runtime.run(alone, observe=False).changed_globals:

@@ -52,6 +52,11 @@ class Domain:
         """Without the option of being absent."""
         return self.parts[0] if self.kind == Kind.OPTIONAL else self
 
+    def holds(self, value: Datum) -> bool:
+        """For a number or a text."""
+        size = len(value) if isinstance(value, bytes) else value
+        return self.kind == Kind.REAL or bool(self.low <= size <= self.high)
+
     def wire(self) -> list[Any]:
         return [self.kind, self.low, self.high, self.named, [part.wire() for part in self.parts]]
 

@@ -4,16 +4,17 @@ Every accepted step lowers the cost in plainness.py, so shrinking ends, and in o
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, pairwise
-from string import ascii_lowercase
+from itertools import islice
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
+from palm.engines.search.joint_texts import with_other_texts
 from palm.engines.search.operations import Operation
 from palm.engines.search.parsed_objects import ParsedObjects
 from palm.engines.search.plainness import Plainness, count_files, is_repeatable, own_cost
-from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Position, replaced, walk, with_argument
-from palm.engines.search.simpler_values import joint_changes, plainest, simpler_values
+from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Position, walk, with_argument
+from palm.engines.search.simpler_values import plainest, simpler_values
+from palm.engines.search.slots import fillers_of, rewired, without, without_unused
 from palm.engines.search.words import has_word
 
 Oracle = Callable[[Sequence[Calls]], int | None]
@@ -25,7 +26,6 @@ _MOST_HURRIED_ATTEMPTS = 60
 _SHARES_FOR_VALUES = (0.5, 0.8, 1.0)
 """Of the attempts, by the end of each pass. A long text would use them all up before any call is exchanged."""
 _MOST_SUBSTITUTES = 16
-_MOST_MARKS = 4
 
 
 class Shrinker:
@@ -56,15 +56,6 @@ class Shrinker:
         operations = self._catalog.operations
         return [other for other in self._substitutes_for(index) if not operations[other].domain.parts]
 
-    def alone(self, calls: Calls, index: int) -> Calls:
-        """One call, after those that make its objects."""
-        needed = {index}
-        for later in reversed(range(index + 1)):
-            needed.update(slot for _, _, slot in self._catalog.objects_in(calls, later) if later in needed)
-        for other in reversed(range(len(calls))):
-            calls = calls if other in needed else self.without(calls, other)
-        return calls
-
     def _operation_cost(self, index: int) -> tuple[int, int, int]:
         operation = self._catalog.operations[index]
         return operation.oddness, len(operation.members.items), len(operation.name)
@@ -82,7 +73,7 @@ class Shrinker:
 
     def _simplify_values(self, attempt: "_Attempt", share: float) -> None:
         visited = 0
-        while not attempt.has_spent(share) and visited < len(nodes := self._nodes(attempt.best)):
+        while not attempt.has_spent(share) and visited < len(nodes := self._catalog.values_in(attempt.best)):
             index, position, domain, value = nodes[visited]
             twins = [
                 node
@@ -93,52 +84,17 @@ class Shrinker:
             if not attempt.take_first(_with_simpler(attempt.best, index, position, domain, value, twins), share):
                 visited += 1
 
-    def _nodes(self, calls: Calls) -> list[tuple[int, Position, Domain, Datum]]:
-        return [
-            (index, *node)
-            for index, call in enumerate(calls)
-            for node in walk(self._catalog.operations[call.operation].domain, call.arguments)
-        ]
-
     def _with_fewer_calls(self, calls: Calls) -> Iterator[Calls]:
         for index in reversed(range(len(calls))):
-            if shorter := self.without(calls, index):
+            if shorter := without(self._catalog, calls, index):
                 yield shorter
             product = self._catalog.operations[calls[index].operation].product
             for other in range(index) if product else ():
-                if rewired := self._rewired(calls, index, other):
-                    yield from (self.without(rewired, index), rewired)
-
-    def without(self, calls: Calls, removed: int) -> Calls:
-        """Calls that need its product go too."""
-        slots: dict[int, int] = {}
-        kept: list[Call] = []
-        for index, call in enumerate(calls):
-            objects = list(self._catalog.objects_in(calls, index))
-            if index != removed and all(slot in slots for _, _, slot in objects):
-                arguments = call.arguments
-                for position, _, slot in objects:
-                    arguments = replaced(arguments, position, slots[slot])
-                slots[index] = len(kept)
-                kept.append(Call(call.operation, arguments))
-        return tuple(kept)
-
-    def _rewired(self, calls: Calls, old: int, new: int) -> Calls | None:
-        source = self._catalog.operations[calls[new].operation]
-        for index in range(old + 1, len(calls)):
-            objects = list(self._catalog.objects_in(calls, index))
-            for position, domain, slot in objects:
-                if slot == old:
-                    if not self._catalog.gives(source, domain.low) or any(other == new for _, _, other in objects):
-                        return None
-                    calls = with_argument(calls, index, position, new)
-        return calls
+                if shared := rewired(self._catalog, calls, index, other):
+                    yield from (without(self._catalog, shared, index), shared)
 
     def _with_other_operations(self, calls: Calls) -> Iterator[Calls]:
-        yield from self._with_other_letters(calls)
-        yield from self._with_other_marks(calls)
-        yield from self._with_bytes_as_letters(calls)
-        yield from self._with_joined_chunks(calls)
+        yield from with_other_texts(self._catalog, calls)
         yield from self._plainer_ways_in(calls)
         yield from self._with_twins(calls)
         yield from self._with_parsed_objects(calls)
@@ -159,54 +115,10 @@ class Shrinker:
                         is_a_number = self._catalog.operations[substitute].domain.parts[-1].kind == Kind.INTEGER
                         yield from [with_argument(changed, index, (len(call.arguments),), 1)] if is_a_number else []
                     # A maker that takes its content may stand in for a bare one and the calls that filled it.
-                    if len(arguments[0]) > len(call.arguments) and (fillers := self._fillers(calls, index)):
+                    if len(arguments[0]) > len(call.arguments) and (fillers := fillers_of(self._catalog, calls, index)):
                         for filler in reversed(fillers):
-                            changed = self.without(changed, filler)
-                        yield self._without_unused(changed)
-
-    def _with_other_letters(self, calls: Calls) -> Iterator[Calls]:
-        """A key in one text and the path to it in another can only change together."""
-        texts = [node for node in self._nodes(calls) if node[2].kind == Kind.TEXT and node[3]]
-        for change in joint_changes([value for *_, value in texts]):
-            changed = calls
-            for (index, position, domain, _), text in zip(texts, change, strict=True):
-                changed = with_argument(changed, index, position, text) if _fits(domain, text) else changed
-            yield changed
-
-    def _with_other_marks(self, calls: Calls) -> Iterator[Calls]:
-        """A character that is set as a delimiter or the like can only change together with the texts that have it."""
-        nodes = self._nodes(calls)
-        texts = [node for node in nodes if node[2].kind in (Kind.TEXT, Kind.BYTES) and node[3]]
-        for index, position, domain, mark in nodes:
-            is_a_byte = domain.kind == Kind.INTEGER and domain.high < 256
-            if not is_a_byte or not any(mark in list(text) for *_, text in texts):
-                continue
-            for other in domain.preferred[:_MOST_MARKS]:
-                changed = with_argument(calls, index, position, other)
-                for at, place, _, text in texts:
-                    changed = with_argument(changed, at, place, text.replace(bytes([mark]), bytes([other % 256])))
-                yield changed
-
-    def _with_bytes_as_letters(self, calls: Calls) -> Iterator[Calls]:
-        """To a compressor or the like, it only matters which bytes are equal."""
-        rows = [node for node in self._nodes(calls) if node[2].kind == Kind.BYTES and node[3]]
-        distinct = bytes(dict.fromkeys(b"".join(row for *_, row in rows)))
-        if 0 < len(distinct) <= len(ascii_lowercase):
-            table = bytes.maketrans(distinct, ascii_lowercase[: len(distinct)].encode())
-            for index, position, _, row in rows:
-                calls = with_argument(calls, index, position, row.translate(table))
-            yield calls
-
-    def _with_joined_chunks(self, calls: Calls) -> Iterator[Calls]:
-        """Input that is fed in two calls may do the same in one."""
-        for index, (first, second) in enumerate(pairwise(calls)):
-            operation = self._catalog.operations[first.operation]
-            if first.operation != second.operation or operation.product:
-                continue
-            for place, domain in enumerate(operation.domain.parts):
-                head, tail = first.arguments[place], second.arguments[place]
-                if isinstance(head, bytes) and isinstance(tail, bytes) and _fits(domain.core, head + tail):
-                    yield self.without(with_argument(calls, index + 1, (place,), head + tail), index)
+                            changed = without(self._catalog, changed, filler)
+                        yield without_unused(self._catalog, changed)
 
     def _with_twins(self, calls: Calls) -> Iterator[Calls]:
         """An object that is got from others gives way to a second one made like an earlier one, which it may equal."""
@@ -215,17 +127,17 @@ class Shrinker:
             for earlier in calls[:slot] if operations[calls[slot].operation].takes_objects else ():
                 maker = operations[earlier.operation]
                 if not maker.takes_objects and self._catalog.gives(maker, domain.low):
-                    yield self._without_unused((*calls[:slot], earlier, *calls[slot + 1 :]))
+                    yield without_unused(self._catalog, (*calls[:slot], earlier, *calls[slot + 1 :]))
 
     def _with_parsed_objects(self, calls: Calls) -> Iterator[Calls]:
         for _, domain, slot in self._catalog.objects_in(calls, len(calls) - 1):
-            fillers = self._fillers(calls, slot)
+            fillers = fillers_of(self._catalog, calls, slot)
             if fillers or self._catalog.operations[calls[slot].operation].takes_objects:
                 for maker in self._parsed.makers(calls, slot, domain.low):
                     changed = (*calls[:slot], maker, *calls[slot + 1 :])
                     for filler in reversed(fillers):
-                        changed = self.without(changed, filler)
-                    yield self._without_unused(changed)
+                        changed = without(self._catalog, changed, filler)
+                    yield without_unused(self._catalog, changed)
 
     def _with_text_for_files(self, calls: Calls) -> Iterator[Calls]:
         """An object that is loaded from a file only to arrange the test is filled from a text instead."""
@@ -238,18 +150,6 @@ class Shrinker:
                     continue
                 if arguments := self._carried_over(calls, index, other, whole=True):
                     yield (*calls[:index], Call(other, arguments[0]), *calls[index + 1 :])
-
-    def _fillers(self, calls: Calls, slot: int) -> list[int]:
-        earlier = range(slot + 1, len(calls) - 1)
-        return [i for i in earlier if any(used == slot and d.high for _, d, used in self._catalog.objects_in(calls, i))]
-
-    def _without_unused(self, calls: Calls) -> Calls:
-        for index in reversed(range(len(calls) - 1)):
-            used = {slot for later in range(len(calls)) for _, _, slot in self._catalog.objects_in(calls, later)}
-            operation = self._catalog.operations[calls[index].operation]
-            if operation.product and not operation.takes_objects and index not in used:
-                calls = self.without(calls, index)
-        return calls
 
     def _with_new_object(self, calls: Calls, index: int, position: Position, wanted: int) -> Iterator[Calls]:
         operations = self._catalog.operations
@@ -298,7 +198,7 @@ class Shrinker:
                 return None
             fresh = plainest(part, index + variation if part.core.kind in (Kind.TEXT, Kind.BYTES) else 0)
             setting = settings.get(members[variation].name) if variation < len(members) else None
-            if part.kind == Kind.INTEGER and isinstance(setting, int) and _fits(part, setting):
+            if part.kind == Kind.INTEGER and isinstance(setting, int) and part.holds(setting):
                 fresh = setting
             arguments.append(self._converted(calls, *fitting, part) if fitting else fresh)
         loses_text = any(isinstance(one, bytes) for domain, value in old for _, _, one in walk(domain, value))
@@ -314,7 +214,7 @@ class Shrinker:
         if value is None or not {old.kind, new.kind} <= {Kind.TEXT, Kind.BYTES}:
             return value if old == new else None
         text = value if old.kind == new.kind else value.partition(b"\0")[0]
-        return text if _fits(new, text) else None
+        return text if new.holds(text) else None
 
 
 def _name_of(operation: Operation) -> str:
@@ -335,17 +235,12 @@ def _with_simpler(
         if option == value or (is_leaf and len(twins) < 2 and own_cost(domain, option) >= cost):
             continue
         yield with_argument(calls, index, position, option)
-        fits = all(_fits(twin, option) for _, _, twin, _ in twins)
+        fits = all(twin.holds(option) for _, _, twin, _ in twins)
         if len(twins) > 1 and fits and own_cost(domain, option) < cost:
             together = calls
             for twin_index, twin_position, _, _ in twins:
                 together = with_argument(together, twin_index, twin_position, option)
             yield together
-
-
-def _fits(domain: Domain, value: Datum) -> bool:
-    size = len(value) if isinstance(value, bytes) else value
-    return domain.kind == Kind.REAL or bool(domain.low <= size <= domain.high)
 
 
 class _Attempt:
