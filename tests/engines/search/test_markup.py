@@ -35,3 +35,13 @@ def test_any_text_with_a_tag_opening_gets_words():
     for _ in range(2000):
         text = b"".join(chance.choices(pieces, k=chance.randrange(5))) + chance.choice(pieces[:2])
         assert Markup(text).describe(), text
+
+
+@pytest.mark.parametrize("junk", [b"<:", b"< a", b"<\x8d"])
+def test_a_junk_name_is_no_way_around_a_flaw(junk):
+    assert Markup(junk).flaws >= Markup(b"<a").flaws > 0
+
+
+def test_a_tag_that_is_wrong_and_cut_short_is_closed():
+    assert b"<a b>" in Markup(b"<a b").mended()
+    assert Markup(b"<a b>").flaws < Markup(b"<a b").flaws

@@ -21,6 +21,7 @@ from palm.engines.search.spoken_conditions import as_code, as_words
         ("*(p + 1) != 'x'", True, ""),
         ("!is_name_char((unsigned char) *p)", True, "character is not name char"),
         ("flags & 4", True, ""),
+        ("count > std::numeric_limits<std::uint32_t>::max()", True, "count is above uint 32 max"),
     ],
 )
 def test_words(text, holds, words):

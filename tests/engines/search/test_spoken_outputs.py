@@ -9,6 +9,7 @@ from palm.engines.search.shapes.spoken_outputs import describe_message, describe
         (b"abc", b"abc", "writes text as it is"),
         (b"abc", b'"abc"', "wraps text in quotes"),
         (b"abc", b"[abc]", "wraps text in brackets"),
+        (b" \xc5\xa0", b'" \xc5\xa0"', "keeps two byte character in quotes"),
         (b'"', b'""""', "doubles quote"),
         (b"a%b", b"a%%b", "doubles percent"),
         (b"a\nb", b'"a\\nb"', "escapes newline"),

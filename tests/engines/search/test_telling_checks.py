@@ -264,7 +264,7 @@ def test_two_spellings_of_a_number_do_not_differ():
 
 
 def test_a_code_is_checked_by_its_name_and_no_number_is_blamed_for_it(found):
-    assert '"not ready"' in named(found, "start", "FailsWithNotReadyWhenInputIsValid").body
+    assert '"not ready"' in named(found, "start", "FailsWithNotReadyEvenForValidInput").body
 
 
 @pytest.mark.parametrize(

@@ -175,7 +175,7 @@ def test_everything_passes_the_gate(found):
 def test_compressed_bytes_are_checked_by_a_round_trip(found):
     trips = [test for test in found.tests("runs_compress") if test.name.startswith("RoundTrips")]
     assert trips
-    assert all("runs_decompress(dst, size, restored, 64)" in test.body for test in trips)
+    assert all("runs_decompress(dst, size, restored, sizeof(restored))" in test.body for test in trips)
     assert all("EXPECT_EQ(std::string(restored, src.size()), src);" in test.body for test in trips)
     assert "std::string(dst" not in "".join(test.body for test in trips)
 
@@ -250,6 +250,6 @@ def test_a_flag_that_changes_nothing_checked_counts_only_for_changed_lines(found
 
 def test_a_buffer_that_is_refused_is_really_too_small(found):
     refusals = [body for body in found.bodies("label_print") if "EXPECT_FALSE(" in body]
-    sizes = [int(size) for body in refusals for size in re.findall(r"buffer, (\d+)\)", body)]
+    sizes = [int(size) for body in refusals for size in re.findall(r"char buffer\[(\d+)\]", body)]
     assert sizes
     assert max(sizes) <= len("tank")

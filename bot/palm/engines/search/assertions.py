@@ -16,6 +16,7 @@ from palm.engines.search.observations import (
     makes_another_object,
     reads_a_capacity,
     reads_a_message,
+    reads_a_status,
     reads_truth,
     tells_of_allocation,
 )
@@ -94,6 +95,7 @@ def choose_assertions(
         elsewhere = {key for key in usable if key.startswith("p") and key.count(".") > 1} - {differing}
         presentable, states = presentable - elsewhere, [key for key in states if key not in elsewhere]
     chosen += [*states, differing] if differing in presentable else states
+    chosen += _status_behind_a_zero(lab, calls, usable)
 
     for _ in range(_MOST_FOR_FAULTS):
         missed = [
@@ -107,6 +109,16 @@ def choose_assertions(
         chosen.append(min(helpful, key=lambda key: (ranks[key] - 2 * min(helpful[key], 3), key)))
     said = [key for key in chosen if not (usable[key] == UNNAMED and is_identity(lab.catalog, calls, key))]
     return tuple(key for key in usable if key in chosen) if said or witnesses or differing else ()
+
+
+def _status_behind_a_zero(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> list[str]:
+    """A count of zero is also what a failure gives."""
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    is_a_count = isinstance(operation.result.shape, Integer) and "size_t" in operation.result.type.spelling
+    if not is_a_count or not operation.changes_first or usable.get(call_key(last, 0)) != 0:
+        return []
+    own = (key for key in usable if key.startswith(f"p{operation.acts_on(calls[last])}.") and key.count(".") == 1)
+    return [key for key in own if reads_a_status(lab.catalog, key)][:1]
 
 
 def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], differing: str) -> set[str]:

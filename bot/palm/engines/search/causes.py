@@ -9,7 +9,7 @@ from palm.engines.search import slots
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key, differs, same
 from palm.engines.search.refusals import is_refused
-from palm.engines.search.runtime import BASE, HEAD
+from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
@@ -65,8 +65,8 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[
 
     others = {slot: list(_with_other_makers(lab, calls, slot)) for _, _, slot in lab.catalog.objects_in(calls, last)}
     telling = frozenset(slot for slot, own in others.items() if _mostly_go_elsewhere(lab, own, outcome))
-    varied = [calls, *chain(*others.values()), *_with_texts(lab, calls, _ANY_TEXTS), *_with_numbers(lab, calls)]
-    varied = varied if refuses and lab.has_base else []
+    variations = chain([calls], *others.values(), _with_texts(lab, calls, _ANY_TEXTS), _with_numbers(lab, calls))
+    varied = list(variations) if refuses and lab.has_base else []
     is_telling = len(varied) > 1 or (bool(varied) and len(others) == len(calls[-1].arguments) == len(calls) - 1)
     is_newly_refused = cache(partial(_is_newly_refused, lab))
     refuses_anything = is_telling and all(map(is_newly_refused, varied))
@@ -143,8 +143,12 @@ def _mostly_go_elsewhere(lab: Laboratory, others: Sequence[Calls], outcome: Outc
 
 
 def _is_newly_refused(lab: Laboratory, calls: Calls) -> bool:
-    head, base = (lab.runtime.run(calls, side, observe=False).seen for side in (HEAD, BASE))
-    return call_key(len(calls) - 1, 0) in base and is_refused(lab, calls, head) and not is_refused(lab, calls, base)
+    return _is_accepted_by_the_base(lab, calls) and is_refused(lab, calls, lab.runtime.run(calls, observe=False).seen)
+
+
+def _is_accepted_by_the_base(lab: Laboratory, calls: Calls) -> bool:
+    seen = lab.runtime.run(calls, BASE, observe=False).seen
+    return call_key(len(calls) - 1, 0) in seen and not is_refused(lab, calls, seen)
 
 
 def _with_other_makers(lab: Laboratory, calls: Calls, slot: int) -> Iterator[Calls]:
@@ -153,11 +157,16 @@ def _with_other_makers(lab: Laboratory, calls: Calls, slot: int) -> Iterator[Cal
 
 
 def _with_numbers(lab: Laboratory, calls: Calls) -> Iterator[Calls]:
-    """Only for a call that takes nothing else, since most numbers are wrong beside some object or text."""
-    parts = lab.catalog.operations[calls[-1].operation].domain.parts
-    if len(calls) == 1 and all(part.kind in (Kind.INTEGER, Kind.NOTHING) for part in parts):
-        for place, domain in enumerate(parts):
-            yield from (with_argument(calls, 0, (place,), number) for number in domain.preferred)
+    """Only for a call that takes nothing else but a new object, since most numbers are wrong beside some content."""
+    last, parts = len(calls) - 1, lab.catalog.operations[calls[-1].operation].domain.parts
+    if last > 1 or any(call.arguments for call in calls[:-1]):
+        return
+    if all(part.core.kind in (Kind.INTEGER, Kind.NOTHING, Kind.OBJECT) for part in parts):
+        numbers = (
+            (place, one) for place, part in enumerate(parts) if part.kind == Kind.INTEGER for one in part.preferred
+        )
+        varied = (with_argument(calls, last, (place,), number) for place, number in numbers)
+        yield from (one for one in varied if not last or _is_accepted_by_the_base(lab, one))
 
 
 def _with_texts(lab: Laboratory, calls: Calls, texts: Sequence[bytes]) -> Iterator[Calls]:

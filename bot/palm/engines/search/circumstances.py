@@ -10,7 +10,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FakeConstruction, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import call_key
-from palm.engines.search.parameter_names import telling_parameters
+from palm.engines.search.parameter_names import property_of, telling_parameters
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.plainness import own_cost
 from palm.engines.search.printing import product_noun
@@ -24,7 +24,7 @@ from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.records import Struct
-from palm.engines.search.shapes.scalars import Truth
+from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text, has_keyword
 from palm.engines.search.shapes.spoken_yaml import describe_yaml
 from palm.engines.search.simpler_values import plainest
@@ -38,6 +38,7 @@ _ONE_CHARACTER = re.compile(r" is (?:newline|tab|quote|backslash|carriage return
 _COUNTS = re.compile(r" (?:has|array of) (?:one|\d+) (?:key|item|number)s?$")
 _LISTS_MARKS = re.compile(r" has .* and ")
 _YAML = vocabulary("yaml yml")
+_TAKES_ANY_BYTES = (roles.ENCODES | roles.DECODES) - vocabulary("encode decode")
 _WRAPS = vocabulary("encode wrap from of")
 _HOLDS_OTHERS = vocabulary("array object list map set vector queue stack table tree buffer document element sequence")
 
@@ -65,7 +66,7 @@ class Circumstances:
     despite: list[str]
     """Flags that are set, and change nothing."""
     state: list[str]
-    """What can still be said of the objects where nothing else is special."""
+    """What can still be said where nothing else is special."""
 
 
 def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
@@ -84,7 +85,10 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     idle = {f"{name} is null" for name in causes.idle}
     if any(
         isinstance(without_null(one.shape), OpenFile | Path)
-        and call_key(len(specimen.calls) - 1, place) in specimen.keys
+        and (
+            (key := call_key(len(specimen.calls) - 1, place)) in specimen.keys
+            or (isinstance(content := specimen.outcome.seen.get(key), bytes) and content)
+        )
         for place, one in enumerate(operation.members.items, 1)
     ):
         idle |= {"file is empty", "file content is empty"}
@@ -115,7 +119,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         for words in unusual
         if not (words in earlier and words.endswith(" is true") and any(step.startswith("set ") for step in steps[:1]))
     ]
-    overload = [] if command_of(catalog, specimen.calls, len(specimen.calls) - 1) else _overload(operation)
+    overload = [] if command_of(catalog, specimen.calls, len(specimen.calls) - 1) else _overload(catalog, operation)
     modes, despite = (list(_set_flags(catalog, specimen, idle=is_idle)) for is_idle in (False, True))
     return Circumstances(
         nulls,
@@ -137,7 +141,13 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     calls = specimen.calls
     members = catalog.operations[calls[-1].operation].members.items
     given = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1)]
-    if len(calls) == 2 and given and members and _makes_a_new_one(maker := catalog.operations[calls[0].operation]):
+    # That the object is new would pass for the cause, where the call is given a number as well.
+    numbers = [
+        (one, value) for one, value in zip(members, calls[-1].arguments, strict=False) if isinstance(one.shape, Integer)
+    ]
+    if numbers:
+        yield from (f"{one.name} {one.shape.describe(value)}" for one, value in numbers[:1])
+    elif len(calls) == 2 and given and members and _makes_a_new_one(maker := catalog.operations[calls[0].operation]):
         name = product_noun(maker) or members[given[0][0]].name
         yield "newly made" if name == "this" or len(name) < 3 else f"{name} is new"
 
@@ -182,11 +192,16 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
     # A command is named as a step or as the outcome.
     commands = {slot for slot in range(len(calls)) if command_of(catalog, calls, slot)}
 
+    def label(slot: int) -> str | None:
+        return labels.get(slot) or (
+            _property_set_by(catalog.operations[calls[slot].operation]) if slot < last else None
+        )
+
     def ranked(slots: Iterable[int]) -> list[str]:
         found = (
             one
             for slot in slots
-            for place, one in _inputs(catalog.operations[calls[slot].operation], calls[slot], labels.get(slot), exact)
+            for place, one in _inputs(catalog.operations[calls[slot].operation], calls[slot], label(slot), exact)
             if (slot, place) not in specimen.appraisal.causes.indifferent and slot not in commands
             if slot == last or calls[slot].arguments[place] or not _takes_flags(catalog, calls[slot], place)
         )
@@ -201,6 +216,13 @@ def _values(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[list[
     afresh = {slot for slot in range(last) if has_word(catalog.operations[calls[slot].operation].name, roles.PARSES)}
     earlier = ranked(slot for slot in range(last) if slot not in labels and not (starts_afresh and slot in afresh))
     return ranked([last, *labels]), [words for words in earlier if exact or not _FILLER_LETTERS.search(words)]
+
+
+def _property_set_by(operation: Operation) -> str:
+    """The `size` of `set_block_size` would pass for a size that the last call is given."""
+    names = [member.name for member in operation.members.items]
+    property = property_of(operation.name, "set")
+    return property if len(names) == 2 and operation.changes_first and property.endswith(f"_{names[1]}") else ""
 
 
 def _takes_flags(catalog: Catalog, call: Call, place: int) -> bool:
@@ -269,9 +291,16 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
     return [" and ".join(reversed(steps))] if len(steps) == 2 else steps
 
 
-def _overload(operation: Operation) -> list[str]:
+def _overload(catalog: Catalog, operation: Operation) -> list[str]:
+    """A parameter's type is no case where the other overloads lack that parameter."""
     callable = operation.callable
-    given = telling_parameters(callable)[: len(operation.members.items)] if callable and callable.overloaded else ()
+    if not callable or not callable.overloaded:
+        return []
+    others = [one.callable for one in catalog.operations if one.callable and one.callable.name == callable.name]
+    counts = [len(one.parameters) for one in others if one.id != callable.id]
+    if counts and max(counts) < len(callable.parameters):
+        return []
+    given = telling_parameters(callable)[: len(operation.members.items)]
     names = {member.name for member in operation.members.items if not isinstance(member.shape, Length)}
     values = [
         f"{one.name} is {unqualified(one.type.spelling).removesuffix('_t')}"
@@ -300,10 +329,7 @@ def _inputs(
         # Whether a buffer's size matters is found by experiment.
         if isinstance(without_null(shape), OutputBytes) or (domain.kind == Kind.FLAGS and not value and not exact):
             continue
-        in_its_format = describe_yaml(value) if isinstance(value, bytes) and _reads_yaml(operation) else ""
-        in_its_format = (
-            "has unclosed quote" if value == b'"' and has_word(operation.name, roles.PARSES) else in_its_format
-        )
+        in_its_format = _in_its_format(operation, value) if isinstance(value, bytes) else ""
         described = (
             in_its_format or (exact and shape.spell_out(value)) or _course(domain, value) or shape.describe(value)
         )
@@ -316,10 +342,15 @@ def _inputs(
             yield place, (surprise, f"{label} {described}")
 
 
-def _reads_yaml(operation: Operation) -> bool:
-    """Its marks mean something else in other formats."""
-    name = operation.callable.name if operation.callable else ""
-    return has_word(name, _YAML) and has_word(operation.name, roles.PARSES)
+def _in_its_format(operation: Operation, text: bytes) -> str:
+    """The same marks and bytes mean something else to another function."""
+    if has_word(operation.name, _TAKES_ANY_BYTES) and not text.isascii():
+        return count_words(len(text), "byte")
+    if not has_word(operation.name, roles.PARSES):
+        return ""
+    if text == b'"':
+        return "has unclosed quote"
+    return describe_yaml(text) if operation.callable and has_word(operation.callable.name, _YAML) else ""
 
 
 def _course(domain: Domain, value: Datum) -> str:

@@ -219,6 +219,9 @@ class Distiller:
         keys = choose_assertions(lab, calls, outcome.acting_call, steady, witnesses, self._asked_for, differing)
         if not keys:
             return None
+        # Only the buffer shows that a call with no room wrote nothing.
+        if room.cut_text in steady and room.cut_text not in keys:
+            keys = (*keys, room.cut_text)
         caught = frozenset(mutant for mutant, own in witnesses.items() if not own or not set(own).isdisjoint(keys))
         taken = frozenset(edge for own in outcome.edges for edge in own)
         votes = Counter(lab.places[edge].function for edge in sorted(edges or taken))

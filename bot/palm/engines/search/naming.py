@@ -32,6 +32,7 @@ _POLISH = (
     (r"accepts input when input is (?=[a-z]{4,} [a-z]{3})", "accepts "),
     (r"accepts input when input has ", "accepts input with "),
     (r"accepts input when input (?=ends in |starts with )", "accepts input that "),
+    (r" when input is valid$", " even for valid input"),
     (r"^write writes ", "writes "),
     (r" after set (.+?)(?= when \1 is )", ""),
 )
@@ -140,7 +141,8 @@ class _Namer:
             cases = [words for words in cases if words not in own.modes]
             cases = cases if any(cases) else [words for words in own.unusual if words not in own.modes]
         if needs_no_case(outcome):
-            cases = [words for words in cases if not is_superficial(words)]
+            said = [words for words in cases if words.endswith(" character") and words.partition(" has ")[2] in outcome]
+            cases = [words for words in cases if not is_superficial(words) and words not in said]
         # New behaviour that takes an earlier step comes from that step, and not from the kind of an object.
         if self._appraisal.differing and own.steps and not self._relations():
             outcome, own = f"{outcome} after {own.steps[0]}", replace(own, steps=[])
@@ -210,7 +212,24 @@ class _Namer:
         # A remark in a helper is in the helper's terms, so the inputs come first there.
         early = int(not self._specimen.is_direct)
         inner = "" if self._texts else self._in_the_calls_terms()
-        return [inner, *self.own.keywords, *telling[:early], self._purpose.remark, *telling[early:]]
+        return [
+            inner,
+            self._argument_at_the_limit(),
+            *self.own.keywords,
+            *telling[:early],
+            self._purpose.remark,
+            *telling[early:],
+        ]
+
+    def _argument_at_the_limit(self) -> str:
+        """Its comment says that the test lies at that limit, so the name gives the value that does."""
+        subject = self._purpose.inner_words.partition(" is ")[0] if self._purpose.is_at_a_limit else ""
+        given = zip(self._operation.members.items, self.call.arguments, strict=False)
+        numbers = ((one, value) for one, value in given if isinstance(one.shape, Integer) and not one.shape.has_effect)
+        named = (
+            f"{one.name} {one.shape.describe(value)}" for one, value in numbers if words_of(one.name) == subject.split()
+        )
+        return next(named, "") if self._specimen.is_direct and len(self._specimen.calls) > 1 else ""
 
     def _last_resorts(self) -> list[str]:
         # One mark that other outcomes share is a false reason, where the whole text is at least a true one.

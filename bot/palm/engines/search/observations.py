@@ -26,6 +26,11 @@ def reads_a_message(catalog: Catalog, key: str) -> bool:
     return has_word(catalog.observer(key).name, _MESSAGES)
 
 
+def reads_a_status(catalog: Catalog, key: str) -> bool:
+    observer = catalog.observer(key)
+    return isinstance(observer.result.shape, Truth | Integer) and words_of(observer.name)[-1:] == ["error"]
+
+
 def tells_of_allocation(catalog: Catalog, key: str) -> bool:
     answer = catalog.channels[int(key[1:])].result.element if key.startswith("r") else None
     return reads_a_capacity(catalog, key) or (answer is not None and answer.kind == "void")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from palm.domain.candidate import TOO_ODD
+from palm.engines.search import roles
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value
 from palm.engines.search.laboratory import Laboratory
@@ -11,11 +12,15 @@ from palm.engines.search.naming import Naming
 from palm.engines.search.operation_builder import is_deprecated
 from palm.engines.search.plainness import count_files, is_legible
 from palm.engines.search.sequence import Calls, Kind
-from palm.engines.search.shapes.scalars import Character
+from palm.engines.search.shapes.scalars import Character, Real
 from palm.engines.search.shapes.spoken_json import describe_json
+from palm.engines.search.shapes.spoken_samples import is_mixed
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.words import has_word
 
 _MOST_VARIATIONS = 3
+_MOST_PIECES = 2
+_LONGEST_MIXED_SAMPLE = 24
 
 
 def rate_oddness(
@@ -84,7 +89,7 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
     is_simple = specimen.is_direct and len(calls) == 1
     if _has_a_junk_text(lab, specimen) or (not is_simple and (is_opaque or number > len(naming.names))):
         return TOO_ODD + 1
-    if _is_refused_twice_over(lab, specimen):
+    if _is_refused_twice_over(lab, specimen) or _has_an_unexplained_input(lab, specimen):
         return TOO_ODD + 1
     if specimen.round_trip and variation > _MOST_VARIATIONS and not specimen.is_direct:
         return TOO_ODD + 1
@@ -92,6 +97,24 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + (not specimen.is_direct)
     has_texts = any(isinstance(value, bytes) for call in calls for value in call.arguments)
     return TOO_ODD if variation > _MOST_VARIATIONS and not (specimen.is_direct or has_texts) else 0
+
+
+def _has_an_unexplained_input(lab: Laboratory, specimen: Specimen) -> bool:
+    """Nobody could tell why it has this value, or choose another when the code changes."""
+    calls, operations = specimen.calls, lab.catalog.operations
+    feeds = sum(call.operation == calls[-1].operation for call in calls)
+    if feeds > _MOST_PIECES and has_word(operations[calls[-1].operation].name, roles.PARSES):
+        return True
+    given = zip(operations[calls[-1].operation].members.items, calls[-1].arguments, strict=False)
+    for place, (member, value) in enumerate(given):
+        is_idle = (len(calls) - 1, place) in specimen.appraisal.causes.indifferent
+        if is_idle and isinstance(member.shape, Character) and not chr(value % 256).isprintable():
+            return True
+        is_a_long_real = isinstance(member.shape, Real) and member.shape.describe(value).endswith(" digits")
+        if is_a_long_real and not (specimen.is_direct or specimen.appraisal.differing):
+            return True
+    sample = calls[-1].arguments[specimen.round_trip.encoder.source] if specimen.round_trip else b""
+    return not specimen.is_direct and len(sample) > _LONGEST_MIXED_SAMPLE and is_mixed(sample)
 
 
 def _is_refused_twice_over(lab: Laboratory, specimen: Specimen) -> bool:

@@ -1,4 +1,6 @@
-"""Choose what a call's outputs hold before it: what the call has to change."""
+"""Choose the values that are free to choose, so that they show what a call does."""
+
+from itertools import pairwise
 
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key
@@ -8,13 +10,16 @@ from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Truth
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.words import has_word, vocabulary
 
 _SETS = vocabulary("set")
+_KEYS = vocabulary("key name")
+_KEY_WORDS = frozenset({b"key", b"name"})
 
 
 def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
-    return _with_other_numbers(lab, _with_empty_files(lab, calls))
+    return _with_other_numbers(lab, _with_empty_files(lab, _with_key_for_the_key(lab, calls)))
 
 
 def with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
@@ -32,6 +37,25 @@ def with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
     outcome, tried, before = (lab.runtime.run(one) for one in (calls, flagged, calls[:-1]))
     shows_nothing = all(outcome.seen.get(key) == one for key, one in before.seen.items())
     return flagged if shows_nothing and tried.is_clean and tried.edges == outcome.edges else calls
+
+
+def _with_key_for_the_key(lab: Laboratory, calls: Calls) -> Calls:
+    """`set("abc", "key")` looks as if its arguments had been mixed up."""
+    pairs = (
+        (key, value)
+        for call in calls
+        for (name, key), (other, value) in pairwise(lab.catalog.named_arguments((call,)))
+        if has_word(name, _KEYS) and not has_word(other, _KEYS)
+    )
+    mixed = next((pair for pair in pairs if pair[1] in _KEY_WORDS and pair[0] in set(PLAIN_WORDS) - _KEY_WORDS), None)
+    if mixed is None:
+        return calls
+    swapped = calls
+    for index, position, _, value in lab.catalog.values_in(calls):
+        swapped = with_argument(swapped, index, position, mixed[value == mixed[0]]) if value in mixed else swapped
+    outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, swapped))
+    is_alike = tried.is_clean and tried.edges == outcome.edges and _differs(lab, swapped) == _differs(lab, calls)
+    return swapped if is_alike else calls
 
 
 def _with_empty_files(lab: Laboratory, calls: Calls) -> Calls:

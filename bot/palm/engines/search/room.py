@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Fault, Outcome, call_key, same
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.refusals import reports_an_error
+from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Calls, Datum, Kind, walk, with_argument
 from palm.engines.search.shapes.buffers import OutputBytes
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.scalars import Truth
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Room:
     answers_needed_size: bool = False
     """Whether the call gives the length of its whole output, though the buffer is null or too small for that."""
     cut_text: str = ""
-    """The key of a buffer that holds as much of a text as fits."""
+    """The key of a buffer that holds as much of a text as fits, which may be nothing."""
 
 
 def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
@@ -52,7 +55,7 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         )
         if roomy.fault != Fault.NONE:
             continue
-        if reports_an_error(lab, calls, roomy.seen):
+        if reports_an_error(lab, calls, roomy.seen) or _says_no(operation, roomy.seen.get(result)):
             return Room(half_written=content)
         if is_alike(outcome, roomy, (result, content)):
             if not is_alike(smaller, roomy, (result, content)):
@@ -60,12 +63,17 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
             continue
         fails = not is_alike(outcome, roomy, (result,)) and _is_failure(outcome.seen.get(result))
         shortfall = "one byte short" if is_alike(larger, roomy, (result, content)) else "too small"
+        if fails and lab.has_base and is_alike(lab.runtime.run(calls, BASE, observe=False), roomy, (result, content)):
+            spare = "is just large enough" if shortfall == "one byte short" else "has little room to spare"
+            return Room(f"{member.name} {spare}", content)
         text = roomy.seen.get(content)
         fits = isinstance(text, bytes) and is_legible(text) and 0 < len(text) < size
         tighter = with_argument(calls, last, position, len(text or b"")) if fails and fits else ()
         is_needed = isinstance(text, bytes) and outcome.seen.get(result) == len(text) > size
-        is_cut = not fails and isinstance(text, bytes) and is_legible(text) and bool(outcome.seen.get(content))
-        return Room(f"{member.name} is {shortfall}", content * fails, tighter, is_needed, content * is_cut)
+        is_cut = not fails and isinstance(text, bytes) and is_legible(text) and bool(text)
+        is_cut = is_cut and (bool(outcome.seen.get(content)) or (size == 0 and is_needed))
+        words = f"{member.name} is {shortfall}" if size else f"{member.name} has no room"
+        return Room(words, content * fails, tighter, is_needed, content * is_cut)
     return Room()
 
 
@@ -76,6 +84,10 @@ def without_needless_room(lab: Laboratory, calls: Calls) -> Calls:
         return calls
     tried = lab.runtime.run(tighter, observe=False)
     return tighter if tried.is_clean and tried.edges == outcome.edges else calls
+
+
+def _says_no(operation: Operation, result: Datum) -> bool:
+    return isinstance(operation.result.shape, Truth) and not result
 
 
 def _is_failure(result: Datum) -> bool:

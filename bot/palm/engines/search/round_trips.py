@@ -42,7 +42,7 @@ class RoundTrip:
         script.needs += decoder.operation.needs
         restored = items[decoder.target].shape.write(self.room, script, "restored")
         given = {decoder.source: Written(arguments[self.encoder.target].variable), decoder.target: restored}
-        for buffer, length in ((decoder.source, size), (decoder.target, str(self.room))):
+        for buffer, length in ((decoder.source, size), (decoder.target, f"sizeof({restored.variable})")):
             place, shape = decoder.length(buffer)
             wanted = shape.type
             is_alike = length != size or wanted.canonical == self.encoder.operation.result.type.canonical

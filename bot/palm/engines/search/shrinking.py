@@ -13,6 +13,8 @@ from palm.engines.search.operations import Operation
 from palm.engines.search.parsed_objects import ParsedObjects
 from palm.engines.search.plainness import Plainness, count_files, is_repeatable, own_cost
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Position, walk, with_argument
+from palm.engines.search.shapes.buffers import OutputBytes
+from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.simpler_values import plainest, simpler_values
 from palm.engines.search.slots import fillers_of, rewired, without, without_unused
 from palm.engines.search.words import has_word
@@ -104,6 +106,7 @@ class Shrinker:
                 if domain.kind == Kind.OPTIONAL and value is None and domain.parts[0].kind == Kind.OBJECT:
                     yield from self._with_new_object(calls, index, position, domain.parts[0].low)
             for substitute in self._substitutes_for(call.operation):
+                yield from self._with_blank_buffers(calls, index, substitute)
                 if arguments := self._carried_over(calls, index, substitute):
                     changed = (*calls[:index], Call(substitute, arguments[0]), *calls[index + 1 :])
                     yield changed
@@ -119,6 +122,22 @@ class Shrinker:
                         for filler in reversed(fillers):
                             changed = without(self._catalog, changed, filler)
                         yield without_unused(self._catalog, changed)
+
+    def _with_blank_buffers(self, calls: Calls, index: int, substitute: int) -> Iterator[Calls]:
+        """Where one function takes a buffer either filled or blank, only its size may matter."""
+        own, other = (self._catalog.operations[one] for one in (calls[index].operation, substitute))
+        if own.callable != other.callable or not len(other.members.items) == len(other.domain.parts) == len(
+            own.domain.parts
+        ):
+            return
+        arguments = []
+        given = zip(other.members.items, own.domain.parts, other.domain.parts, calls[index].arguments, strict=True)
+        for member, old, new, value in given:
+            is_blanked = isinstance(without_null(member.shape), OutputBytes) and isinstance(value, bytes)
+            if not (new.core.kind == Kind.INTEGER and new.core.holds(value) if is_blanked else old == new):
+                return
+            arguments.append(len(value) if is_blanked else value)
+        yield (*calls[:index], Call(substitute, tuple(arguments)), *calls[index + 1 :])
 
     def _with_twins(self, calls: Calls) -> Iterator[Calls]:
         """An object that is got from others gives way to a second one made like an earlier one, which it may equal."""

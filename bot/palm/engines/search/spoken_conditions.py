@@ -9,6 +9,7 @@ _NAME = r"[A-Za-z_]\w*"
 _PATH = re.compile(rf"\*?(?:{_NAME}(?:\(\))?(?:->|\.|::))*(?P<name>{_NAME})(?:\(\))?")
 _CALL = re.compile(rf"(?:{_NAME}(?:->|\.|::))*(?P<name>{_NAME})\((?P<arguments>[^()]*)\)")
 _CAST = re.compile(r"\((?:const |unsigned |struct )*\w+ ?\**\) ?(?=[\w(])|\((?:unsigned )?char\) ?")
+_TYPES_LIMIT = re.compile(r"(?:std::)?numeric_limits<(?:\w+::)*(\w+?)(?:_t)?>::(\w+)(?:\(\))?")
 _COMPARISON = re.compile(r"(?P<left>.+?) ?(?<![-<>])(?P<sign>==|!=|<=|>=|<|>)(?![<>]) ?(?P<right>.+)")
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -36,7 +37,7 @@ def as_code(text: str, holds: bool) -> str:
 
 def as_words(text: str, holds: bool) -> str:
     """Empty where words would say less than the inputs do."""
-    text = _without_parentheses(_CAST.sub("", text))
+    text = _without_parentheses(_CAST.sub("", _TYPES_LIMIT.sub(r"\1_\2", text)))
     if text.startswith("!"):
         return as_words(text[1:], not holds)
     if (comparison := _comparison(text)) is None:

@@ -28,6 +28,8 @@ def speak_written(operation: Operation, specimen: Specimen) -> str:
         zip(operation.members.items, specimen.calls[last].arguments, strict=False)
     ):
         key = call_key(last, position + 1)
+        if key == specimen.appraisal.room.cut_text and not seen[key]:
+            return "writes nothing"
         if key == specimen.appraisal.differing and seen[key] == given:
             is_file = isinstance(without_null(member.shape), OpenFile | Path)
             return "writes nothing" if is_file else f"leaves {member.name} as it is"

@@ -31,6 +31,10 @@ class Buffer(Shape):
     def length(self, value: Datum) -> int:
         return 0 if value is None else len(value)
 
+    def spelled_length(self, size: int, variable: str, script: Script) -> str:
+        """Empty where only the number says it."""
+        return ""
+
     def _write_stretched(self, value: bytes, script: Script, variable: str) -> Written:
         """A string spells a long run of one byte in a few characters, where an array would list it."""
         script.add(f"std::string {variable} = {string_literal(value)};")
@@ -104,6 +108,9 @@ class OutputBytes(Buffer):
 
     def _size(self, claimed: int, script: Script) -> int:
         return claimed + _SPARE_BYTES if script.shows_overruns and self._stored == "char" else claimed
+
+    def spelled_length(self, size: int, variable: str, script: Script) -> str:
+        return f"sizeof({variable})" if variable and size == self._size(size, script) > 0 else ""
 
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         variable = script.fresh(name, "output")
@@ -202,9 +209,12 @@ class Length(Shape):
         is_wide = (self.type.element or self.type).bits == 64
         is_string = buffer.text.endswith(".data()")
         length = f"{buffer.variable}.size()" if is_string else str(size)
+        # A constant that fits needs no cast, but it could pick another overload.
+        whole = "" if typed else self.buffer.spelled_length(size, buffer.variable, script)
+        length = whole or length
         if self.is_end:
             return Written(f"{buffer.text} + {length}")
-        if not length.isdigit() and not is_wide:
+        if is_string and not is_wide:
             length = f"static_cast<{(self.type.element or self.type).spelling}>({length})"
         if self.type.element is None:
             return Written(integer_literal(int(length), self.type, typed=typed) if length.isdigit() else length)

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-_HAS_MARKUP = re.compile(rb"<[\w/?!]")
+_HAS_MARKUP = re.compile(rb"<[\w/?!]|\A<(?:\s+\w|[:\x80-\xff])")
 _TOKEN = re.compile(
     rb"""(?P<declaration><\?.*?\?>)|(?P<comment><!--.*?-->)|(?P<cdata><!\[CDATA\[.*?\]\]>)|(?P<directive><![^<>]*>)
     |(?P<end></[\w:.-]+\s*>)|(?P<tag><[A-Za-z_][\w:.-]*(?:\s+[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>)
     |(?P<text>[^<]+)|(?P<broken><)""",
     re.DOTALL | re.VERBOSE,
 )
+_BARE_ATTRIBUTE = re.compile(rb"<[A-Za-z_][\w:.-]*(?:\s+[\w:.-]+\s*=\s*\"[^\"]*\")*\s+[\w:.-]+\s*(?:/?>|\Z)")
+_ODD_NAME = re.compile(rb"</?[^A-Za-z_/?!\s]")
 _REFERENCE = re.compile(rb"&(?P<mark>#x|#|)\w*(?P<end>;?)")
 _SOUND_REFERENCE = re.compile(rb"&(?:#x[0-9a-fA-F]+|#[0-9]+|[A-Za-z]{2,});")
 _REFERENCES = {b"#x": "hex character reference", b"#": "character reference", b"": "entity"}
@@ -36,7 +38,7 @@ class Markup:
         self._liberties = sum(not _SOUND_REFERENCE.fullmatch(one[0]) for one in self._references())
         for token in self._tokens:
             if token.lastgroup == "broken":
-                self._errors.append(_describe_broken(text[token.start() :]))
+                self._errors += _errors_of_broken(text[token.start() :])
                 break
             self._read(token)
         if self._open_names:
@@ -74,6 +76,7 @@ class Markup:
         yield from (b"<a>%b</a>" % token[0] for token in self._tokens if token.lastgroup in ("text", "cdata", "tag"))
         yield b"<a>%b</a>" % text
         yield b"<a>" + text
+        yield text + b">"
         yield text + b"".join(b"</%b>" % name for name in reversed(self._open_names))
         yield _REFERENCE.sub(lambda found: _EXAMPLE_REFERENCES[found["mark"]], text)
         for token in self._tokens:
@@ -103,8 +106,11 @@ class Markup:
             self._open_names.append(name)
 
 
-def _describe_broken(rest: bytes) -> str:
-    if re.match(rb"</?[^A-Za-z_:/?!\s]", rest):
-        return "has invalid tag name"
+def _errors_of_broken(rest: bytes) -> list[str]:
+    """A tag that is cut short as well as wrong has two, and either could be why it is refused."""
     what = next(words for opening, words in _OPENINGS.items() if rest.startswith(opening))
-    return f"has {'malformed' if what.endswith('tag') and b'>' in rest else 'unfinished'} {what}"
+    is_closed = what.endswith("tag") and b">" in rest
+    errors = ["has invalid tag name"] if _ODD_NAME.match(rest) else []
+    errors += [] if is_closed else [f"has unfinished {what}"]
+    errors += ["has attribute without value"] if _BARE_ATTRIBUTE.match(rest) else []
+    return errors or [f"has malformed {what}"]

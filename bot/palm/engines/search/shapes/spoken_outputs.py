@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from palm.engines.search.shapes.scalars import spoken_character
-from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text
 
 _MOST_WORDS = 4
 _MOST_IN_A_REASON = 8
@@ -116,7 +116,9 @@ def _describe_edit(output: bytes, name: str, text: bytes) -> str:
         return f"writes {name} as it is"
     wrapper = _WRAPPERS.get(output[:1] + output[-1:], "") if len(output) > 2 else ""
     if wrapper and output[1:-1] == text:
-        return f"wraps {name} in {wrapper}"
+        # The character is what the test is there for, and mostly not why the text is wrapped.
+        special = describe_text(text).removeprefix("has ") if not text.isascii() else ""
+        return f"keeps {special} in {wrapper}" if special.endswith("character") else f"wraps {name} in {wrapper}"
     inner = output[1:-1] if wrapper else output
     for mark in dict.fromkeys(re.findall(rb"\W", text)):
         if inner == text.replace(mark, 2 * mark):

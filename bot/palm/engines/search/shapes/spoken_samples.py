@@ -15,3 +15,8 @@ def describe_sample(data: bytes) -> str:
     if runs:
         return f"run of {len(runs[0][0])} {'among' if runs[0].start() else 'followed by'} other bytes"
     return "repeated phrase" if _PHRASE.search(data) else "text without repeats"
+
+
+def is_mixed(data: bytes) -> bool:
+    """Whether it has a run among other bytes, so that its reader has to count them."""
+    return any(run[0] != data for run in _RUN.finditer(data))
