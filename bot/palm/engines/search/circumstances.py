@@ -143,9 +143,11 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     given = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1)]
     # That the object is new would pass for the cause, where the call is given a number as well.
     numbers = [
-        (one, value) for one, value in zip(members, calls[-1].arguments, strict=False) if isinstance(one.shape, Integer)
+        (one, value)
+        for place, (one, value) in enumerate(zip(members, calls[-1].arguments, strict=False))
+        if isinstance(one.shape, Integer) and (len(calls) - 1, place) not in specimen.appraisal.causes.indifferent
     ]
-    if numbers:
+    if numbers and not command_of(catalog, calls, len(calls) - 1):
         yield from (f"{one.name} {one.shape.describe(value)}" for one, value in numbers[:1])
     elif len(calls) == 2 and given and members and _makes_a_new_one(maker := catalog.operations[calls[0].operation]):
         name = product_noun(maker) or members[given[0][0]].name
