@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.error_codes import ErrorCode
 from palm.engines.search.literals import string_literal, text_literal
-from palm.engines.search.operations import Construction, FieldRead, FunctionCall, Operation, Setup
+from palm.engines.search.operations import Construction, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import Outcome, call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.preconditions import Preconditions
@@ -19,35 +18,11 @@ from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectArgument
+from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.scalars import Integer, Truth
-from palm.engines.search.words import has_word, snake_case, unqualified, vocabulary, words_of
+from palm.engines.search.variable_names import name_observation, name_product
+from palm.engines.search.words import has_word
 from palm.testcode.frameworks import Framework
-
-_VERBS = roles.CREATES | vocabulary(
-    "get make add to from with find const detach insert parse load remove take pop lookup duplicate clone generate"
-)
-_SAYS_NOTHING = vocabulary("this argument self other")
-_PLACES = vocabulary("first last next previous")
-_PREPOSITIONS = vocabulary("to from in with via by at for")
-
-
-def product_noun(operation: Operation) -> str:
-    """`detach_item_from_list` gives `item`, and `parse` nothing."""
-    words = words_of(operation.name) if operation.name.isidentifier() else []
-    words = list(takewhile(lambda word: word not in _PREPOSITIONS, words)) or words[1:]
-    type_words = words_of(unqualified(operation.product.name)) if operation.product else []
-    if not roles.COPIES.isdisjoint(words):
-        return "copy"
-    start = next((index for index, word in enumerate(words[:-1]) if word in _VERBS), 0)
-    own = [word for word in words[start:] if word not in type_words and word not in _VERBS]
-    if len(own) == 1 and own[0] in _PLACES:
-        return "_".join([*own, *type_words[-1:]])
-    if own in (["null"], ["true"], ["false"], ["bool"]):
-        return f"{own[0]}_value"
-    if len(own) > 2 or (len(own) == 1 and own[0].endswith("e") and not isinstance(operation, FieldRead)):
-        return ""
-    return "_".join(own)
 
 
 def _has_encoded(operation: Operation, result: Datum) -> bool:
@@ -278,24 +253,7 @@ class Printer:
         return any(operation.members.items[position].shape.type.kind != "pointer" for operation, position in uses)
 
     def _name_of(self, slot: int) -> str:
-        """What a later call calls it, or else what its maker's name or its type says."""
-        operation = self._operations[slot]
-        product = operation.product
-        type_words = words_of(unqualified(product.name)) if product else []
-        if product and product.name in (TEXT_TYPE, MEMORY_TYPE):
-            return "text" if product.name == TEXT_TYPE else "memory"
-        names = [user.members.items[position].name for user, position in reversed(self._uses(slot))]
-        # A parameter's name does not suit an object that others are made from.
-        if any(user.product and user.members.items[position].name == "this" for user, position in self._uses(slot)):
-            names = []
-        is_factory = operation.callable is not None and operation.callable.kind == "static_method"
-        if isinstance(operation, FunctionCall | FieldRead) and not is_factory:
-            names.append(product_noun(operation))
-        names += [snake_case(" ".join(word for word in type_words[-2:] if word != "t")[-24:]), "object"]
-        names.insert(-2, type_words[-1] if type_words else "")
-        return next(
-            name for name in names if (len(name) > 2 or name == "to") and _SAYS_NOTHING.isdisjoint(words_of(name)[-1:])
-        )
+        return name_product(self._operations[slot], self._uses(slot))
 
     def _apply(self, operation: Operation, variable: Variable) -> str:
         """A call of an operation that takes nothing but this object."""
@@ -331,7 +289,7 @@ class Printer:
         ):
             result.check(expression, seen, script)
         else:
-            name = " ".join(w for w in words_of(self._catalog.observer(key).name) if w not in _VERBS)
+            name = name_observation(self._catalog.observer(key))
             result.check(result.hold(expression, name, script).name, seen, script)
 
     def _write_release(self, releaser: int, variable: Variable) -> None:

@@ -10,12 +10,12 @@ from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FunctionCall
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
-from palm.engines.search.printing import product_noun
 from palm.engines.search.sequence import Call, Calls
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_json import KEY, describe_difference
 from palm.engines.search.shapes.texts import Text
+from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _TAKES_A_KEY = roles.FINDS | vocabulary("has contains query delete remove erase replace")

@@ -8,7 +8,6 @@ from palm.engines.search.distilling import Specimen
 from palm.engines.search.observations import is_printed_form, reads_truth
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import call_key, same
-from palm.engines.search.printing import product_noun
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Call, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
@@ -27,6 +26,7 @@ from palm.engines.search.spoken_calls import (
 from palm.engines.search.spoken_effects import speak_passed_on, speak_written, texts_flushed
 from palm.engines.search.spoken_results import speak_consumed, speak_notation, speak_printed, speak_result
 from palm.engines.search.spoken_states import new_form, noun_of, reads_a_number, speak_complaint, speak_state
+from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, words_of
 
 _REFUSES = re.compile(
