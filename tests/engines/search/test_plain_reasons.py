@@ -206,5 +206,5 @@ def test_a_text_beyond_ascii_is_named_by_its_encoding(text, words):
 
 
 def test_a_long_word_stays_out_of_a_name():
-    assert describe_amendment(b"a" * 400 + b": error 2", b"error 2") == "omits value"
+    assert describe_amendment(b"a" * 400 + b": error 2", b"error 2") == "omits long text"
     assert spell_out_text(b"a" * 400) == ""

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from palm.domain.candidate import Candidate, Include
+from palm.domain.candidate import TOO_ODD, Candidate, Include
 from palm.domain.mutant import Faults
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.laboratory import Laboratory
@@ -32,6 +32,7 @@ def write_candidates(
     purposes = find_purposes(specimens, faults)
     namesakes: Counter[tuple[str, str]] = Counter()
     variations: Counter[Hashable] = Counter()
+    pinned: set[tuple[str, str]] = set()
     for specimen, purpose, naming in zip(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
@@ -53,6 +54,13 @@ def write_candidates(
         number = namesakes[suite, names[0].lower()] = namesakes[suite, names[0].lower()] + 1
         theme = specimen.function.id, naming.outcome, tuple(call.operation for call in specimen.calls)
         variations[theme] += 1
+        oddness = rate_oddness(
+            lab, specimen, naming, number, variations[theme], is_avoidable=specimen.calls in avoidable
+        )
+        # A test of new behaviour has to be read closely, and one for each case in the source shows the change.
+        if purpose.change:
+            oddness = max(oddness, TOO_ODD * ((specimen.function.id, purpose.change) in pinned))
+            pinned.add((specimen.function.id, purpose.change))
         candidate = Candidate(
             function=specimen.function.id,
             suite=suite,
@@ -63,9 +71,7 @@ def write_candidates(
             includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
             helpers=tuple(helpers),
             comment=_comment(specimen, purpose),
-            oddness=rate_oddness(
-                lab, specimen, naming, number, variations[theme], is_avoidable=specimen.calls in avoidable
-            ),
+            oddness=oddness,
             catches=tuple(sorted(specimen.caught)),
         )
         candidates.append(candidate)

@@ -7,7 +7,8 @@ from itertools import chain
 
 from palm.engines.search import slots
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.outcome import Outcome, call_key, differs, same
+from palm.engines.search.observations import reads_a_status
+from palm.engines.search.outcome import Outcome, call_key, differs, probe_path, same
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
@@ -29,7 +30,7 @@ class Causes:
     switches: frozenset[str]
     """Numbers and truth values without which the call would not be refused."""
     settings: tuple[int, ...]
-    """The earlier calls that set one value, and without which the result or a callback's record would be another."""
+    """The earlier calls that set one value, and without which the result, the status or a record would be another."""
     is_refused_anyway: bool
     """Whether the call is refused just the same without the steps that lead up to it."""
     telling_makers: frozenset[int]
@@ -122,13 +123,20 @@ def _is_alike_for_twins(lab: Laboratory, calls: Calls, outcome: Outcome, keys: S
 def _decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[int]:
     result = outcome.seen.get(call_key(len(calls) - 1, 0))
     records = [(key, value) for key, value in outcome.seen.items() if key.startswith("r")]
+    probes = ((key, value) for key, value in outcome.seen.items() if key.startswith("p"))
+    statuses = [(key, value) for key, value in probes if reads_a_status(lab.catalog, key)]
     for index, call in enumerate(calls[:-1]):
         operation = lab.catalog.operations[call.operation]
         if "set" in words_of(operation.name)[:-1] and len(operation.members.items) == 2 and operation.changes_first:
             shorter = slots.without(lab.catalog, calls, index)
-            seen = lab.runtime.run(shorter, observe=False).seen if len(shorter) == len(calls) - 1 else {}
+            if len(shorter) != len(calls) - 1:
+                continue
+            run = lab.runtime.run(shorter)
             pairs = [(call_key(len(shorter) - 1, 0), result), *records]
-            yield from [] if all(same(seen.get(key, value), value) for key, value in pairs) else [index]
+            pairs += [(key, value) for key, value in statuses if probe_path(key)[0] < index]
+            is_needed = not run.is_clean and call.arguments[1] != plainest(operation.domain.parts[1])
+            if is_needed or not all(same(run.seen.get(key, value), value) for key, value in pairs):
+                yield index
 
 
 def _is_alike_alone(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

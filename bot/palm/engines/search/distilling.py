@@ -247,6 +247,10 @@ class Distiller:
         is_beside_the_point = not (is_direct or appraisal.differing) and self._accepted.fails_elsewhere(calls, outcome)
         is_beside_the_point |= not appraisal.differing and self._bystanders.misses_the_edit(function.id, taken)
         round_trip = find_round_trip(lab, calls, outcome, appraisal.differing)
+        preconditions = find_preconditions(lab, calls, outcome, keys)
+        is_still_in_error = preconditions.is_in_error and not preconditions.clears_the_error
+        # What a parser goes on to report from the middle of a failed input is no promise.
+        is_beside_the_point |= is_still_in_error and _is_heard(outcome, keys)
         return Specimen(
             calls,
             outcome,
@@ -267,7 +271,7 @@ class Distiller:
             round_trip,
             find_encoded_input(lab, calls, outcome),
             _error_code(lab, calls, outcome, appraisal),
-            find_preconditions(lab, calls, outcome, keys),
+            preconditions,
             bool(differing),
         )
 
@@ -276,6 +280,10 @@ class Distiller:
         reached = [number for number in outcome.mutants_reached if self._mutants[number].function == function.id]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
+
+
+def _is_heard(outcome: Outcome, keys: Sequence[str]) -> bool:
+    return any(key.startswith("r") and outcome.seen[key] for key in keys)
 
 
 def _error_code(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> ErrorCode | None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from palm.domain.api import Api, Callable, Constant, Parameter, Record, Type
 from palm.engines.search import roles
 from palm.engines.search.declarations import Declarations
+from palm.engines.search.flag_sets import with_shared_flags
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.operations import (
     BuiltinRelease,
@@ -93,7 +94,7 @@ class OperationBuilder:
             self._methods[callable.owner].append(callable)
 
     def build(self) -> list[Operation]:
-        callables = [self.declarations.spelled_without_headers(callable) for callable in self._api.callables]
+        callables = map(self.declarations.spelled_without_headers, with_shared_flags(self._api.callables))
         operations = [operation for callable in callables for operation in self._for_callable(callable)]
         wanted = [type for type in self.objects.types if type.is_smart]
         operations += [held for operation in operations.copy() for held in self._held_by(operation, wanted)]

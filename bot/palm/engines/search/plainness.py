@@ -17,7 +17,9 @@ from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.words import has_word, words_of
 
 EMPTY_PAIRS = (b'""', b"''", b"??")
-HOLLOW = re.compile(rb'(?<=<!--)(?=-->)|(?<=<!)(?=>)|(?<=CDATA\[)(?=\])|(?<=/)(?=["/])|(?<=\b0[xX])(?![0-9a-fA-F])')
+HOLLOW = re.compile(
+    rb'(?<=<!--)(?=-->)|(?<=<!)(?=>)|(?<=CDATA\[)(?=\])|(?<=/)(?=["/])|(?<=/\d/)\Z|(?<=\b0[xX])(?![0-9a-fA-F])'
+)
 """A place where a person would have put something: an empty comment or path segment, or a prefix with no number."""
 PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
 _UNFINISHED = 3.0

@@ -19,6 +19,7 @@ from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _TAKES_A_KEY = roles.FINDS | vocabulary("has contains query delete remove erase replace")
+_SEARCHES = vocabulary("find contains search")
 _KEYS = vocabulary("key name string id pointer path")
 _FILLS = vocabulary("set add insert append push")
 _SORTS = vocabulary("sort")
@@ -43,6 +44,7 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
         yield from _of_keys(catalog, specimen)
         yield from _of_objects_as_keys(catalog, specimen.calls)
+        yield from _of_a_search(catalog, specimen) if has_word(operation.name, _SEARCHES) else ()
     elif has_word(operation.name, roles.COMPARES):
         yield from _of_contents(catalog, specimen.calls)
         for first, second in itertools.combinations(specimen.calls[:-1], 2):
@@ -220,17 +222,47 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         if state == "is missing" and result is None and specimen.appraisal.differing:
             yield from [f"{name} has no slash"] if name in ("pointer", "path") and b"/" not in given else []
         elif key.isdigit() and key != given:
-            yield (
-                "there is no such index"
-                if result is None and not specimen.appraisal.differing
-                else f"{name} is an index"
-            )
+            yield _of_an_index(key, name, is_refused=result is None and not specimen.appraisal.differing)
+        elif key != given and result is None and b"/" not in key and _looks_into_a_row(catalog, specimen):
+            yield "index is not a number"
         elif b"/" in key and is_found:
             yield f"{name} has several steps"
         elif key.isalpha() and (earlier or not is_found):
             yield f"{'name' if name == 'name' else 'key'} {state}"
         elif given and result is None and not specimen.appraisal.differing:
             yield f"{name} matches nothing"
+
+
+def _of_an_index(digits: bytes, name: str, *, is_refused: bool) -> str:
+    if digits.startswith(b"0"):
+        return "index has leading zero" if digits[1:] else "there is no index zero" if is_refused else "index is zero"
+    return "there is no such index" if is_refused else f"{name} is an index"
+
+
+def _looks_into_a_row(catalog: Catalog, specimen: Specimen) -> bool:
+    forms = list(_printed_forms(catalog, specimen).values())
+    return len(forms) == 1 and forms[0].startswith(b"[")
+
+
+def _of_a_search(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    """Whether the second object of a call that looks for it was put into the first, or taken from there."""
+    calls, last = specimen.calls, len(specimen.calls) - 1
+    members = catalog.operations[calls[last].operation].members.items
+    given = [(members[place[0]].name, slot) for place, _, slot in catalog.objects_in(calls, last)]
+    if len(given) != 2 or given[0][1] == given[1][1]:
+        return
+    (whole, outer), (part, inner) = given
+    whole = "it" if whole == "this" else whole
+    meetings = [{index, *(slot for _, _, slot in catalog.objects_in(calls, index))} for index in range(last)]
+    near = {outer}.union(*(one for one in meetings if outer in one))
+    connected = set(near)
+    for _ in meetings:
+        connected = connected.union(*(one for one in meetings if one & connected))
+    is_found = bool(specimen.outcome.seen.get(call_key(last, 0)))
+    if inner not in connected and not is_found:
+        yield f"{part} is not in {whole}"
+    elif inner in connected and is_found:
+        yield f"{part} is {'in' if inner in near else 'nested in'} {whole}"
 
 
 def _of_objects_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:

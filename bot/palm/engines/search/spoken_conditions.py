@@ -8,7 +8,7 @@ from palm.engines.search.words import words_of
 _NAME = r"[A-Za-z_]\w*"
 _PATH = re.compile(rf"\*?(?:{_NAME}(?:\(\))?(?:->|\.|::))*(?P<name>{_NAME})(?:\(\))?")
 _CALL = re.compile(rf"(?:{_NAME}(?:->|\.|::))*(?P<name>{_NAME})\((?P<arguments>[^()]*)\)")
-_CAST = re.compile(r"\((?:const |unsigned |struct )*\w+ ?\**\) ?(?=[\w(])|\((?:unsigned )?char\) ?")
+_CAST = re.compile(r"(?<!sizeof)\((?:const |unsigned |struct )*\w+ ?\**\) ?(?=[\w(])|\((?:unsigned )?char\) ?")
 _TYPES_LIMIT = re.compile(r"(?:std::)?numeric_limits<(?:\w+::)*(\w+?)(?:_t)?>::(\w+)(?:\(\))?")
 _COMPARISON = re.compile(r"(?P<left>.+?) ?(?<![-<>])(?P<sign>==|!=|<=|>=|<|>)(?![<>]) ?(?P<right>.+)")
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -100,6 +100,9 @@ def _operand(text: str) -> str:
         return "zero" if number[2] == "0" else f"{'minus' * len(number[1])} {number[2]}"
     if (call := _CALL.fullmatch(text)) and call["name"] == "strlen":
         return f"{inner} length" if (inner := _operand(call["arguments"])) else ""
+    if call and call["name"] == "sizeof":
+        measured = call["arguments"].rpartition(" ")[2].removesuffix("_t")
+        return f"size of {inner}" if (inner := _operand(measured)) else ""
     path = _PATH.fullmatch(text)
     if not path or text.startswith("*") or len(path["name"].strip("_")) < 2:
         return ""

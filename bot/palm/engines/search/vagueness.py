@@ -10,6 +10,7 @@ _BLAND_OUTCOME = re.compile(
     r"|passes (?:\d+ texts|text|empty text) to .*"
     r"|returns (?:text|expected value|result|new object|existing object))$"
 )
+_BARE_NUMBER = re.compile(r"returns (?:[2-9]|\d\d+)$")
 _NAMES_ITS_MARK = re.compile(
     r"\b(?:keeps .* in(?:side)?|splits input at|strips|drops|turns|ends text at|escapes|omits|writes extra"
     r"|(?:cuts|rounds|expands to|keeps all) \d+|rounds last) "
@@ -24,6 +25,12 @@ _SURFACE = {word for mark in _MARKS for word in mark.split()} | vocabulary(
 def is_vague(outcome: str, case: str) -> bool:
     """The outcome says only that something happened, and the case at most what a text looks like."""
     return bool(_BLAND_OUTCOME.search(" ".join(words_of(outcome)))) and (not case or is_superficial(case))
+
+
+def says_little(outcome: str) -> bool:
+    """It says that something was written or answered, and not what that means."""
+    words = " ".join(words_of(outcome))
+    return bool(_BLAND_OUTCOME.search(words) or _BARE_NUMBER.search(words)) and not words.endswith("accepts input")
 
 
 def needs_no_case(outcome: str) -> bool:

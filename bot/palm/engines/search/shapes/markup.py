@@ -62,6 +62,9 @@ class Markup:
         if len(self._kinds) == 1:
             return "has empty element" if self._kinds == ["element"] else f"has {self._kinds[0]}"
         before, last = self._kinds[-2:]
+        ends_in_text = self._tokens[-1].lastgroup == "text" and self._tokens[-1][0].strip()
+        if ends_in_text and any(token.lastgroup == "tag" for token in self._tokens):
+            return "has text after root element"
         if last.startswith("nested"):
             return f"has {last}"
         if before == last:

@@ -13,6 +13,7 @@ _MOST_IN_A_REASON = 8
 _SENTENCE = re.compile(rb"[A-Za-z]{2,}(?:[ _-][A-Za-z]{2,})*\.?")
 _DECIMAL = re.compile(rb"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
 _FEW_DIGITS = 6
+_MOST_MARKS = 8
 _LOOSE_ENDS = {"a", "an", "and", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "while", "with"}
 _WRAPPERS = {
     b'""': "quotes",
@@ -57,7 +58,7 @@ def describe_notation(text: bytes, reals: Sequence[float]) -> str:
     """How one of these numbers is written, if the text is one."""
     near = [real for real in reals if _DECIMAL.fullmatch(text) and _is_a_rounding(text, real)]
     if not near:
-        return ""
+        return _describe_shift(text, reals)
     nearest = repr(min(near, key=lambda real: abs(real - float(text))))
     digits, given = _digits(text.decode()), _digits(nearest)
     if len(digits) < len(given):
@@ -78,6 +79,14 @@ def describe_notation(text: bytes, reals: Sequence[float]) -> str:
     if text.startswith(b"-"):
         return "keeps minus sign"
     return "writes plain decimal" if b"." in text else "omits decimal point"
+
+
+def _describe_shift(text: bytes, reals: Sequence[float]) -> str:
+    digits = _DECIMAL.fullmatch(text) and _digits(text.decode())
+    real = next((real for real in reals if digits and _digits(repr(real)) == digits), None)
+    if real is None or abs(real) == abs(float(text)):
+        return "" if real is None else "drops minus sign" if real < 0 else "adds minus sign"
+    return f"moves decimal point {'left' if abs(float(text)) < abs(real) else 'right'}"
 
 
 def _is_a_rounding(text: bytes, real: float) -> bool:
@@ -123,13 +132,8 @@ def _describe_edit(output: bytes, name: str, text: bytes) -> str:
     for mark in dict.fromkeys(re.findall(rb"\W", text)):
         if inner == text.replace(mark, 2 * mark):
             return f"doubles {spoken_character(mark[0])}"
-    if (escaped := re.fullmatch(rb"(\w*)(\W)(\w*)", text)) and re.fullmatch(
-        escaped[1] + rb"\\.\w*?" + escaped[3], inner, re.DOTALL
-    ):
-        return f"escapes {spoken_character(escaped[2][0])}"
-    lost = [mark for mark in dict.fromkeys(re.findall(rb"\W", text)) if mark not in output]
-    if len(lost) == 1 and re.fullmatch(rb"\\\w+?".join(map(re.escape, text.split(lost[0]))), inner):
-        return f"escapes {spoken_character(lost[0][0])}"
+    if escaped_marks := _escaped_marks(text, inner):
+        return f"escapes {' and '.join(escaped_marks)}" if len(escaped_marks) <= 2 else "escapes several characters"
     if before := re.fullmatch(rb"(\W+)" + re.escape(text), output):
         if b"\n" in before[1].lstrip():
             return f"puts {name} on line below {_marks(before[1].strip()[:1])}"
@@ -137,6 +141,18 @@ def _describe_edit(output: bytes, name: str, text: bytes) -> str:
     if after := re.fullmatch(re.escape(text) + rb"(\W+)", output):
         return f"appends {_marks(after[1])} to {name}"
     return ""
+
+
+def _escaped_marks(text: bytes, output: bytes) -> list[str]:
+    """Those that it writes with a backslash, where it differs from the text in nothing else."""
+    pieces = re.split(rb"(\W)", text)
+    marks = pieces[1::2]
+    if len(marks) > _MOST_MARKS:
+        return []
+    pieces[1::2] = [rb"(?:(\\\W|\\\w{1,9}?)|%b)" % re.escape(mark) for mark in marks]
+    found = re.fullmatch(b"".join(pieces), output)
+    escapes = zip(marks, found.groups(), strict=True) if found else ()
+    return list(dict.fromkeys(spoken_character(mark[0]) for mark, escape in escapes if escape))
 
 
 def _marks(text: bytes) -> str:

@@ -79,12 +79,14 @@ def describe_text(text: bytes) -> str:
         return f"is {marks[0]}"
     if _MISMATCH.search(text):
         return "has mismatched brackets"
+    if re.fullmatch(rb'"[^"]*"\w+', text):
+        return "has text after closing quote"
     for pair, name in _PAIRS.items():
         if text == pair:
             return f"is empty {name}s"
         surplus = text.count(pair[:1]) % 2 if pair[0] == pair[1] else text.count(pair[:1]) - text.count(pair[1:])
         if surplus and text[-1:] not in b",:=\\":
-            opens_nothing = surplus < 0 or re.fullmatch(rb'\w+"\w*', text)
+            opens_nothing = surplus < 0 or re.fullmatch(rb'[^"]*\w"\w*', text)
             return f"has {'stray' if opens_nothing else 'unclosed'} {name}"
     if not text[-1:].isalnum() and text[-1:] not in b"]})>\"'":
         return f"ends in {spoken_character(text[-1])}"
@@ -145,6 +147,8 @@ def describe_amendment(before: object, after: object) -> str:
     if lost and all(kind == "delete" for kind, *_ in edits):
         if set(lost) <= set(KEY.findall(before)):
             return "drops keys" if len(lost) > 1 else "drops key"
+        if len(lost) == 1 and len(lost[0]) > _LONGEST_WORD:
+            return "omits long text"
         if len(lost) > 2 or all(token in PLAIN_WORDS or not 1 < len(token) <= _LONGEST_WORD for token in lost):
             return "omits values" if len(lost) > 1 else "omits value"
         return f"omits {b' and '.join(lost).decode()}"
