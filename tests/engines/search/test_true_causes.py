@@ -31,6 +31,8 @@ void node_destroy(node *n);
 node *node_add_child(node *parent);
 bool node_contains(const node *tree, const node *target);
 int header_size(unsigned version, unsigned flags);
+struct parts { int sign; unsigned digits; };
+struct parts split(int value);
 """,
     "tree.c": """
 #include "tree.h"
@@ -81,12 +83,17 @@ int header_size(unsigned version, unsigned flags) {
     return 19;
   return 7;
 }
+struct parts split(int value) {
+  struct parts result = {value < 0, 43230103u};
+  return result;
+}
 """,
 }
 EDITS = [
-    ("s->options = options; // set", "s->options = (options);"),
+    ("s->options = options; // set", "(void)s, (void)options;"),
     ("return strlen(text); // parse", "return (strlen(text));"),
     ("return found; // contains", "return (found);"),
+    ("43230103u", "43230102u"),
     ("version == 5", "version != 5"),
 ]
 
@@ -101,7 +108,9 @@ def names(found, function):
 
 
 def test_a_setter_takes_the_flags_that_the_init_function_takes(found):
-    assert "scan, SCAN_STRICT), 0);" in found.text("scan_set_opts")
+    (pin,) = (test for test in found.tests("scan_set_opts") if test.comment.startswith("Pins"))
+    assert "scan, SCAN_" in pin.body
+    assert pin.oddness < TOO_ODD
 
 
 def test_a_setting_that_shows_only_in_the_status_is_the_cause(found):
@@ -126,6 +135,10 @@ def test_one_test_shows_each_case_of_new_behaviour(found):
     assert sum(test.oddness < TOO_ODD for test in pins) == 1
 
 
+def test_a_new_result_is_named_by_the_field_that_moved(found):
+    assert names(found, "split")[0].startswith("ReturnsSmallerDigits")
+
+
 @pytest.mark.parametrize(
     ("text", "output", "words"),
     [
@@ -147,6 +160,7 @@ def test_every_escape_is_named(text, output, words):
         (b"250", 2.5, "moves decimal point right"),
         (b"2.5", -2.5, "drops minus sign"),
         (b"7", 2.5, ""),
+        (b"9.888604e-05", 9.888604e-05, "keeps all 7 digits with exponent"),
     ],
 )
 def test_the_same_digits_in_another_place_are_named(text, real, words):

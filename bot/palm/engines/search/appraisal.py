@@ -1,7 +1,7 @@
 """Find out by experiment how a test will strike its reader, and what in it matters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -18,7 +18,7 @@ from palm.engines.search.outcome import Fault, Outcome, call_key, differs, probe
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.room import Room
-from palm.engines.search.runtime import BASE
+from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Calls, Datum, Kind, with_argument
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
@@ -104,7 +104,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         or (result in base and result not in outcome.seen and not outcome.seen.get(call_key(len(calls) - 1, "x"))),
         any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys),
         _is_contrived(lab, calls, outcome)
-        or _sets_an_idle_flag(lab, calls, outcome, keys)
+        or _sets_an_idle_flag(lab, calls, outcome, keys, {key: base[key] for key in differing})
         or _has_two_reasons_to_refuse(lab, calls, outcome),
         shows_a_change,
         find_causes(lab, calls, outcome, keys, differing[:1]),
@@ -244,14 +244,21 @@ def _is_contrived(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     )
 
 
-def _sets_an_idle_flag(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+def _sets_an_idle_flag(
+    lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], old: Mapping[str, Datum]
+) -> bool:
+    """One that only the base heeds is the point of a test of new behaviour. `old` is what the base gives otherwise."""
     cleared = (
         with_argument(calls, index, position, 0)
         for index, position, domain, value in lab.catalog.values_in(calls)
         if domain.kind == Kind.FLAGS and value
     )
-    runs = (lab.runtime.run(one).seen for one in cleared)
-    return any(all(key in seen and same(seen[key], outcome.seen[key]) for key in keys) for seen in runs)
+
+    def gives(variant: Calls, side: int, values: Mapping[str, Datum]) -> bool:
+        seen = lab.runtime.run(variant, side).seen if values else {}
+        return all(key in seen and same(seen[key], value) for key, value in values.items())
+
+    return any(gives(one, HEAD, {key: outcome.seen[key] for key in keys}) and gives(one, BASE, old) for one in cleared)
 
 
 def _has_two_reasons_to_refuse(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

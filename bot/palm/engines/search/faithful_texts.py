@@ -26,8 +26,10 @@ def with_gaps_filled(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
             letters = (letter.encode() for letter in ascii_lowercase if letter.encode() not in text)
             first, *rest = _STAND_IN.split(printed)
             whole = first + b"".join(letter + part for letter, part in zip(letters, rest, strict=False))
-            filled = with_argument(calls, index, (0,), whole)
-            calls = filled if holds([filled]) is not None else calls
+            # A text that prints as nothing but a stand-in has only a label, and what it labels comes after it.
+            options = [with_argument(calls, index, (0,), one) for one in (whole, b"%b %b" % (text, whole))]
+            found = holds(options if _STAND_IN.fullmatch(printed) else options[:1])
+            calls = calls if found is None else options[found]
     return calls
 
 

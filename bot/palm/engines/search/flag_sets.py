@@ -11,7 +11,7 @@ def with_shared_flags(callables: Sequence[Callable]) -> list[Callable]:
 
     def completed(callable: Callable, parameter: Parameter) -> Parameter:
         model = known.get(_place(callable, parameter))
-        if model is None or parameter.constants or not _subject(callable):
+        if model is None or not _subject(callable) or not {*parameter.constants} <= {*model.constants}:
             return parameter
         return parameter.model_copy(update={"constants": model.constants, "is_flag_set": True})
 

@@ -10,8 +10,6 @@ from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import Naming
 from palm.engines.search.operation_builder import is_deprecated
-from palm.engines.search.outcome import call_key
-from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.plainness import count_files, is_legible
 from palm.engines.search.sequence import Calls, Kind
 from palm.engines.search.shapes.scalars import Character, Real
@@ -52,26 +50,11 @@ def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
     found = {
         "a file": count_files(operations[-1]) > 0 and not specimen.is_direct,
         "a deprecated call": any(one.callable and is_deprecated(one.callable) for one in operations),
-        "a broken character": _parses_a_broken_character(lab, specimen),
         "illegible output": specimen.appraisal.checks_illegible_bytes
         and not specimen.round_trip
         and _writes_text(lab, specimen),
     }
     return {name for name, is_there in found.items() if is_there}
-
-
-def _parses_a_broken_character(lab: Laboratory, specimen: Specimen) -> bool:
-    """That a parser lets invalid UTF-8 pass is seldom meant."""
-    call = specimen.calls[-1]
-    operation = lab.catalog.operations[call.operation]
-    given = zip(operation.domain.parts, call.arguments, strict=True)
-    texts = (value for part, value in given if part.core.kind == Kind.TEXT and isinstance(value, bytes))
-    is_broken = any(text.decode(errors="ignore").encode() != text for text in texts)
-    return (
-        is_broken
-        and is_parser(operation)
-        and specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0)) is not None
-    )
 
 
 def _writes_text(lab: Laboratory, specimen: Specimen) -> bool:
@@ -131,7 +114,7 @@ def _has_an_unexplained_input(lab: Laboratory, specimen: Specimen) -> bool:
         if is_a_long_real and not (specimen.is_direct or specimen.appraisal.differing):
             return True
     sample = calls[-1].arguments[specimen.round_trip.encoder.source] if specimen.round_trip else b""
-    return not specimen.is_direct and len(sample) > _LONGEST_MIXED_SAMPLE and is_mixed(sample)
+    return not specimen.is_direct and (len(sample) > _LONGEST_MIXED_SAMPLE or len(calls) > 1) and is_mixed(sample)
 
 
 def _is_refused_twice_over(lab: Laboratory, specimen: Specimen) -> bool:

@@ -49,6 +49,7 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
     mutants = {mutant.number: mutant for mutant in faults.mutants}
     spellings = Counter((condition.function, condition.text) for condition in faults.conditions)
     taken = [_decisions(specimen, known) for specimen in specimens]
+    tests = Counter(specimen.function.id for specimen in specimens)
     takers: dict[str, Counter[int]] = defaultdict(Counter)
     for specimen, decisions in zip(specimens, taken, strict=True):
         takers[specimen.function.id].update(decisions)
@@ -66,7 +67,10 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
             return replace(own, change="" if is_a_part and not holds else _as_case(condition, holds))
         count = takers[specimen.function.id]
         # A loop takes its condition both ways, which says nothing about the case.
-        decisive = [one for one in decisions if -one not in decisions and count[one] <= count[-one]]
+        one_way = [one for one in decisions if -one not in decisions]
+        # A function's only test may still be about the exit that it takes.
+        is_alone = tests[specimen.function.id] == 1
+        decisive = [one for one in one_way if count[one] <= count[-one] or (is_alone and one > 0 and known[one].exits)]
         decisive = [one for one in decisive if _settles_something(known[abs(one)], holds=one > 0)]
         met = [known[abs(one)] for one in decisions]
         limit = _pinned_limit(met, [mutants[number] for number in sorted(specimen.caught)])

@@ -6,7 +6,7 @@ from palm.engines.search.data_shaper import referent
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.literals import as_stored
 from palm.engines.search.operations import Operation
-from palm.engines.search.outcome import same
+from palm.engines.search.outcome import call_key, same
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.sequence import Call, Calls, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
@@ -59,7 +59,9 @@ def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
         return f"{message} text"
     echoes = (f"the {name}" for name, real in reals if same(real, result))
     shape = operation.result.shape
-    return as_value(shape, result) or next(echoes, "") or _by_a_field(shape, result) or "expected value"
+    is_new = specimen.appraisal.differing == call_key(len(specimen.calls) - 1, 0)
+    moved = _moved_field(shape, specimen.appraisal.old_value, result) if is_new else ""
+    return as_value(shape, result) or next(echoes, "") or moved or _by_a_field(shape, result) or "expected value"
 
 
 def _options_given(catalog: Catalog, calls: Calls) -> list[Datum]:
@@ -89,6 +91,17 @@ def speak_notation(operation: Operation, call: Call, result: Datum) -> str:
         if domain.kind == Kind.REAL
     ]
     return describe_notation(result, reals) if isinstance(result, bytes) else ""
+
+
+def _moved_field(shape: Shape | None, before: Datum, after: Datum) -> str:
+    """The first number that is not what it was on the base. The others are no news."""
+    if not isinstance(shape, Composite) or not before or not after:
+        return ""
+    for member, old, new in zip(shape.readings, before, after, strict=True):
+        if isinstance(member.shape, Integer) and old != new:
+            name, value = member.name.removesuffix("()"), as_value(member.shape, new).strip()
+            return f"{name} {value}" if value else f"{'larger' if new > old else 'smaller'} {name}"
+    return ""
 
 
 def _by_a_field(shape: Shape | None, result: Datum) -> str:

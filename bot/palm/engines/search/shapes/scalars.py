@@ -127,7 +127,7 @@ class Integer(Scalar):
             script.needs.append(last.header)
             return f"{last.name} + 1"
         # Digits that come from the test's own input can only be checked by eye in decimal.
-        is_echo = compared and any(str(value) in line.replace(".", "") for line in script.lines)
+        is_echo = compared and any(str(value)[:-1] in line.replace(".", "") for line in script.lines)
         return integer_literal(value, self.type, typed=typed, compared=compared, decimal=is_echo)
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:

@@ -73,7 +73,7 @@ def describe_notation(text: bytes, reals: Sequence[float]) -> str:
     if re.search(rb"\.\d*00\Z", text):
         return "pads fraction with zeros"
     if len(digits) > _FEW_DIGITS:
-        return f"keeps all {len(digits)} digits"
+        return f"keeps all {len(digits)} digits{' with exponent' * (b'e' in text)}"
     if b"e" in text:
         return "uses exponent"
     if text.startswith(b"-"):
