@@ -1,4 +1,4 @@
-"""A test whose input or result shows nothing is filled out, or is offered only when its lines need it."""
+"""A test whose input or result shows nothing is filled out, or is offered only when changed lines need it."""
 
 import pytest
 
@@ -13,7 +13,11 @@ typedef struct doc doc;
 doc *doc_parse(const char *text);
 const char *doc_print(const doc *d);
 void doc_destroy(doc *d);
-int doc_weight(const doc *d, int scale);
+typedef struct tariff tariff;
+tariff *tariff_create(void);
+void tariff_destroy(tariff *t);
+int tariff_fare(const tariff *t, int stops);
+int tariff_band(const tariff *t);
 """,
     "doc.c": """
 #include "doc.h"
@@ -29,11 +33,20 @@ doc *doc_parse(const char *text) {
 }
 const char *doc_print(const doc *d) { return d->value[0] ? d->value + 1 : "~"; }
 void doc_destroy(doc *d) { free(d); }
+struct tariff { int rate; };
+tariff *tariff_create(void) {
+  tariff *t = malloc(sizeof(tariff));
+  t->rate = 30;
+  return t;
+}
+void tariff_destroy(tariff *t) { free(t); }
 static int scaled(int scale) { return scale % 7 + 19; }
-int doc_weight(const doc *d, int scale) { return scaled(scale) + (d->value[7] != 0); }
+int tariff_band(const tariff *t) { return scaled(t->rate); }
+static int capped(int fare) { return fare > 80 ? 80 : fare; }
+int tariff_fare(const tariff *t, int stops) { return stops < 0 || stops > 50 ? -1 : capped(stops * t->rate); }
 """,
 }
-EDITS = [("return d; // doc", "return (d);"), ("scale % 7 + 19", "19 + scale % 7")]
+EDITS = [("return d; // doc", "return (d);"), ("scale % 7 + 19", "19 + scale % 7"), ("fare > 80", "80 < fare")]
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +54,12 @@ def found(make_repository):
     return searched(make_repository(FILES, edited(FILES, *(("doc.c", *edit) for edit in EDITS))), judge=False)
 
 
-def test_a_bare_number_through_a_caller_counts_only_for_changed_lines(found):
-    assert found.tests("scaled")
-    assert all(test.oddness > TOO_ODD for test in found.tests("scaled"))
+def test_a_bare_number_through_a_caller_counts_only_for_changed_lines_and_their_faults(found):
+    assert min(test.oddness for test in found.tests("scaled")) == TOO_ODD
+
+
+def test_a_number_that_is_worked_out_from_numbers_is_an_ordinary_result(found):
+    assert any("Returns80" in test.name and test.oddness < TOO_ODD for test in found.tests("capped"))
 
 
 def test_a_label_is_given_something_to_label(found):

@@ -18,7 +18,7 @@ from palm.engines.search.shapes.spoken_outputs import describe_reason, without_p
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
 from palm.engines.search.spoken_calls import command_of, spoken_name, texts_given
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, speak_subject
-from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case, says_little
+from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case
 from palm.engines.search.words import camel_case, has_word, words_of
 
 _LONGEST_NAME = 100
@@ -56,6 +56,7 @@ class Naming:
     outcome: str = ""
     message: bytes = b""
     """The part of an exception's message that the name quotes, and that the test therefore has to check."""
+    has_a_cause: bool = True
 
 
 def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequence[Purpose]) -> list[Naming]:
@@ -157,10 +158,8 @@ class _Namer:
         # Through a caller, what a text looks like does not say why it belongs to this function.
         is_by_looks = bool(case) and (is_superficial(case) or case.endswith(" is plain text"))
         is_unrelated = is_by_looks and not (specimen.is_direct or self._appraisal.differing or needs_no_case(outcome))
-        # Nor does a bare value say what this function made of the objects that a caller was given.
-        is_unrelated |= not specimen.is_direct and len(specimen.calls) > 1 and says_little(self.outcome)
         is_bland = not any(causes) and (is_a_list or is_unrelated or is_vague(outcome, case))
-        return Naming(fitting[:_MOST_NAMES], is_explained, is_bland, outcome)
+        return Naming(fitting[:_MOST_NAMES], is_explained, is_bland, outcome, has_a_cause=any(causes))
 
     def _steps(self) -> list[str]:
         return [step for words in self.own.steps for step in words.split(" and ")]

@@ -16,6 +16,7 @@ from palm.engines.search.shapes.scalars import Character, Real
 from palm.engines.search.shapes.spoken_json import describe_json
 from palm.engines.search.shapes.spoken_samples import is_mixed
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.vagueness import says_little
 from palm.engines.search.words import has_word
 
 _MOST_VARIATIONS = 3
@@ -95,16 +96,29 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + 1
     if naming.is_vague or is_opaque:
         return TOO_ODD + (not specimen.is_direct)
+    if _gives_a_bare_value(lab, specimen, naming) or _feeds_many_pieces(lab, calls):
+        return TOO_ODD
     has_texts = any(isinstance(value, bytes) for call in calls for value in call.arguments)
     return TOO_ODD if variation > _MOST_VARIATIONS and not (specimen.is_direct or has_texts) else 0
+
+
+def _gives_a_bare_value(lab: Laboratory, specimen: Specimen, naming: Naming) -> bool:
+    """It does not say what the function made of a caller's objects, unless it is worked out from numbers alone."""
+    if specimen.is_direct or len(specimen.calls) == 1 or naming.has_a_cause or not says_little(naming.outcome):
+        return False
+    kinds = {part.kind for part in lab.catalog.operations[specimen.calls[-1].operation].domain.parts}
+    has_texts = any(isinstance(value, bytes) for *_, value in lab.catalog.values_in(specimen.calls))
+    return has_texts or kinds.isdisjoint((Kind.INTEGER, Kind.REAL))
+
+
+def _feeds_many_pieces(lab: Laboratory, calls: Calls) -> bool:
+    feeds = sum(call.operation == calls[-1].operation for call in calls)
+    return feeds > _MOST_PIECES and has_word(lab.catalog.operations[calls[-1].operation].name, roles.PARSES)
 
 
 def _has_an_unexplained_input(lab: Laboratory, specimen: Specimen) -> bool:
     """Nobody could tell why it has this value, or choose another when the code changes."""
     calls, operations = specimen.calls, lab.catalog.operations
-    feeds = sum(call.operation == calls[-1].operation for call in calls)
-    if feeds > _MOST_PIECES and has_word(operations[calls[-1].operation].name, roles.PARSES):
-        return True
     given = zip(operations[calls[-1].operation].members.items, calls[-1].arguments, strict=False)
     for place, (member, value) in enumerate(given):
         is_idle = (len(calls) - 1, place) in specimen.appraisal.causes.indifferent
