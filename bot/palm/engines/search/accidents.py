@@ -47,7 +47,7 @@ def _accepts_a_flawed_text(lab: Laboratory, calls: Calls, outcome: Outcome) -> b
     return any(
         _is_flawed(text) and _is_success(operation, outcome.seen.get(call_key(index, 0)))
         for index, call in enumerate(calls)
-        if has_word((operation := lab.catalog.operations[call.operation]).name, roles.PARSES)
+        if (operation := lab.catalog.operations[call.operation]).parses
         for text in call.arguments
         if isinstance(text, bytes)
     )

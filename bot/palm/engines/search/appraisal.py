@@ -253,12 +253,9 @@ def _sets_an_idle_flag(
         for index, position, domain, value in lab.catalog.values_in(calls)
         if domain.kind == Kind.FLAGS and value
     )
-
-    def gives(variant: Calls, side: int, values: Mapping[str, Datum]) -> bool:
-        seen = lab.runtime.run(variant, side).seen if values else {}
-        return all(key in seen and same(seen[key], value) for key, value in values.items())
-
-    return any(gives(one, HEAD, {key: outcome.seen[key] for key in keys}) and gives(one, BASE, old) for one in cleared)
+    new = {key: outcome.seen[key] for key in keys}
+    run = lab.runtime.run
+    return any(run(one, HEAD).shows(new) and (not old or run(one, BASE).shows(old)) for one in cleared)
 
 
 def _has_two_reasons_to_refuse(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

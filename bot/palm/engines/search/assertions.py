@@ -277,9 +277,9 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         for key in reversed(telling)
         if isinstance(usable[key], bytes) and _is_taken_from_the_input(calls, usable[key])
     }
-    if has_word(operation.name, roles.PARSES) and pieces and not is_printed_form(lab.catalog, telling[0]):
+    if operation.parses and pieces and not is_printed_form(lab.catalog, telling[0]):
         return [key for key in telling if key in pieces.values()][:_MOST_STATE_CHECKS]
-    if has_word(operation.name, roles.PARSES) and (keeper := _keeper_of_a_lost_word(lab, calls, usable, telling)):
+    if operation.parses and (keeper := _keeper_of_a_lost_word(lab, calls, usable, telling)):
         return [keeper]
     if not telling or (isinstance(usable[telling[0]], bytes) and ranks[telling[0]] < 2):
         return telling[:1]

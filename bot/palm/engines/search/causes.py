@@ -116,8 +116,8 @@ def _is_alike_for_twins(lab: Laboratory, calls: Calls, outcome: Outcome, keys: S
     if len(slots) != 2 or makers[0].product != makers[1].product or any(one.takes_objects for one in makers):
         return False
     first, second = slots
-    seen = lab.runtime.run((*calls[:first], calls[second], *calls[first + 1 :])).seen
-    return all(key in seen and same(seen[key], outcome.seen[key]) for key in keys)
+    twins = (*calls[:first], calls[second], *calls[first + 1 :])
+    return lab.runtime.run(twins).shows({key: outcome.seen[key] for key in keys})
 
 
 def _decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[int]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FunctionCall, Operation
@@ -21,7 +20,7 @@ from palm.engines.search.spoken_calls import command_of, short_name
 from palm.engines.search.spoken_inputs import is_filler, speak_inputs, without_filler
 from palm.engines.search.spoken_objects import makes_a_new_one, speak_objects
 from palm.engines.search.variable_names import product_noun
-from palm.engines.search.words import has_word, unqualified, words_of
+from palm.engines.search.words import unqualified, words_of
 
 ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|comma|space|underscore)")
 _ONE_CHARACTER = re.compile(r" is (?:newline|tab|quote|backslash|carriage return|control character)$")
@@ -79,7 +78,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
         idle |= {"file is empty", "file content is empty"}
     own, earlier = speak_inputs(catalog, specimen, exact=False)
     objects = list(speak_objects(catalog, specimen, every=False))
-    empty = [words for words in objects if " is empty" in words and not has_word(operation.name, roles.PARSES)]
+    empty = [words for words in objects if " is empty" in words and not operation.parses]
     others = [words for words in objects if " is empty" not in words]
     last, before = speak_inputs(catalog, specimen, exact=True)
     # One mark says little of a short text that has several, and a mere count says less than anything else.
@@ -93,7 +92,7 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     last = [words for words in last if words not in idle]
     exact = [*map(without_filler, last), *(words for words in before if not is_filler(words))]
     relations = list(relations_in(catalog, specimen))
-    kinds = [] if has_word(operation.name, roles.PARSES) else list(speak_objects(catalog, specimen, every=True))
+    kinds = [] if operation.parses else list(speak_objects(catalog, specimen, every=True))
     texts = (text for one in specimen.calls for text in one.arguments if isinstance(text, bytes) and has_keyword(text))
     endings = tuple(map(describe_text, texts))
     keywords = [words for words in unusual if words.endswith(endings)]

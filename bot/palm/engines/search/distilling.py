@@ -7,7 +7,6 @@ from functools import partial
 
 from palm.domain.function import Function
 from palm.domain.mutant import Faults
-from palm.engines.search import roles
 from palm.engines.search.accepted_paths import AcceptedPaths
 from palm.engines.search.accidents import is_accident, without_accidents
 from palm.engines.search.appraisal import Appraisal, appraise
@@ -39,7 +38,7 @@ from palm.engines.search.sinks import with_an_ending, with_something_heard
 from palm.engines.search.source_map import Place
 from palm.engines.search.stale_storage import without_stale_values
 from palm.engines.search.unmasking import with_a_length_for_null, with_one_cause
-from palm.engines.search.words import has_word, unqualified
+from palm.engines.search.words import unqualified
 from palm.workbench import Deadline
 
 _MOST_MUTANTS_HELD = 6
@@ -251,7 +250,7 @@ class Distiller:
         preconditions = find_preconditions(lab, calls, outcome, keys)
         is_still_in_error = preconditions.is_in_error and not preconditions.clears_the_error
         # How a parser goes on from the middle of a failed input is no promise.
-        is_beside_the_point |= is_still_in_error and _feeds_a_parser(lab, calls)
+        is_beside_the_point |= is_still_in_error and lab.catalog.operations[calls[-1].operation].parses
         return Specimen(
             calls,
             outcome,
@@ -281,10 +280,6 @@ class Distiller:
         reached = [number for number in outcome.mutants_reached if self._mutants[number].function == function.id]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
-
-
-def _feeds_a_parser(lab: Laboratory, calls: Calls) -> bool:
-    return has_word(lab.catalog.operations[calls[-1].operation].name, roles.PARSES)
 
 
 def _error_code(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> ErrorCode | None:

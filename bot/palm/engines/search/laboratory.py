@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.outcome import Fault, Outcome, same
+from palm.engines.search.outcome import Fault, Outcome
 from palm.engines.search.plainness import Plainness
 from palm.engines.search.runtime import HEAD, Runtime
 from palm.engines.search.sequence import Calls, Datum
@@ -48,7 +48,5 @@ class Laboratory:
         if any(outcome.fault != Fault.NONE and not first.fault_in_teardown for outcome in again):
             return {}
         return {
-            key: value
-            for key, value in first.seen.items()
-            if all(key in outcome.seen and same(value, outcome.seen[key]) for outcome in again)
+            key: value for key, value in first.seen.items() if all(outcome.shows({key: value}) for outcome in again)
         }

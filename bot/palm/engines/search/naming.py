@@ -57,6 +57,7 @@ class Naming:
     message: bytes = b""
     """The part of an exception's message that the name quotes, and that the test therefore has to check."""
     has_a_cause: bool = True
+    """False where the name only describes the inputs, as no reason for the outcome was found."""
 
 
 def name_tests(catalog: Catalog, specimens: Sequence[Specimen], purposes: Sequence[Purpose]) -> list[Naming]:

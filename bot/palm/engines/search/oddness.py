@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from palm.domain.candidate import TOO_ODD
-from palm.engines.search import roles
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value
 from palm.engines.search.laboratory import Laboratory
@@ -17,7 +16,6 @@ from palm.engines.search.shapes.spoken_json import describe_json
 from palm.engines.search.shapes.spoken_samples import is_mixed
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.vagueness import says_little
-from palm.engines.search.words import has_word
 
 _MOST_VARIATIONS = 3
 _MOST_PIECES = 2
@@ -113,7 +111,7 @@ def _gives_a_bare_value(lab: Laboratory, specimen: Specimen, naming: Naming) -> 
 
 def _feeds_many_pieces(lab: Laboratory, calls: Calls) -> bool:
     feeds = sum(call.operation == calls[-1].operation for call in calls)
-    return feeds > _MOST_PIECES and has_word(lab.catalog.operations[calls[-1].operation].name, roles.PARSES)
+    return feeds > _MOST_PIECES and lab.catalog.operations[calls[-1].operation].parses
 
 
 def _has_an_unexplained_input(lab: Laboratory, specimen: Specimen) -> bool:

@@ -55,6 +55,10 @@ class Operation:
         return next(self.domain.object_types(), None) is not None
 
     @property
+    def parses(self) -> bool:
+        return has_word(self.name, roles.PARSES)
+
+    @property
     def changes_first(self) -> bool:
         return any(part.core.kind == Kind.OBJECT and part.core.high for part in self.domain.parts[:1])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
@@ -57,6 +58,9 @@ class Outcome:
     """Only where a destructor has changed."""
     leaked_descriptor: bool = False
     used_chance: bool = False
+
+    def shows(self, values: Mapping[str, Datum]) -> bool:
+        return all(key in self.seen and same(self.seen[key], value) for key, value in values.items())
 
     @classmethod
     def from_reply(cls, reply: list[Any]) -> Outcome:

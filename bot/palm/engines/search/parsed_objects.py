@@ -16,7 +16,7 @@ _MOST_FORMS = 2
 def is_parser(operation: Operation) -> bool:
     """Whether it makes an object from a text and nothing else."""
     kinds = [part.core.kind for part in operation.domain.parts]
-    return operation.product is not None and kinds == [Kind.TEXT] and has_word(operation.name, roles.PARSES)
+    return operation.product is not None and kinds == [Kind.TEXT] and operation.parses
 
 
 def printed_forms(catalog: Catalog, outcome: Outcome, slot: int) -> list[bytes]:

@@ -77,7 +77,7 @@ def _in_pieces(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         if any(isinstance(value, bytes) and value for value in call.arguments)
     ]
     is_heard = any(key.startswith("r") for key in specimen.keys)
-    if len(pieces) > 1 and pieces[-1] is last and is_heard and has_word(operation.name, roles.PARSES):
+    if len(pieces) > 1 and pieces[-1] is last and is_heard and operation.parses:
         yield f"input comes in {'two' if len(pieces) == 2 else 'several'} pieces"
 
 

@@ -6,7 +6,6 @@ Every accepted step lowers the cost in plainness.py, so shrinking ends, and in o
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.joint_texts import with_other_texts
 from palm.engines.search.operations import Operation
@@ -17,7 +16,6 @@ from palm.engines.search.shapes.buffers import OutputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.simpler_values import plainest, simpler_values
 from palm.engines.search.slots import fillers_of, rewired, without, without_unused
-from palm.engines.search.words import has_word
 
 Oracle = Callable[[Sequence[Calls]], int | None]
 """The index of the first sequence that still does the job."""
@@ -164,7 +162,7 @@ class Shrinker:
         for index, call in enumerate(calls[:-1]):
             own = operations[call.operation]
             for other in self._usable if count_files(own) else ():
-                reads_text = has_word(operations[other].name, roles.PARSES) and not count_files(operations[other])
+                reads_text = operations[other].parses and not count_files(operations[other])
                 if not reads_text or operations[other].product != own.product:
                     continue
                 if arguments := self._carried_over(calls, index, other, whole=True):

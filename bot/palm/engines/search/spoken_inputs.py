@@ -68,8 +68,8 @@ def speak_inputs(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[
         ]
 
     # What was read before is no cause of how the next text is taken.
-    starts_afresh = has_word(catalog.operations[calls[last].operation].name, roles.PARSES)
-    afresh = {slot for slot in range(last) if has_word(catalog.operations[calls[slot].operation].name, roles.PARSES)}
+    starts_afresh = catalog.operations[calls[last].operation].parses
+    afresh = {slot for slot in range(last) if catalog.operations[calls[slot].operation].parses}
     earlier = ranked(slot for slot in range(last) if slot not in labels and not (starts_afresh and slot in afresh))
     return ranked([last, *labels]), [words for words in earlier if exact or not _FILLER_LETTERS.search(words)]
 
@@ -132,7 +132,7 @@ def _in_its_format(operation: Operation, text: bytes) -> str:
     """The same marks and bytes mean something else to another function."""
     if has_word(operation.name, _TAKES_ANY_BYTES) and not text.isascii():
         return count_words(len(text), "byte")
-    if not has_word(operation.name, roles.PARSES):
+    if not operation.parses:
         return ""
     if text == b'"':
         return "has unclosed quote"

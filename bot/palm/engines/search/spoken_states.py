@@ -69,12 +69,7 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         return "returns copy" if is_printed_form else f"copies {noun}"
     if isinstance(operation, Construction) and is_printed_form and (name := given_as(catalog, specimen.calls, seen)):
         return f"stores {name}"
-    if (
-        is_made
-        and value
-        and not is_printed_form
-        and not (isinstance(seen, bytes) and has_word(operation.name, roles.PARSES))
-    ):
+    if is_made and value and not is_printed_form and not (isinstance(seen, bytes) and operation.parses):
         return f"gives {noun} {value}"
     if is_made:
         return _made(operation, seen, noun, is_printed_form=is_printed_form)
@@ -89,10 +84,8 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
 def _made(operation: Operation, seen: Datum, noun: str, *, is_printed_form: bool) -> str:
     if not seen:
         return "starts empty" if isinstance(operation, Construction) else "returns empty result"
-    if not is_printed_form and not (isinstance(seen, bytes) and has_word(operation.name, roles.PARSES)):
+    if not is_printed_form and not (isinstance(seen, bytes) and operation.parses):
         return f"sets {noun}"
     if isinstance(operation, Construction) and isinstance(seen, bytes) and len(seen) <= 2 and not seen.isalnum():
         return f"gives {operation.name} that prints as {describe_text(seen).removeprefix('is ')}"
-    return (
-        "accepts input" if has_word(operation.name, roles.PARSES) else f"returns {product_noun(operation) or 'result'}"
-    )
+    return "accepts input" if operation.parses else f"returns {product_noun(operation) or 'result'}"
