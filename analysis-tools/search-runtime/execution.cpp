@@ -272,4 +272,10 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
   return std::move(execution.outcome);
 }
 
+bool breaksAssertion(const Catalog &catalog, Module &module, const Sequence &sequence) {
+  RunOptions options;
+  options.trace.checkAssertions = true;
+  return execute(catalog, module, sequence, options).fault == Fault::Assertion;
+}
+
 } // namespace palm

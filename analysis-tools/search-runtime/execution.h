@@ -26,6 +26,9 @@ struct RunOptions {
 
 Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence, const RunOptions &options);
 
+// Whether the sequence fails an assertion once those that the project's build leaves out are checked too.
+bool breaksAssertion(const Catalog &catalog, Module &module, const Sequence &sequence);
+
 // The state of a run, shared by its phases and the thunks.
 struct Execution {
   struct Object {

@@ -17,6 +17,7 @@ constexpr int ThroughEdit = 71;
 constexpr int UnseenDifference = 73;
 constexpr std::uint32_t LeakCost = 2000;
 constexpr std::uint32_t MisfitCost = 150;
+constexpr std::uint32_t BrokenAssertionCost = 300;
 constexpr std::size_t MutationsPerPick = 24;
 constexpr std::uint32_t PicksWithCutting = 2;
 constexpr std::size_t FaultsPerThoroughRun = 3;
@@ -300,12 +301,13 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
 
   Entry entry{std::move(sequence), Entry::Kind::Ordinary, {}, false};
   const std::uint64_t steps = trace::current().steps;
+  const bool metAssertion = trace::current().metAssertion;
   features.clear();
   frontFeatures.clear();
   approachFeatures.clear();
   collectFeatures(entry.sequence, entry.inFocus);
   collectEndings(outcome);
-  const std::uint32_t cost =
+  std::uint32_t cost =
       costOf(program.catalog, entry.sequence) + (outcome.leaked ? LeakCost : 0) + (outcome.misfit ? MisfitCost : 0);
   const bool isNew = corpus.gainOf(features, cost) == Corpus::Gain::New;
   if (isNew || random.oneIn(500))
@@ -335,6 +337,9 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
     Contrast contrast(program, entry.sequence, steps);
     compareWithBase(entry.sequence, contrast, path);
   }
+  if (metAssertion && corpus.gainOf(features, cost) != Corpus::Gain::None &&
+      breaksAssertion(program.catalog, program.head(), entry.sequence))
+    cost += BrokenAssertionCost;
   const Corpus::Gain gain = corpus.gainOf(features, cost);
   if (gain == Corpus::Gain::New)
     counters->longestRun = std::max(counters->longestRun, steps);

@@ -67,7 +67,7 @@ void appendOutcome(std::string &json, const Outcome &outcome, const Module &modu
   for (const std::uintptr_t address : outcome.stack)
     json += std::to_string(module.offsetOf(address)) + ',';
   closeList(json);
-  json += ']';
+  json += ',' + std::to_string(trace.failedAssertion) + ']';
 }
 
 class Server {
@@ -148,6 +148,7 @@ private:
     options.epoch = request[4].index();
     options.keepGlobals = request[5].integer != 0;
     options.trace.stepLimit *= request[6].integer;
+    options.trace.checkAssertions = request[7].integer != 0;
     options.checkOwnership = options.checkKinds = true;
     std::string json;
     appendOutcome(json, execute(program.catalog, module, readSequence(request[1]), options), module);
@@ -189,6 +190,8 @@ private:
     if (!std::all_of(edges.begin(), edges.end(), wasTaken) || !std::all_of(mutants.begin(), mutants.end(), wasReached))
       return false;
     Contrast contrast(program, sequence, trace.steps);
+    if (trace.metAssertion && breaksAssertion(program.catalog, program.head(), sequence))
+      return false;
     return std::all_of(mutants.begin(), mutants.end(), [&](int mutant) { return contrast.catches(mutant); });
   }
 

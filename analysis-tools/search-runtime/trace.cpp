@@ -86,14 +86,19 @@ void compare(const void *instruction, std::int64_t left, std::int64_t right, int
   }
 }
 
+std::vector<bool> marked(const std::vector<int> &edges) {
+  std::vector<bool> marks(addresses.size() + 1, false);
+  for (const int edge : edges)
+    marks[edge] = true;
+  return marks;
+}
+
 } // namespace
 
 const std::vector<std::uintptr_t> &edgeAddresses() { return addresses; }
 
 void setFocus(const std::vector<int> &edges, int mutantCount) {
-  focus.assign(addresses.size() + 1, false);
-  for (const int edge : edges)
-    focus[edge] = true;
+  focus = marked(edges);
   mutantRuns.assign(mutantCount + 1, 0);
   decisionCalls.assign(2 * mutantRuns.size(), 0);
   // The callbacks must not allocate: the heap would take it for the library's doing.
@@ -106,19 +111,11 @@ void setFocus(const std::vector<int> &edges, int mutantCount) {
 
 bool inFocus(std::uint32_t edge) { return focus[edge]; }
 
-void setApproach(const std::vector<int> &edges) {
-  approach.assign(addresses.size() + 1, false);
-  for (const int edge : edges)
-    approach[edge] = true;
-}
+void setApproach(const std::vector<int> &edges) { approach = marked(edges); }
 
 bool onApproach(std::uint32_t edge) { return approach[edge]; }
 
-void setEdited(const std::vector<int> &edges) {
-  edited.assign(addresses.size() + 1, false);
-  for (const int edge : edges)
-    edited[edge] = true;
-}
+void setEdited(const std::vector<int> &edges) { edited = marked(edges); }
 
 bool isEdited(std::uint32_t edge) { return edited[edge]; }
 
@@ -134,6 +131,8 @@ void begin(const Options &chosen) {
   trace.comparisons.clear();
   trace.textComparisons.clear();
   trace.steps = 0;
+  trace.metAssertion = false;
+  trace.failedAssertion = 0;
 }
 
 void beginCall() {
@@ -237,6 +236,16 @@ bool palm_decide(int number, bool holds) {
     trace.decisions.push_back(holds ? number : -number);
   }
   return holds;
+}
+
+bool palm_asserting() {
+  trace.metAssertion = true;
+  return options.checkAssertions;
+}
+
+void palm_assertion_failed(int number) {
+  trace.failedAssertion = number;
+  fail(Fault::Assertion);
 }
 }
 

@@ -37,6 +37,9 @@ struct Trace {
   std::vector<Comparison> comparisons;
   std::vector<std::pair<std::string, std::string>> textComparisons;
   std::uint64_t steps = 0;
+  bool metAssertion = false;
+  // The number of the last that failed, where they are checked.
+  int failedAssertion = 0;
 };
 
 namespace trace {
@@ -45,6 +48,8 @@ struct Options {
   int mutant = 0;
   std::uint64_t stepLimit = 0;
   bool logComparisons = false;
+  // Also those that the project's build leaves out.
+  bool checkAssertions = false;
 };
 
 // Edges are numbered across modules in the order in which they were loaded.

@@ -4,7 +4,6 @@ from palm.mutants import seed_faults
 from scopes import analysed
 
 SOURCE = """
-#define TAKE_ASSERT(condition)
 int take(const int *from, int count, int mode) {
   int status = 0;
   if (mode == 3) {
@@ -17,15 +16,6 @@ int take(const int *from, int count, int mode) {
   }
   if (from == 0 || count < 0)
     return -1;
-  if (mode == 8) {
-    TAKE_ASSERT(0);
-  }
-  if (mode < 6) {
-    ++count;
-  } else {
-    TAKE_ASSERT(0);
-  }
-  if (count != 2) ++count; else TAKE_ASSERT(!"two");
   status = *from + count;
 done:
   return status;
@@ -42,11 +32,6 @@ def conditions(make_repository):
 
 def test_an_early_exit_is_told_from_a_correction(conditions):
     assert {text for text, one in conditions.items() if one.exits} == {"mode == 3", "from == 0", "count < 0"}
-
-
-def test_a_failed_assertion_forbids_the_branch_that_holds_it(conditions):
-    forbidden = {text: one.forbidden for text, one in conditions.items() if one.forbidden is not None}
-    assert forbidden == {"mode == 8": True, "mode < 6": False, "count != 2": False}
 
 
 def test_a_remark_is_found_before_the_statements_of_an_exit(conditions):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 _LISTING = re.compile(r"^(?P<path>.+): (?P<symbol>\S+) (?P<kind>\S) \S+ \S+$", re.MULTILINE)
 _NOT_THE_PROJECTS = re.compile(
-    r"_{2,3}(?:asan|lsan|ubsan|tsan|msan|sanitizer|sancov|gcov|llvm|start|stop)_|llvm_gc|palm_mutant|palm_decide"
+    r"_{2,3}(?:asan|lsan|ubsan|tsan|msan|sanitizer|sancov|gcov|llvm|start|stop)_|llvm_gc"
+    r"|palm_mutant|palm_decide|palm_assert"
     r"|_GLOBAL_OFFSET_TABLE_|__dso_handle|_DYNAMIC|_?(?:end|etext|edata)$|__ehdr_start|__executable_start"
 )
 

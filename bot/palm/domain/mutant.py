@@ -9,7 +9,7 @@ LOG_VARIABLE = "PALM_MUTANT_LOG"
 EXTERNAL_SWITCH = "-DPALM_EXTERNAL_MUTANT_SWITCH"
 """Leaves the definition of `palm_mutant` to another object in the link."""
 NOTED_CONDITIONS = "-DPALM_NOTED_CONDITIONS"
-"""Passes each condition through `palm_decide`, which another object in the link defines."""
+"""Makes conditions call `palm_decide` and assertions `palm_asserting`, which another object in the link defines."""
 
 
 class Overlay(Value):
@@ -49,11 +49,19 @@ class Condition(Value):
     """Whether it names a local variable, a member or a global, none of which a caller knows."""
     passes_on: bool | None = None
     """The value with which it settles nothing, as one operand of `&&` or `||`."""
-    forbidden: bool | None = None
-    """The value with which it leads straight to an assertion that always fails, which this build may leave out."""
+
+
+class Assertion(Value):
+    """One that the build may leave out. A build with `NOTED_CONDITIONS` checks it on request, under `number`."""
+
+    number: int
+    path: str
+    line: int
+    text: str
 
 
 class Faults(Value):
     mutants: tuple[Mutant, ...] = ()
     conditions: tuple[Condition, ...] = ()
+    assertions: tuple[Assertion, ...] = ()
     overlay: Overlay = Overlay()

@@ -8,9 +8,6 @@ from palm.mutants.seeds import Seed
 from palm.mutants.sites import on_one_line
 
 CONDITION_KINDS = ("comparison", "not", "condition")
-_FAILED_ASSERTION = re.compile(
-    r"\s*\)(?P<otherwise>(?:\s*\{[^{}]*\}|[^;{}]*;)\s*else\b)?\s*\{?\s*(?i:\w*assert\w*)\s*\(\s*(?:false|0|!\s*\")"
-)
 _VARIABLE = re.compile(
     r"(?<![\w.'\"\\:])(?<!->)(?!(?:nullptr|true|false)\b|k?[A-Z])[A-Za-z_]\w*\b(?! ?[(:]| ?\*?\) ?\w)"
 )
@@ -36,7 +33,7 @@ def conditions_in(seeds: Mapping[int, Seed]) -> Iterator[Condition]:
         source, (begin, end) = seed.place.source, seed.place.site.span
         text = on_one_line(source[begin:end].decode(errors="replace"))
         following = source[end : end + 400].decode(errors="replace")
-        guard, assertion = _GUARD.match(following), _FAILED_ASSERTION.match(following)
+        guard = _GUARD.match(following)
         yield Condition(
             number=number,
             function=seed.function.id,
@@ -46,7 +43,6 @@ def conditions_in(seeds: Mapping[int, Seed]) -> Iterator[Condition]:
             exits=bool(_EXIT.match(re.sub(_COMMENT, "", following))),
             reads_internals=not set(_VARIABLE.findall(text)) <= set(re.findall(r"\w+", seed.function.signature)),
             passes_on=_passes_on(source[max(begin - 400, 0) : begin].decode(errors="replace"), following),
-            forbidden=not assertion["otherwise"] if assertion else None,
         )
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from importlib import resources
 
+from palm.mutants.assertions import AssertionSite
 from palm.mutants.conditions import CONDITION_KINDS
 from palm.mutants.seeds import Seed
 from palm.mutants.sites import Place, on_one_line
@@ -12,8 +13,8 @@ from palm.mutants.sites import Place, on_one_line
 _STATEMENTS = {"jump", "loop_exit", "return"}
 
 
-def rewrite(source: bytes, seeds: Mapping[int, Seed]) -> bytes:
-    """`seeds` are one file's, by number. Text is only ever inserted, so sites inside a site lie in its last arm."""
+def rewrite(source: bytes, seeds: Mapping[int, Seed], assertions: Mapping[int, AssertionSite]) -> bytes:
+    """Both are one file's, by number. Text is only ever inserted, so sites inside a site lie in its last arm."""
     by_site: dict[tuple[int, int, int], dict[int, Seed]] = defaultdict(dict)
     for number, seed in seeds.items():
         begin, end = seed.place.site.span
@@ -25,6 +26,9 @@ def rewrite(source: bytes, seeds: Mapping[int, Seed]) -> bytes:
         opening, closing = _switch(place, {number: seed.fault.code for number, seed in by_site[key].items()})
         # At one offset, sites close before others open; the inner one closes first and opens last.
         insertions += [(place.site.span[0], depth, opening), (place.site.span[1], -depth, closing)]
+    for number, assertion in assertions.items():
+        begin, end = assertion.span
+        insertions += [(begin, 0, "{ "), (end, -1, f" PALM_ASSERTED({number}, ({assertion.condition})) }}")]
 
     pieces = [resources.files(__package__).joinpath("switch.h").read_bytes(), b"#line 1\n"]
     position = len(codecs.BOM_UTF8) if source.startswith(codecs.BOM_UTF8) else 0

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -13,6 +14,7 @@ from palm.domain.diagnostic import Diagnostic
 from palm.domain.function import Subject
 from palm.domain.mutant import NOTED_CONDITIONS, Faults, Overlay
 from palm.domain.project import Project, Unit
+from palm.mutants.assertions import AssertionSite, assertions_in
 from palm.mutants.conditions import conditions_in
 from palm.mutants.rewriting import rewrite
 from palm.mutants.seeds import Seed, choose, seeds_in
@@ -31,6 +33,8 @@ _SECTION = TypeAdapter(list[FunctionSites])
 def seed_faults(bench: Workbench, scanner: Scanner, project: Project, subject: Subject) -> Faults:
     """The overlay compiles with clang and with the project's compiler, in the units that hold the functions."""
     seeds = dict(enumerate(choose(_all_seeds(bench, scanner, subject)), start=1))
+    sources = {seed.function.path: seed.place.source for seed in seeds.values()}
+    assertions = dict(enumerate((one for file in sources.items() for one in assertions_in(*file)), start=1))
     builder = Builder(bench, project)
     units = [scanner.unit(name) for name in dict.fromkeys(seed.function.unit for seed in seeds.values())]
     checks = [(variant, unit) for unit in units for variant in CHECKS]
@@ -38,15 +42,21 @@ def seed_faults(bench: Workbench, scanner: Scanner, project: Project, subject: S
     def errors(overlay: Overlay | None, check: tuple[Variant, Unit]) -> tuple[Diagnostic, ...]:
         return builder.compile_unit(subject, *check, overlay).errors
 
-    rounds = 0
+    rounds = assertion_rounds = 0
     while True:
-        overlay = _overlay(seeds)
+        overlay = _overlay(seeds, assertions)
         found = bench.map(partial(errors, overlay), checks)
         # A unit that does not compile as it is says nothing about the faults in it.
         failures = [(check, new) for check, new in zip(checks, found, strict=True) if new and not errors(None, check)]
         if not failures or not seeds:
-            mutants = tuple(seed.as_mutant(number) for number, seed in seeds.items())
-            return Faults(mutants=mutants, conditions=tuple(conditions_in(seeds)), overlay=overlay)
+            return _faults(seeds, assertions, overlay)
+        # An assertion may name what only a debug build declares. It goes first, so that no fault is blamed for it.
+        assertion_rounds += 1
+        all_errors = [error for _, new in failures for error in new]
+        rest = _without_blamed(assertions, all_errors, project.root) if assertion_rounds < PRECISE_ROUNDS else {}
+        if len(rest) < len(assertions):
+            assertions = rest
+            continue
         rounds += 1
         rejected: set[int] = set()
         for (_, unit), new in failures:
@@ -73,18 +83,35 @@ def _all_seeds(bench: Workbench, scanner: Scanner, subject: Subject) -> list[lis
     return seeds
 
 
-def _overlay(seeds: Mapping[int, Seed]) -> Overlay:
+def _faults(seeds: Mapping[int, Seed], assertions: Mapping[int, AssertionSite], overlay: Overlay) -> Faults:
+    return Faults(
+        mutants=tuple(seed.as_mutant(number) for number, seed in seeds.items()),
+        conditions=tuple(conditions_in(seeds)),
+        assertions=tuple(one.as_assertion(number) for number, one in assertions.items()),
+        overlay=overlay,
+    )
+
+
+def _overlay(seeds: Mapping[int, Seed], assertions: Mapping[int, AssertionSite]) -> Overlay:
     by_path: dict[str, dict[int, Seed]] = defaultdict(dict)
     sources = {}
     for number, seed in seeds.items():
         by_path[seed.function.path][number] = seed
         sources[seed.function.path] = seed.place.source
-    return Overlay(files={path: rewrite(sources[path], inside) for path, inside in by_path.items()})
+    checks = {path: {number: one for number, one in assertions.items() if one.path == path} for path in by_path}
+    return Overlay(files={path: rewrite(sources[path], inside, checks[path]) for path, inside in by_path.items()})
 
 
 def _places(error: Diagnostic, root: Path) -> list[tuple[str, int]]:
     steps = [(Path(step.path).resolve(), step.line) for step in (error, *error.trail, *error.notes) if step.path]
     return [(path.relative_to(root).as_posix(), line) for path, line in steps if path.is_relative_to(root)]
+
+
+def _without_blamed(
+    assertions: Mapping[int, AssertionSite], errors: Iterable[Diagnostic], root: Path
+) -> dict[int, AssertionSite]:
+    places = {place for error in errors for place in _places(error, root)}
+    return {number: one for number, one in assertions.items() if places.isdisjoint(product([one.path], one.lines))}
 
 
 def _blamed(seeds: Mapping[int, Seed], errors: Iterable[Diagnostic], root: Path) -> set[int]:

@@ -7,11 +7,12 @@ extern "C" {
 #ifndef PALM_ON
 #ifdef __cplusplus
 #define PALM_BOOL bool
-#define PALM_ON(number) (!__builtin_is_constant_evaluated() && palm_mutant(number))
+#define PALM_ASK(call) (!__builtin_is_constant_evaluated() && call)
 #else
 #define PALM_BOOL _Bool
-#define PALM_ON(number) palm_mutant(number)
+#define PALM_ASK(call) call
 #endif
+#define PALM_ON(number) PALM_ASK(palm_mutant(number))
 #endif
 
 __extension__ __attribute__((__nothrow__, __visibility__("default"))) PALM_BOOL palm_mutant(int);
@@ -31,6 +32,17 @@ constexpr bool palm_note(int palm_number, bool palm_holds) noexcept {
 #define PALM_NOTE(number) palm_decide(number,
 #endif
 #define PALM_NOTED )
+#endif
+
+/* PALM_ASSERTED follows an assertion, so one that throws or returns when it fails never gets there. */
+#if !defined(PALM_ASSERTED) && !defined(PALM_NOTED_CONDITIONS)
+#define PALM_ASSERTED(number, holds)
+#elif !defined(PALM_ASSERTED)
+__extension__ __attribute__((__nothrow__, __visibility__("default"))) PALM_BOOL palm_asserting(void);
+__attribute__((__nothrow__, __visibility__("default"))) void palm_assertion_failed(int);
+#define PALM_ASSERTED(number, holds)                                                                                   \
+  if (PALM_ASK(palm_asserting()) && !(holds))                                                                          \
+    palm_assertion_failed(number);
 #endif
 
 #if !defined(PALM_EXTERNAL_MUTANT_SWITCH) && !defined(PALM_DEFAULT_MUTANT_SWITCH)

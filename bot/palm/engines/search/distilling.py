@@ -82,9 +82,6 @@ class Distiller:
         self._entries = [entry._replace(calls=with_an_ending(laboratory, entry.calls)) for entry in ordinary]
         self._accepted = AcceptedPaths(laboratory, [entry.calls for entry in self._entries])
         self._mutants = {mutant.number: mutant for mutant in faults.mutants}
-        self._forbidden = {
-            one.number if one.forbidden else -one.number for one in faults.conditions if one.forbidden is not None
-        }
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
         self._easily_called = {operation.callable.id for operation in plain if operation.callable}
         functions = {place.function.id: place.function for place in laboratory.places.values()}
@@ -129,7 +126,8 @@ class Distiller:
         lab, result = self._lab, call_key(len(calls) - 1, 0)
         base = lab.runtime.run(calls, BASE, observe=False).seen if lab.has_base else {}
         is_as_before = result not in base or same(base[result], outcome.seen.get(result))
-        return is_as_before and not outcome.looks_like_misuse and not is_accident(lab, calls, outcome)
+        is_misuse = outcome.looks_like_misuse or lab.broken_assertion(calls)
+        return is_as_before and not is_misuse and not is_accident(lab, calls, outcome)
 
     def _unmasked(self, specimen: Specimen, others: Sequence[Calls]) -> Specimen:
         calls = with_one_cause(self._lab, specimen.calls, others) if specimen.is_direct else specimen.calls
@@ -205,10 +203,11 @@ class Distiller:
             return None
         if looks_elsewhere(lab.catalog, calls, outcome) or only_counts_allocations(lab, calls, outcome):
             return None
-        if any(not self._forbidden.isdisjoint(decisions) for decisions in outcome.decisions):
+        if lab.broken_assertion(calls):
             return None
         room = find_room(lab, calls, outcome)
         steady = without_stale_values(lab, calls, lab.steady((*calls, *restorers), outcome))
+        steady = lab.without_broken_assertions(calls, steady)
         steady.pop(room.half_written, None)
         untried = [mutant for mutant in outcome.mutants_reached if mutant not in self._caught]
         witnesses = {

@@ -26,7 +26,7 @@ from palm.engines.search.runtime import BASE, HEAD, Entry, EntryKind, Runtime
 from palm.engines.search.shrinking import Shrinker
 from palm.engines.search.source_map import SourceMap, edited_edges
 from palm.engines.search.sweeps import sweep
-from palm.engines.search.unreached import explain_unreached
+from palm.engines.search.unreached import explain_unreached, find_executed
 from palm.testcode.frameworks import FRAMEWORKS
 from palm.workbench import Deadline, Workbench
 
@@ -58,7 +58,7 @@ def propose(
     head = HarnessBuilder(bench, builder, subject, faults.overlay)
     catalog = Catalog(_with_null_checks_of(subject, base[1].api) if base else subject, head.linkage())
     if all(catalog.distance(operation) is None for operation in catalog.operations):
-        return Proposal(unreached=tuple(explain_unreached(catalog, None, subject.functions, set())))
+        return Proposal(unreached=tuple(explain_unreached(catalog, None, subject.functions, {})))
 
     everything = set(range(len(catalog.operations)))
 
@@ -84,12 +84,7 @@ def propose(
         untested = [
             function for function in subject.functions if function.id not in tested and "~" not in function.name
         ]
-        runs = (
-            study.run(e.calls, observe=False)
-            for e in found.entries
-            if untested and e.in_focus and e.kind == EntryKind.ORDINARY
-        )
-        executed = {lab.places[edge].function.id for outcome in runs for edges in outcome.edges for edge in edges}
+        executed = find_executed(lab, found.entries if untested else ())
     return Proposal(
         candidates=tuple(write_candidates(lab, FRAMEWORKS[project.framework], specimens, faults)),
         findings=tuple(findings),
@@ -178,6 +173,7 @@ def _prepare(
     edited = edited_edges(by_side[HEAD])
     for runtime in (study, *lanes):
         runtime.configure(catalog.wire(usable, releasers, mutant_count), list(places), approach, edited)
+    assertions = {assertion.number: assertion for assertion in faults.assertions}
     plainness = Plainness(catalog)
     shrinker = Shrinker(catalog, plainness, usable, ParsedObjects(catalog, study, usable))
-    return Laboratory(catalog, study, plainness, shrinker, places, maps, releasers)
+    return Laboratory(catalog, study, plainness, shrinker, places, maps, releasers, assertions)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from palm.domain.mutant import Assertion
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.outcome import Fault, Outcome
 from palm.engines.search.plainness import Plainness
@@ -27,6 +28,7 @@ class Laboratory:
     places: dict[int, Place]
     maps: tuple[SourceMap, ...]
     releasers: list[int]
+    assertions: dict[int, Assertion]
 
     @property
     def has_base(self) -> bool:
@@ -39,6 +41,18 @@ class Laboratory:
     def seen_before(self, calls: Calls) -> dict[str, Datum]:
         """What the last call starts from."""
         return self.runtime.run(calls[:-1]).seen if len(calls) > 1 else {}
+
+    def broken_assertion(self, calls: Calls) -> Assertion | None:
+        """One that the project's build leaves out, and on which its debug build would stop."""
+        outcome = self.runtime.run(calls, observe=False, asserting=True) if self.assertions else None
+        return self.assertions.get(outcome.failed_assertion) if outcome and outcome.fault == Fault.ASSERTION else None
+
+    def without_broken_assertions(self, calls: Calls, seen: dict[str, Datum]) -> dict[str, Datum]:
+        """Leaves out the getters that a debug build would stop in."""
+        checked = self.runtime.run(calls, asserting=True) if self.assertions else None
+        if checked is None or not checked.failed_assertion:
+            return seen
+        return {key: value for key, value in seen.items() if key in checked.seen}
 
     def steady(self, calls: Calls, first: Outcome, side: int = HEAD) -> dict[str, Datum]:
         """What `first` saw that is the same at another time, at other addresses, and straight after a first run."""

@@ -58,13 +58,14 @@ class Outcome:
     """Only where a destructor has changed."""
     leaked_descriptor: bool = False
     used_chance: bool = False
+    failed_assertion: int = 0
 
     def shows(self, values: Mapping[str, Datum]) -> bool:
         return all(key in self.seen and same(self.seen[key], value) for key, value in values.items())
 
     @classmethod
     def from_reply(cls, reply: list[Any]) -> Outcome:
-        state, seen, releases, owned, edges, mutants, decisions, stack = reply
+        state, seen, releases, owned, edges, mutants, decisions, stack, failed_assertion = reply
         fault, in_teardown, calls, leaked, changed, suspicious, misfit, leaked_descriptor, used_chance = state
         return cls(
             Fault(fault),
@@ -84,6 +85,7 @@ class Outcome:
             tuple(edge for own in edges[calls:] for edge in own),
             bool(leaked_descriptor),
             bool(used_chance),
+            failed_assertion,
         )
 
     @property

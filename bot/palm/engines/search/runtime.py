@@ -104,8 +104,10 @@ class Runtime:
         epoch: int = 0,
         keep_globals: bool = False,
         patience: int = 1,
+        asserting: bool = False,
     ) -> Outcome:
-        reply = self._ask([b"run", calls, side, int(observe), epoch, int(keep_globals), patience])
+        """With `asserting`, the assertions that the project's build leaves out are checked too."""
+        reply = self._ask([b"run", calls, side, int(observe), epoch, int(keep_globals), patience, int(asserting)])
         return Outcome(Fault.FATAL, calls=len(calls)) if reply is None else Outcome.from_reply(reply)
 
     def catches(self, calls: Calls, mutants: Sequence[int]) -> dict[int, list[str]]:
