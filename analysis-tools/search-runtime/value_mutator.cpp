@@ -37,6 +37,16 @@ std::string hexadecimal(std::uint64_t number) {
   return {digits.begin(), std::to_chars(digits.begin(), digits.end(), number, 16).ptr};
 }
 
+bool isWideCodePoint(std::int64_t value) { return value >= 0x80 && value <= 0x10FFFF; }
+
+std::string utf8(std::int64_t codePoint) {
+  const int following = codePoint < 0x800 ? 1 : codePoint < 0x10000 ? 2 : 3;
+  std::string bytes(1, static_cast<char>((0xFF80 >> following) | (codePoint >> (6 * following))));
+  for (int place = following - 1; place >= 0; --place)
+    bytes += static_cast<char>(0x80 | ((codePoint >> (6 * place)) & 0x3F));
+  return bytes;
+}
+
 std::size_t findInAnyCase(const std::string &text, const std::string &lowerCase) {
   const auto found = std::search(text.begin(), text.end(), lowerCase.begin(), lowerCase.end(),
                                  [](unsigned char own, unsigned char lower) { return std::tolower(own) == lower; });
@@ -240,6 +250,14 @@ void ValueMutator::followComparison(std::string &bytes) {
     const std::string others = hexadecimal(wanted);
     bytes.replace(at, std::max(digits.size(), others.size()), others);
     return;
+  }
+  // A decoder compares a character that no bytes of the text spell as a number.
+  if (isWideCodePoint(wanted) && !isByte(wanted) && (isWideCodePoint(seen) || (seen > ' ' && seen <= '~'))) {
+    const std::string character = isWideCodePoint(seen) ? utf8(seen) : littleEndian(seen, 1);
+    if (const std::size_t at = bytes.find(character); at != std::string::npos && random.oneIn(2)) {
+      bytes.replace(at, character.size(), utf8(wanted));
+      return;
+    }
   }
   std::size_t width = isByte(seen) && isByte(wanted) && !random.oneIn(8) ? 1 : comparison.bytes;
   // A field is often widened before it is compared.

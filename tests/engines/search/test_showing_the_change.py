@@ -122,6 +122,28 @@ def test_a_boundary_is_found_in_hexadecimal_text(make_repository, seed):
     assert [finding.reproducer.lower() for finding in found.findings("is_reserved")] == ['is_reserved("d8a4f1");']
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_boundary_is_found_among_decoded_characters(make_repository, seed):
+    source = """
+#include "width.h"
+int first_width(const char *text) {
+  const unsigned char *at = (const unsigned char *)text;
+  unsigned code = *at;
+  int following = code >= 0xF0 ? 3 : code >= 0xE0 ? 2 : code >= 0xC0;
+  for (code &= following ? 0x3Fu >> following : 0x7Fu; following; --following) {
+    if ((*++at & 0xC0) != 0x80)
+      return -1;
+    code = code << 6 | (*at & 0x3Fu);
+  }
+  return code > 0x1F64E ? 1 : 2;
+}
+"""
+    files = {"width.h": "int first_width(const char *text);\n", "width.c": source}
+    repository = make_repository(files, edited(files, ("width.c", "code > 0x1F64E", "code >= 0x1F64E")))
+    (finding,) = searched(repository, judge=False, seed=seed).findings("first_width")
+    assert (finding.before, finding.after) == ("2", "1")
+
+
 def test_a_bad_index_is_tried_on_an_object_that_has_something_to_give(found):
     (body,) = (body for body in found.bodies("meter_name_at") if "(item, -1)" in body)
     assert "meter_record(" in body
