@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from palm.domain.api import Callable
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FunctionCall, Operation
@@ -168,18 +169,20 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
 
 
 def _overload(catalog: Catalog, operation: Operation) -> list[str]:
-    """A parameter's type is no case where the other overloads lack that parameter."""
+    """A parameter's type is a case only where another overload has another type in its place."""
     callable = operation.callable
     if not callable or not callable.overloaded:
         return []
-    others = [one.callable for one in catalog.operations if one.callable and one.callable.name == callable.name]
-    counts = [len(one.parameters) for one in others if one.id != callable.id]
-    if counts and max(counts) < len(callable.parameters):
-        return []
-    given = telling_parameters(callable)[: len(operation.members.items)]
+    namesakes = (one.callable for one in catalog.operations if one.callable and one.callable.name == callable.name)
+    rivals = [one for one in namesakes if len(one.parameters) == len(callable.parameters) and not _only_copies(one)]
+    given = [
+        one
+        for place, one in enumerate(telling_parameters(callable)[: len(operation.members.items)])
+        if any(rival.parameters[place].type.canonical != one.type.canonical for rival in rivals)
+    ]
     names = {member.name for member in operation.members.items if not isinstance(member.shape, Length)}
     values = [
-        f"{one.name} is {unqualified(one.type.spelling).removesuffix('_t')}"
+        f"{f'{one.name} is' if len(one.name) > 1 else 'given'} {unqualified(one.type.spelling).removesuffix('_t')}"
         for one in given
         if one.name in names and not one.type.element
     ]
@@ -189,3 +192,8 @@ def _overload(catalog: Catalog, operation: Operation) -> list[str]:
         if one.type.element and one.type.element.kind == "record" and not one.type.element.template
     ]
     return values[-1:] or objects[:1]
+
+
+def _only_copies(callable: Callable) -> bool:
+    targets = [one.type.element.canonical for one in callable.parameters if one.type.element]
+    return callable.kind == "constructor" and targets == [callable.owner]

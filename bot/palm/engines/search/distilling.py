@@ -201,7 +201,7 @@ class Distiller:
         outcome = without_restorers(outcome, len(calls))
         if not restorers and may_leave_a_callback_installed(outcome):
             return None
-        if looks_elsewhere(lab.catalog, calls, outcome) or only_counts_allocations(lab, calls, outcome):
+        if looks_elsewhere(lab, calls, outcome) or only_counts_allocations(lab, calls, outcome):
             return None
         if lab.broken_assertion(calls):
             return None

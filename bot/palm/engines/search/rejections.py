@@ -27,17 +27,14 @@ def may_leave_a_callback_installed(outcome: Outcome) -> bool:
     return outcome.changed_globals and any(key.startswith("r") for key in outcome.seen)
 
 
-def looks_elsewhere(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
+def looks_elsewhere(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     """Whether it works on an object that has nothing to do with the code in scope, and so matters by a stray read."""
-    act, last = outcome.acting_call, len(calls) - 1
-    links = [{index, *(slot for _, _, slot in catalog.objects_in(calls, index))} for index in range(len(calls))]
-    if outcome.changed_globals or len(links[last]) == 1 or len(links[act]) == 1:
-        return False
-    related = {act}
+    links = [{index, *(slot for _, _, slot in lab.catalog.objects_in(calls, index))} for index in range(len(calls))]
+    related = {outcome.acting_call}
     for _ in calls:
         related.update(*(link for link in links if link & related))
-    strays = (index for index in range(last) if index not in related and len(links[index]) > 1)
-    return last not in related or any(not outcome.edges[index] for index in strays)
+    strays = [index for index in range(len(calls)) if index not in related and len(links[index]) > 1]
+    return bool(strays) and not lab.runtime.run(calls[: strays[-1] + 1], observe=False).changed_globals
 
 
 def only_counts_allocations(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

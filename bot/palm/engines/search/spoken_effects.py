@@ -43,7 +43,8 @@ def speak_written(operation: Operation, specimen: Specimen) -> str:
             return f"removes {removed}"
         if isinstance(without_null(member.shape), OutputBytes) and isinstance(seen[key], bytes):
             if not seen[key]:
-                return f"leaves {member.name} empty"
+                is_counted = answers_a_value and seen[call_key(last, 0)] == 1
+                return "writes one zero byte" if is_counted else f"leaves {member.name} empty"
             if specimen.appraisal.room.words.endswith(("short", "small")):
                 return "truncates output"
             if edit := describe_output(seen[key], texts_given(operation, specimen.calls[last])):
