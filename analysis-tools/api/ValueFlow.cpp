@@ -42,6 +42,17 @@ bool isNull(const Expr &expression, ASTContext &context) {
          Expr::NPCK_NotNull;
 }
 
+// The `other` of `this == &other`, or a pointer that is a parameter itself.
+const Expr *givenObject(const Expr *pointer) {
+  pointer = passedValue(pointer);
+  if (const auto *address = dyn_cast<UnaryOperator>(pointer); address && address->getOpcode() == UO_AddrOf)
+    pointer = passedValue(address->getSubExpr());
+  else if (const auto *call = dyn_cast<CallExpr>(pointer); call && call->getBuiltinCallee() == Builtin::BIaddressof)
+    pointer = passedValue(call->getArg(0));
+  const auto *reference = dyn_cast<DeclRefExpr>(pointer);
+  return isa<CXXThisExpr>(pointer) || (reference && isa<ParmVarDecl>(reference->getDecl())) ? pointer : nullptr;
+}
+
 bool walksItsArguments(const FunctionDecl &function) {
   llvm::StringRef name = function.getIdentifier() ? function.getName() : "";
   name.consume_front("__builtin_");
@@ -154,6 +165,8 @@ void ValueFlow::readOperator(const BinaryOperator &operation) {
         readComparison(side, *other, kind == BO_And);
     } else if (operation.isLogicalOp() || (operation.isEqualityOp() && isNull(*other, context_))) {
       mark(side, &Slot::nullChecked);
+    } else if (operation.isEqualityOp() && givenObject(other)) {
+      mark(givenObject(side), &Slot::identityChecked);
     } else if (operation.isAdditiveOp() || kind == BO_AddAssign || kind == BO_SubAssign) {
       if (!isViewOfBytes(*side))
         mark(side, &Slot::indexed);
@@ -241,8 +254,9 @@ json::Map ValueFlow::take() {
   json::Map result;
   for (const auto &[name, slot] : slots_) {
     json::Object entry;
-    for (const auto &[key, fact] : {std::pair("null_checked", slot.nullChecked), std::pair("indexed", slot.indexed),
-                                    std::pair("is_flag_set", slot.flagSet)})
+    for (const auto &[key, fact] :
+         {std::pair("null_checked", slot.nullChecked), std::pair("indexed", slot.indexed),
+          std::pair("identity_checked", slot.identityChecked), std::pair("is_flag_set", slot.flagSet)})
       if (fact)
         entry[key] = true;
     for (const auto &[key, constants] : {std::pair("compared", &slot.compared), std::pair("assigned", &slot.assigned)})

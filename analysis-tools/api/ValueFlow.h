@@ -21,6 +21,7 @@ public:
 private:
   struct Slot {
     bool nullChecked = false;
+    bool identityChecked = false;
     bool indexed = false;
     bool flagSet = false;
     std::map<std::string, Constant> compared;

@@ -54,6 +54,8 @@ struct Operation {
   // How unlike ordinary use a call of it is.
   int oddness = 0;
   std::vector<KindTest> kindTests;
+  // Its code asks whether two of its objects are the same one.
+  bool checksIdentity = false;
 };
 
 struct ObjectType {

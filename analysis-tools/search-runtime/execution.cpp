@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cxxabi.h>
+#include <optional>
 #include <typeinfo>
 
 namespace palm {
@@ -33,9 +34,12 @@ std::string describeException(const char *message) {
 bool argumentsExist(Execution &execution, const Call &call) {
   bool exist = execution.module.thunk(call.operation) != nullptr;
   forEachObject(execution.catalog, call, [&](const Domain &, const Value &slot) {
-    Execution::Object &object = execution.objects[slot.integer];
+    const Execution::Object &object = execution.objects[slot.integer];
     exist = exist && execution.isAlive(object);
-    object.lastUse = execution.objects.size();
+    // A call that is made for chaining gives the same object another slot.
+    for (Execution::Object &alias : execution.objects)
+      if (alias.address == object.address && alias.type == object.type)
+        alias.lastUse = execution.objects.size();
   });
   return exist;
 }
@@ -95,6 +99,16 @@ void markReleased(Execution &execution, const Call &call) {
     object.gone = object.gone || object.address == address;
 }
 
+std::uint64_t fingerprint(const Execution &execution, bool exact) {
+  std::vector<const void *> products;
+  products.reserve(execution.objects.size());
+  for (const Execution::Object &object : execution.objects)
+    products.push_back(object.address);
+  std::vector<heap::Region> regions = execution.module.changedGlobals();
+  regions.push_back({products.data(), products.size() * sizeof(void *)});
+  return heap::fingerprint(regions, exact ? heap::Region{} : execution.module.image());
+}
+
 void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &options) {
   Outcome &outcome = execution.outcome;
   bool threw = false;
@@ -104,9 +118,15 @@ void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &
     if (options.checkKinds && !outcome.misfit)
       outcome.misfit = passesWrongKind(execution, call);
     std::vector<std::size_t> held;
+    // One object for two parameters is no misuse where the code looks out for that, and then changes nothing.
+    std::optional<std::uint64_t> stateToKeep;
     if (options.checkOwnership) {
-      held = heldArguments(execution, call);
-      outcome.suspicious = outcome.suspicious || passesOneObjectTwice(execution, call);
+      if (!passesOneObjectTwice(execution, call))
+        held = heldArguments(execution, call);
+      else if (execution.catalog.operations[call.operation].checksIdentity)
+        stateToKeep = fingerprint(execution, true);
+      else
+        outcome.suspicious = true;
     }
     execution.keyPrefix = 'c' + std::to_string(outcome.calls++) + '.';
     trace::beginCall();
@@ -114,6 +134,8 @@ void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &
     trace::endCall();
     for (const std::size_t slot : held)
       outcome.suspicious = outcome.suspicious || outcome.fault != Fault::None || isStillHeld(execution, slot);
+    if (stateToKeep && (outcome.fault != Fault::None || fingerprint(execution, true) != *stateToKeep))
+      outcome.suspicious = true;
     if (outcome.fault != Fault::None)
       return;
     if (!threw)
@@ -142,16 +164,6 @@ bool hasLongInput(const Sequence &sequence) {
     return std::any_of(call.arguments.items.begin(), call.arguments.items.end(),
                        [](const Value &argument) { return argument.bytes.size() >= LongInput; });
   });
-}
-
-std::uint64_t fingerprint(const Execution &execution, bool exact) {
-  std::vector<const void *> products;
-  products.reserve(execution.objects.size());
-  for (const Execution::Object &object : execution.objects)
-    products.push_back(object.address);
-  std::vector<heap::Region> regions = execution.module.changedGlobals();
-  regions.push_back({products.data(), products.size() * sizeof(void *)});
-  return heap::fingerprint(regions, exact ? heap::Region{} : execution.module.image());
 }
 
 bool hasNumber(std::string_view json, int number) {

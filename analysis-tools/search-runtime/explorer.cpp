@@ -1,5 +1,7 @@
 #include "explorer.h"
 
+#include "watchdog.h"
+
 #include <algorithm>
 #include <cmath>
 #include <sys/wait.h>
@@ -20,9 +22,11 @@ constexpr std::uint32_t MisfitCost = 150;
 constexpr std::uint32_t BrokenAssertionCost = 300;
 constexpr std::size_t MutationsPerPick = 24;
 constexpr std::uint32_t PicksWithCutting = 2;
+constexpr int MostPreparations = 3;
 constexpr std::size_t FaultsPerThoroughRun = 3;
 constexpr std::uint64_t HangsBeforeImpatience = 20;
 constexpr std::uint64_t StepsPerDeath = 200;
+constexpr std::uint64_t StepsPerMillisecondLost = 4;
 constexpr std::uint64_t StepsPerWorker = 30'000;
 
 std::uint32_t hashedFeature(std::uint64_t hash) {
@@ -61,8 +65,11 @@ std::uint32_t costOf(const Catalog &catalog, const Sequence &sequence) {
     cost += 16 + 20 * catalog.operations[call.operation].oddness;
     walk(catalog.operations[call.operation].arguments, call.arguments,
          [&](const Domain &domain, const Value &value) { cost += costOf(domain, value); });
+    std::uint64_t used = 0;
     forEachObject(catalog, call, [&](const Domain &domain, const Value &slot) {
-      cost += domain.suits(sequence[slot.integer].operation) ? 0 : MisfitCost;
+      const std::uint64_t bit = std::uint64_t{1} << slot.integer;
+      cost += domain.suits(sequence[slot.integer].operation) && (used & bit) == 0 ? 0 : MisfitCost;
+      used |= bit;
     });
   }
   return cost;
@@ -272,7 +279,7 @@ void Explorer::compareWithBase(const Sequence &sequence, Contrast &contrast, std
   }
 }
 
-void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches,
+bool Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches,
                         bool thorough) {
   std::string text;
   appendSequence(text, sequence);
@@ -287,7 +294,7 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   counters->currentSize = 0;
   counters->hangs += outcome.fault == Fault::Hang ? 1 : 0;
   if (outcome.calls == 0)
-    return;
+    return false;
   sequence.resize(outcome.calls);
   const std::uint64_t path = lastPath(trace::current(), outcome.calls);
   if (outcome.fault != Fault::None) {
@@ -296,7 +303,7 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
                 mix(mix(sequence.back().operation, outcome.misfit ? 7 : path % 7), static_cast<int>(outcome.fault)));
     else if (isCrash(outcome.fault))
       keepIfBaseIsClean(sequence, outcome.fault);
-    return;
+    return false;
   }
 
   Entry entry{std::move(sequence), Entry::Kind::Ordinary, {}, false};
@@ -345,6 +352,7 @@ void Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
     counters->longestRun = std::max(counters->longestRun, steps);
   if (gain != Corpus::Gain::None)
     corpus.add(entry, features, cost, gain == Corpus::Gain::New ? 0 : inheritedPicks, reachOf(cost));
+  return true;
 }
 
 Corpus::Reach Explorer::reachOf(std::uint32_t cost) const {
@@ -381,6 +389,18 @@ void Explorer::mutateFrom(const Entry &parent, const Round &round) {
   }
 }
 
+// A call that fails on a new object, such as a pop, leaves nothing in the corpus to go on from.
+void Explorer::startAfresh(const Round &round) {
+  inheritedPicks = 1;
+  ++counters->step;
+  Sequence sequence;
+  bool isMade = mutator.appendTarget(sequence);
+  for (int added = 0; isMade && !evaluate(sequence, round.faultsPerFind, {}, random.oneIn(4)); ++added) {
+    isMade = added < MostPreparations && mutator.prepareLast(sequence);
+    counters->step += isMade ? 1 : 0;
+  }
+}
+
 void Explorer::work(const Round &round) {
   installFaultHandlers();
   random = Random(mix(mix(round.seed, counters->step), counters->imported));
@@ -390,17 +410,13 @@ void Explorer::work(const Round &round) {
   }
   // What crashed sequences leak is only freed when the worker ends.
   const std::uint64_t lastStep = std::min(round.steps, counters->step + StepsPerWorker);
-  while (counters->step < lastStep) {
+  // Calls that block count as the steps that they took the time of, so that a round still ends when it should.
+  while ((counters->step += StepsPerMillisecondLost * watchdog::takeMillisecondsLost()) < lastStep) {
     const Entry *parent = random.oneIn(2) ? nullptr : corpus.pick(random);
-    if (parent != nullptr) {
+    if (parent != nullptr)
       mutateFrom(*parent, round);
-      continue;
-    }
-    ++counters->step;
-    inheritedPicks = 1;
-    Sequence sequence;
-    if (mutator.appendTarget(sequence))
-      evaluate(std::move(sequence), round.faultsPerFind, {}, random.oneIn(4));
+    else
+      startAfresh(round);
   }
 }
 

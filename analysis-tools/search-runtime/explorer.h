@@ -42,8 +42,10 @@ private:
   };
 
   void work(const Round &round);
+  void startAfresh(const Round &round);
   void mutateFrom(const Entry &parent, const Round &round);
-  void evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches, bool thorough);
+  // Whether it ran without a fault.
+  bool evaluate(Sequence sequence, std::size_t faultsToTry, const std::vector<int> &knownCatches, bool thorough);
   Corpus::Reach reachOf(std::uint32_t cost) const;
   void collectFeatures(const Sequence &sequence, bool &inFocus);
   void collectEndings(const Outcome &outcome);

@@ -1,12 +1,13 @@
 #include "faults.h"
 
+#include "watchdog.h"
+
 #include <sanitizer/asan_interface.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <exception>
-#include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -16,7 +17,6 @@ namespace {
 constexpr std::uintptr_t StackLimit = 4U << 20U;
 constexpr std::uintptr_t UninstrumentedStackMargin = 64U << 10U;
 constexpr std::uintptr_t NullPageSize = 4096;
-constexpr int StalledTicksLimit = 4;
 constexpr int DiedOnFault = 3;
 
 std::array<void *, 5> recoveryPoint;
@@ -26,7 +26,6 @@ std::uintptr_t stackBase = 0;
 std::uintptr_t deepestFrame = 0;
 std::array<std::uintptr_t, 32> returnAddresses;
 std::size_t returnAddressCount = 0;
-volatile std::sig_atomic_t stalledTicks = 0;
 volatile std::sig_atomic_t watching = 0;
 
 void recordStack(std::uintptr_t instruction, std::uintptr_t frame) {
@@ -68,11 +67,8 @@ Fault faultOf(int signal, const siginfo_t &details) {
 }
 
 void onSignal(int signal, siginfo_t *details, void *context) {
-  if (signal == SIGALRM) {
-    stalledTicks = stalledTicks + 1;
-    if (stalledTicks < (guarding ? StalledTicksLimit : 2 * StalledTicksLimit) || (!guarding && watching == 0))
-      return;
-  }
+  if (signal == SIGALRM && ((!guarding && watching == 0) || !watchdog::isOverdueAtTick(guarding)))
+    return;
   const mcontext_t &machine = static_cast<ucontext_t *>(context)->uc_mcontext;
 #if defined(__x86_64__)
   recordStack(machine.gregs[REG_RIP], machine.gregs[REG_RBP]);
@@ -94,15 +90,12 @@ void installFaultHandlers() {
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM})
     sigaction(signal, &action, nullptr);
   std::set_terminate([] { fail(Fault::Abort); });
-
-  // Loops are bounded by counting edges. This clock is for calls that block.
-  const itimerval tick{{0, 500'000}, {0, 500'000}};
-  setitimer(ITIMER_REAL, &tick, nullptr);
+  watchdog::start();
 }
 
 __attribute__((noinline)) Fault runGuarded(void (*action)(void *), void *context) {
   stackBase = deepestFrame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-  stalledTicks = 0;
+  watchdog::reset();
   lastFault = Fault::None;
   if (__builtin_setjmp(recoveryPoint.data()) == 0) {
     guarding = true;
@@ -117,7 +110,7 @@ __attribute__((noinline)) Fault runGuarded(void (*action)(void *), void *context
 }
 
 void watchBetweenCalls(bool isOn) {
-  stalledTicks = 0;
+  watchdog::reset();
   watching = isOn ? 1 : 0;
 }
 

@@ -202,6 +202,9 @@ bool SequenceMutator::append(Sequence &sequence, int operation) {
 
 bool SequenceMutator::appendTarget(Sequence &sequence) { return append(sequence, pickWeighted(targets)); }
 bool SequenceMutator::appendUser(Sequence &sequence) { return insertUser(sequence, sequence.size()); }
+bool SequenceMutator::prepareLast(Sequence &sequence) {
+  return sequence.size() > 1 && insertUser(sequence, sequence.size() - 1);
+}
 
 bool SequenceMutator::insertUser(Sequence &sequence, std::size_t position) {
   Site site{sequence, position, 0, static_cast<int>(random.below(position)), {}};
@@ -367,7 +370,7 @@ bool SequenceMutator::isWellFormed(const Sequence &sequence) const {
       const int type = catalog.operations[sequence[slot.integer].operation].produces;
       const std::uint64_t bit = std::uint64_t{1} << slot.integer;
       wellFormed = wellFormed && type >= 0 && catalog.converts(type, static_cast<int>(domain.low)) && (used & bit) == 0;
-      used |= bit;
+      used |= catalog.operations[call.operation].checksIdentity ? 0 : bit;
     });
   }
   return wellFormed;

@@ -15,6 +15,8 @@ public:
   bool append(Sequence &sequence, int operation);
   bool appendUser(Sequence &sequence);
   bool appendTarget(Sequence &sequence);
+  // One more call on an object, just before the last.
+  bool prepareLast(Sequence &sequence);
   bool mutate(Sequence &sequence, const Sequence &other);
   // Sequences that end in each beginning of the last call's text.
   std::vector<Sequence> cutShort(const Sequence &sequence);

@@ -7,6 +7,7 @@ from typing import Any
 
 from palm.domain.api import Constant, Parameter
 
+_FACTS = ("null_checked", "identity_checked", "indexed", "is_flag_set")
 MAX_SLOTS_FOLLOWED = 200
 MAX_CONSTANTS = 48
 
@@ -30,7 +31,7 @@ class Slots:
     def add(self, section: Mapping[str, Any]) -> None:
         for name, entry in section["slots"].items():
             slot = self._slots[name]
-            slot.facts.update(fact for fact in ("null_checked", "indexed", "is_flag_set") if fact in entry)
+            slot.facts.update(fact for fact in _FACTS if fact in entry)
             slot.copied_to |= dict.fromkeys(entry.get("copied_to", ()))
             slot.copied_from |= dict.fromkeys(entry.get("copied_from", ()))
             for known, key in ((slot.compared, "compared"), (slot.assigned, "assigned")):
@@ -55,7 +56,8 @@ class Slots:
         else:
             # A field that is checked for null may be null for reasons of its own.
             direct = self._reached(name, "copied_to", through_fields=False)
-            update["null_checked"] = any("null_checked" in slot.facts for slot in direct)
+            for fact in ("null_checked", "identity_checked"):
+                update[fact] = any(fact in slot.facts for slot in direct)
             update["indexed"] = parameter.type.kind == "pointer" and any("indexed" in slot.facts for slot in onward)
         return parameter.model_copy(update=update)
 

@@ -90,6 +90,8 @@ class Parameter(Value):
     has_default: bool = False
     null_checked: bool = False
     """Tested against null outside an assertion, here or in a function that it is passed straight on to."""
+    identity_checked: bool = False
+    """The same for a test of whether it is the very object that another parameter or `this` is."""
     indexed: bool = False
     """Subscripted or advanced, here or further on, so it points at more than one element."""
     constants: tuple[Constant, ...] = ()

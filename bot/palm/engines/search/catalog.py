@@ -222,6 +222,7 @@ class Catalog:
                 self._preparations(operation),
                 operation.oddness + bool(self.distance(operation)) + operation.uncertain,
                 list(find_kind_tests(self.operations, self.pairings[index], operation).items()),
+                int(operation.checks_identity),
             ]
             for index, operation in enumerate(self.operations)
         ]

@@ -34,6 +34,7 @@ _THREADED_STEP_COST = 6
 _EXPLORING_SHARE = 0.6
 _INVESTIGATING_SHARE = 0.2
 _DISTILLING_SHARE = 0.95
+_CHECKS = ("null_checked", "identity_checked")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def propose(
     driver = build_driver(bench, project.compilers.cxx)
     bench.progress.stage(f"Building {subject.target} for the search")
     head = HarnessBuilder(bench, builder, subject, faults.overlay)
-    catalog = Catalog(_with_null_checks_of(subject, base[1].api) if base else subject, head.linkage())
+    catalog = Catalog(_with_checks_of(subject, base[1].api) if base else subject, head.linkage())
     if all(catalog.distance(operation) is None for operation in catalog.operations):
         return Proposal(unreached=tuple(explain_unreached(catalog, None, subject.functions, {})))
 
@@ -110,22 +111,18 @@ def _sift(
     return specimens, investigator.findings()
 
 
-def _with_null_checks_of(subject: Subject, base: Api) -> Subject:
-    """A null that the base accepted is one that callers may still pass."""
-    checked = {(c.id, index) for c in base.callables for index, p in enumerate(c.parameters) if p.null_checked}
-    callables = tuple(
-        callable.model_copy(
-            update={
-                "parameters": tuple(
-                    parameter.model_copy(update={"null_checked": True})
-                    if (callable.id, index) in checked
-                    else parameter
-                    for index, parameter in enumerate(callable.parameters)
-                )
-            }
+def _with_checks_of(subject: Subject, base: Api) -> Subject:
+    """What the base looked out for, such as a null, is what callers may still pass."""
+    old = {(one.id, place): parameter for one in base.callables for place, parameter in enumerate(one.parameters)}
+
+    def merged(callable: Callable) -> Callable:
+        pairs = ((one, old.get((callable.id, place), one)) for place, one in enumerate(callable.parameters))
+        parameters = tuple(
+            one.model_copy(update={check: True for check in _CHECKS if getattr(before, check)}) for one, before in pairs
         )
-        for callable in subject.api.callables
-    )
+        return callable.model_copy(update={"parameters": parameters})
+
+    callables = tuple(map(merged, subject.api.callables))
     return subject.model_copy(update={"api": subject.api.model_copy(update={"callables": callables})})
 
 

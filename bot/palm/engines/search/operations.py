@@ -68,6 +68,10 @@ class Operation:
         return roles.has_peers(objects) and not has_word(self.name, roles.TRANSFERS)
 
     @property
+    def checks_identity(self) -> bool:
+        return self.callable is not None and any(one.identity_checked for one in self.callable.parameters)
+
+    @property
     def installs_allocator(self) -> bool:
         """For the whole library: it takes functions, or a struct of them, and no object that would keep them."""
         is_named_so = has_word(self.name, roles.SETS) and has_word(self.name, roles.ALLOCATORS)
@@ -157,6 +161,9 @@ def _operator_call(symbol: str, operands: list[str]) -> str:
         return member(first, "operator->()")
     if not rest:
         return symbol + first
+    # Clang warns of `a = a`, and documents this way round it.
+    if symbol.endswith("=") and symbol not in ("==", "!=", "<=", ">=") and rest == [first] and first.isidentifier():
+        return f"{first} {symbol} *&{first}"
     return postfix(first) + symbol if symbol in ("++", "--") else f"{first} {symbol} {rest[0]}"
 
 

@@ -31,6 +31,7 @@ _PLACES = {(True, True): "between two {}s", (True, False): "after last {}", (Fal
 def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     """The most telling first."""
     operation = catalog.operations[specimen.calls[-1].operation]
+    yield from _of_one_object(catalog, specimen.calls)
     repeats = (call for call in specimen.calls[:-1] if catalog.operations[call.operation].name == operation.name)
     first_texts = (text for call in repeats for text in _texts(catalog, call)[:1])
     yield from (
@@ -56,6 +57,14 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     elif has_word(operation.name, _SORTS) and not specimen.appraisal.shows_a_change:
         earlier = (text for call in specimen.calls[:-1] for _, text in _texts(catalog, call))
         yield from ["already in order"] if any(b"," in text for text in earlier) else []
+
+
+def _of_one_object(catalog: Catalog, calls: Calls) -> Iterator[str]:
+    members = catalog.operations[calls[-1].operation].members.items
+    given = [(members[place[0]].name, slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1) if members]
+    for (first, one), (second, other) in itertools.combinations(given, 2):
+        if one == other and first != second:
+            yield "given itself" if first == "this" else f"{second} is {first} itself"
 
 
 def _cut_short(catalog: Catalog, call: Call) -> Iterator[str]:

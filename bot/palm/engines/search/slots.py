@@ -42,9 +42,11 @@ def rewired(catalog: Catalog, calls: Calls, old: int, new: int) -> Calls | None:
     source = catalog.operations[calls[new].operation]
     for index in range(old + 1, len(calls)):
         objects = list(catalog.objects_in(calls, index))
+        is_taken = any(other == new for _, _, other in objects)
+        is_taken &= not catalog.operations[calls[index].operation].checks_identity
         for position, domain, slot in objects:
             if slot == old:
-                if not catalog.gives(source, domain.low) or any(other == new for _, _, other in objects):
+                if not catalog.gives(source, domain.low) or is_taken:
                     return None
                 calls = with_argument(calls, index, position, new)
     return calls

@@ -1,0 +1,51 @@
+"""A search that sat out each of these waits would not end within the suite's time."""
+
+import pytest
+
+from scopes import edited
+from searches import searched
+
+HEADER = """
+#pragma once
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+class Inbox {
+ public:
+  void push(unsigned char letter);
+  int pop();
+ private:
+  std::mutex lock_;
+  std::condition_variable filled_;
+  std::vector<int> letters_;
+};
+"""
+SOURCE = """
+#include "inbox.h"
+#include <thread>
+void Inbox::push(unsigned char letter) {
+  const auto add = [&] {
+    std::lock_guard<std::mutex> held(lock_);
+    letters_.push_back(letter);
+    filled_.notify_one();
+  };
+  ADD;
+}
+int Inbox::pop() {
+  std::unique_lock<std::mutex> held(lock_);
+  filled_.wait(held, [&] { return !letters_.empty(); });
+  const int letter = letters_.back();
+  letters_.pop_back();
+  return letter + 0;
+}
+"""
+
+
+@pytest.mark.parametrize("add", ["add()", "std::thread(add).join()"])
+def test_a_call_that_may_wait_for_ever_is_tested_where_it_does_not(make_repository, add):
+    files = {"inbox.h": HEADER, "inbox.cpp": SOURCE.replace("ADD", add)}
+    found = searched(make_repository(files, edited(files, ("inbox.cpp", "letter + 0", "letter + 1"))))
+    assert [(finding.before, finding.after) for finding in found.proposal.findings] == [("2", "3")]
+    assert all(body.count("push(") >= body.count("pop(") > 0 for body in found.bodies("Inbox::pop"))
+    assert found.tests("Inbox::pop")
+    assert not found.failures
