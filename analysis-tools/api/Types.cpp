@@ -96,7 +96,8 @@ void TypeTable::describeSpecialisation(QualType type, json::Object &entry) {
       const bool isWritten = place < written.size() && written[place].getKind() == TemplateArgument::Type &&
                              context_.hasSameType(written[place].getAsType(), argument.getAsType());
       types.push_back(add((isWritten ? written[place] : argument).getAsType()));
-    } else if (argument.getKind() == TemplateArgument::Integral && (name == "std::array" || name == "std::span") &&
+    } else if (argument.getKind() == TemplateArgument::Integral &&
+               llvm::is_contained({"std::array", "std::span", "std::bitset"}, name) &&
                !argument.getAsIntegral().isAllOnes()) {
       entry["length"] = argument.getAsIntegral().getZExtValue();
     }

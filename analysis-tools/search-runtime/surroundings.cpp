@@ -10,6 +10,7 @@
 #include <deque>
 #include <fcntl.h>
 #include <iostream>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -28,6 +29,10 @@ bool rolled = false;
 std::deque<std::string> paths;
 std::vector<std::FILE *> givenFiles;
 std::vector<std::FILE *> libraryFiles;
+
+std::int64_t startOf(std::int64_t epoch) {
+  return (1'700'000'000 + epoch * 123'456'789) * Billion + epoch * 321'654'987;
+}
 
 std::int64_t now() { return nanoseconds += currentEpoch == 0 ? 1000 : 7'654'321; }
 
@@ -64,7 +69,7 @@ std::string contentOf(int descriptor) {
 
 void begin(int epoch) {
   currentEpoch = epoch;
-  nanoseconds = (1'700'000'000 + std::int64_t{epoch} * 123'456'789) * Billion + std::int64_t{epoch} * 321'654'987;
+  nanoseconds = startOf(epoch);
   dice = epoch;
   rolled = false;
   // Reserved here, where the heap does not take it for an allocation of the library.
@@ -174,6 +179,13 @@ PALM_FAIL_ON(sigaction, Refused)
 int __wrap___cxa_atexit() { return 0; }
 int __wrap___cxa_thread_atexit() { return 0; }
 
+// A thread that waits for a plain mutex which it holds itself will never go on.
+int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex) {
+  if (mutex->__data.__owner != 0 && mutex->__data.__kind == PTHREAD_MUTEX_NORMAL && mutex->__data.__owner == gettid())
+    fail(Fault::Hang);
+  return pthread_mutex_lock(mutex);
+}
+
 int __wrap_sleep(unsigned seconds) { return pause(seconds * Billion); }
 int __wrap_usleep(unsigned microseconds) { return pause(microseconds * std::int64_t{1000}); }
 int __wrap_nanosleep(const timespec *wait) {
@@ -201,7 +213,8 @@ std::time_t __wrap_time(std::time_t *time) {
 
 std::clock_t __wrap_clock() { return now() / 1000 % Billion; }
 std::int64_t __wrap__ZNSt6chrono3_V212system_clock3nowEv() { return now(); }
-std::int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() { return now(); }
+// In one epoch the machine has only just started.
+std::int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() { return now() - (currentEpoch == 1 ? startOf(1) : 0); }
 int __wrap_rand() { return static_cast<int>(roll()); }
 long __wrap_random() { return roll(); }
 unsigned __wrap__ZNSt13random_device9_M_getvalEv() { return roll(); }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <type_traits>
 
 struct PalmValue;
 using PalmThunk = void (*)(const PalmValue *arguments);
@@ -51,6 +52,8 @@ void palm_end_record();
 
 // Lets a type be named in one piece, whatever its spelling.
 template <typename T> using palm_alias = T;
+// An array's spelling keeps the const of its elements.
+template <typename T> using palm_writable = typename std::remove_const<T>::type;
 
 namespace palm_thunk {
 
@@ -60,6 +63,18 @@ template <typename T> T &keep(T *object) {
 }
 
 template <typename T> T *address(T &object) { return __builtin_addressof(object); }
+
+// Only the compiler may make an initialiser list. In both standard libraries it is an address and a count.
+template <typename List> List as_list(const void *first, std::size_t count) {
+  const struct {
+    const void *first;
+    std::size_t count;
+  } parts{first, count};
+  List list;
+  static_assert(sizeof list == sizeof parts, "an initialiser list has another layout");
+  __builtin_memcpy(static_cast<void *>(&list), &parts, sizeof list);
+  return list;
+}
 
 // Of a smart pointer or an optional.
 template <typename T> auto content(T &holder) -> decltype(address(*holder)) {

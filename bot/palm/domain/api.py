@@ -26,7 +26,7 @@ class Type(Value):
     element: Type | None = None
     """What a pointer or reference refers to, an array's element, or a function's result."""
     length: int | None = None
-    """Of an array, a `std::array` or fixed span, or a pointer parameter that was written as an array."""
+    """Of an array, a `std::array`, bitset or fixed span, or a pointer parameter that was written as an array."""
     template: str = ""
     """For a specialisation, its template without inline namespaces: `std::vector`."""
     arguments: tuple[Type, ...] = ()

@@ -49,3 +49,35 @@ def test_a_call_that_may_wait_for_ever_is_tested_where_it_does_not(make_reposito
     assert all(body.count("push(") >= body.count("pop(") > 0 for body in found.bodies("Inbox::pop"))
     assert found.tests("Inbox::pop")
     assert not found.failures
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("if (amount > funds)", "if (amount > purse_funds())"),
+        ("{ pthread_mutex_unlock(&lock); return 0; }", "{ return 0; }"),
+    ],
+)
+def test_a_new_deadlock_on_one_mutex_is_reported(make_repository, old, new):
+    source = """
+#include "purse.h"
+#include <pthread.h>
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int funds = 50;
+int purse_funds(void) {
+  pthread_mutex_lock(&lock);
+  int now = funds;
+  pthread_mutex_unlock(&lock);
+  return now;
+}
+int purse_pay(unsigned char amount) {
+  pthread_mutex_lock(&lock);
+  if (amount > funds) { pthread_mutex_unlock(&lock); return 0; }
+  funds -= amount;
+  pthread_mutex_unlock(&lock);
+  return 1;
+}
+"""
+    files = {"purse.h": "int purse_funds(void);\nint purse_pay(unsigned char amount);\n", "purse.c": source}
+    found = searched(make_repository(files, edited(files, ("purse.c", old, new))), judge=False)
+    assert {(one.function, one.after) for one in found.proposal.findings} == {("purse_pay", "does not return")}

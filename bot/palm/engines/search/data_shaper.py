@@ -23,9 +23,11 @@ from palm.engines.search.shapes.containers import (
     Variant,
 )
 from palm.engines.search.shapes.members import Member, Members
+from palm.engines.search.shapes.queues import InitialiserList, Queue
 from palm.engines.search.shapes.records import Constructed, Struct
 from palm.engines.search.shapes.scalars import (
     COUNTING_NUMBERS,
+    LARGEST,
     TELLING_NUMBERS,
     Character,
     CodePoint,
@@ -35,11 +37,14 @@ from palm.engines.search.shapes.scalars import (
     Truth,
     integer_domain,
 )
+from palm.engines.search.shapes.standard_values import EARLY_SECONDS, SOME_ERRORS, Bits, StandardError, TimePoint
 from palm.engines.search.shapes.texts import BYTES, TEXT, CharacterArray, CString, String
+from palm.engines.search.shapes.wide_texts import PREFIXES, WideString
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 ROWS = {"std::vector", "std::list", "std::deque", "std::set", "std::multiset", "std::unordered_set"}
 MAPS = {"std::map", "std::multimap", "std::unordered_map"}
+_QUEUES = {"std::queue", "std::stack", "std::priority_queue"}
 SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
 _QUOTES = vocabulary("quote")
 _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
@@ -50,6 +55,7 @@ _PLAIN_LEVELS = (*range(2, 20), 1, 0, -1)
 """Levels are few, so a round number may well be past the last."""
 _LONGEST_ARRAY = 64
 _SPARE_FIELD = re.compile(r"_*(?:reserved|unused|pad)_?\d*", re.IGNORECASE)
+_MOST_BITS = 64
 _MOST_GETTERS = 4
 _DEEPEST_NESTING = 5
 _DEEPEST_RECURSION = 3
@@ -68,6 +74,27 @@ def row_domain(element: Shape, low: int = 0, high: int | None = None) -> Domain 
 def _compound(kind: Kind, parts: Sequence[Shape]) -> Domain | None:
     domains = [part.domain for part in parts if part.domain is not None]
     return Domain(kind, parts=tuple(domains)) if len(domains) == len(parts) else None
+
+
+def _single_value(type: Type) -> Shape | None:
+    """The classes of the standard library that hold no values of another shape."""
+    unit = type.arguments[0].canonical if type.template in ("std::basic_string", "std::basic_string_view") else ""
+    if unit == "char" or (type.canonical.startswith("std::filesystem") and type.canonical.endswith("path")):
+        return String(type, domain=TEXT)
+    if unit in PREFIXES:
+        return WideString(type, domain=TEXT)
+    if type.template == "std::chrono::duration":
+        return Duration(type, domain=Domain(Kind.INTEGER, -(2**31), 2**31 - 1, preferred=TELLING_NUMBERS))
+    if type.template == "std::chrono::time_point":
+        return TimePoint(type, domain=EARLY_SECONDS)
+    if type.template == "std::bitset" and type.length and type.length <= _MOST_BITS:
+        high = min((1 << type.length) - 1, LARGEST)
+        return Bits(
+            type, domain=Domain(Kind.INTEGER, 0, high, preferred=tuple(n for n in TELLING_NUMBERS if 0 <= n <= high))
+        )
+    if type.canonical == "std::error_code":
+        return StandardError(type, domain=SOME_ERRORS)
+    return Struct(type, Members(), (), domain=Members().domain) if type.canonical == "std::monostate" else None
 
 
 class DataShaper:
@@ -168,9 +195,12 @@ class DataShaper:
 
     def _standard(self, type: Type, name: str) -> Shape:
         template, arguments = type.template, type.arguments
-        is_string = template in ("std::basic_string", "std::basic_string_view") and arguments[0].canonical == "char"
-        if is_string or (type.canonical.startswith("std::filesystem") and type.canonical.endswith("path")):
-            return String(type, domain=TEXT)
+        if single := _single_value(type):
+            return single
+        if template in _QUEUES or template == "std::initializer_list":
+            element = self.shape(arguments[0], name)
+            domain = element.domain and Domain(Kind.LIST, 0, MOST_ELEMENTS, parts=(element.domain,))
+            return (Queue if template in _QUEUES else InitialiserList)(type, element, domain=domain)
         if template in ROWS or template == "std::span":
             element = self.shape(arguments[0], name)
             if template == "std::span":
@@ -202,10 +232,6 @@ class DataShaper:
         if template == "std::expected":
             held = None if arguments[0].kind == "void" else self.shape(arguments[0], name)
             return Expected(type, held, self.shape(arguments[1], name))
-        if template == "std::chrono::duration":
-            return Duration(type, domain=Domain(Kind.INTEGER, -(2**31), 2**31 - 1, preferred=TELLING_NUMBERS))
-        if type.canonical == "std::monostate":
-            return Struct(type, Members(), (), domain=Members().domain)
         raise Unsupported(f"a value of type `{type.spelling}`")
 
     def _record(self, type: Type, record: Record) -> Shape:

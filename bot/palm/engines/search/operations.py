@@ -69,7 +69,9 @@ class Operation:
 
     @property
     def checks_identity(self) -> bool:
-        return self.callable is not None and any(one.identity_checked for one in self.callable.parameters)
+        """An object that is moved into itself is left in no promised state, and compilers warn of it."""
+        parameters = self.callable.parameters if self.callable else ()
+        return any(one.identity_checked and one.type.kind != "rvalue_reference" for one in parameters)
 
     @property
     def installs_allocator(self) -> bool:

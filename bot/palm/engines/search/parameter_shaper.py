@@ -12,7 +12,15 @@ from palm.engines.search.declarations import Declarations
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Unsupported
-from palm.engines.search.shapes.buffers import LENGTHS_OF_NULL, Array, Buffer, InputBytes, Length, OutputBytes
+from palm.engines.search.shapes.buffers import (
+    LENGTHS_OF_NULL,
+    Array,
+    Buffer,
+    CommandLine,
+    InputBytes,
+    Length,
+    OutputBytes,
+)
 from palm.engines.search.shapes.files import OpenFile, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
@@ -99,7 +107,8 @@ class ParameterShaper:
                 reading.nested and self.objects.has_literals(record) and parameter.name.endswith("s")
             )
         if element.kind == "pointer":
-            return element.element is not None and element.element.canonical == "char" and parameter.indexed
+            is_walked = parameter.indexed or parameter.name == "argv"
+            return element.element is not None and element.element.canonical == "char" and is_walked
         if roles.is_byte(element) or element.const or parameter.indexed or reading.nested:
             return element.kind != "function" and element.canonical != "FILE"
         return False
@@ -111,6 +120,9 @@ class ParameterShaper:
             return OutputBytes(type, domain=CAPACITY)
         if element.canonical in ("char", "void"):
             return InputBytes(type, domain=BYTES)
+        if parameter.name == "argv" and element.element:
+            text = CString(element, domain=TEXT) if element.element.const else MutableText(element, domain=TEXT)
+            return CommandLine(type, text, domain=row_domain(text))
         return self._array(type, element, parameter.name)
 
     def _array(self, type: Type, element: Type, name: str, low: int = 0, high: int | None = None) -> Shape:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _STANDARD_HEADERS = {
     "array": r"std::array\b",
+    "bitset": r"std::bitset\b",
     "cerrno": rf"\b(?:{'|'.join(name for name in dir(errno) if name.isupper())})\b",
     "chrono": r"std::chrono\b",
     "cmath": r"std::(?:abs|isnan)\b",
@@ -37,10 +38,13 @@ _STANDARD_HEADERS = {
     "map": r"std::map\b",
     "memory": r"std::(?:make_unique|make_shared|unique_ptr|shared_ptr)\b",
     "optional": r"std::(?:optional|nullopt)\b",
+    "queue": r"std::(?:priority_)?queue\b",
     "set": r"std::set\b",
     "sstream": r"std::[io]?stringstream\b",
+    "stack": r"std::stack\b",
     "stdexcept": r"std::(?:\w+_error|invalid_argument|out_of_range)\b",
-    "string": r"std::string\b",
+    "string": r"std::(?:w|u16|u32|basic_)?string\b",
+    "system_error": r"std::(?:errc|error_code)\b",
     "tuple": r"std::tuple\b",
     "utility": r"std::(?:move|pair)\b",
     "vector": r"std::vector\b",

@@ -14,6 +14,7 @@ from palm.engines.search.shapes.texts import LONGEST_INPUT
 
 _LONGEST_BYTE_LIST = 16
 _SPARE_BYTES = 8
+_PROGRAM = b"program"
 LENGTHS_OF_NULL = Domain(Kind.NAMED, named=(0, 3), preferred=(0, 3))
 
 
@@ -146,9 +147,12 @@ class Array(Buffer, Elements):
         self.readable = False
 
     def build(self, source: str) -> str:
-        made, element = unique_name("made", source), f"palm_alias<{self.element.type.spelling}>"
+        made, element = unique_name("made", source), f"palm_writable<{self.element.type.spelling}>"
         block = f"static_cast<{element}*>(palm_block(sizeof({element}) * palm_size({source})))"
-        fill = self._each(source, f"new ({made} + @index) {element}(@element);")
+        if self.element.type.kind == "array":
+            fill = self._assign_rows(made, source)
+        else:
+            fill = self._each(source, f"new ({made} + @index) {element}(@element);")
         return f"[&] {{ auto* {made} = {block}; {fill} return {made}; }}()"
 
     def emit_effect(self, argument: str, source: str) -> str:
@@ -159,8 +163,10 @@ class Array(Buffer, Elements):
         if len(value) > LONGEST_INPUT and not self.has_effect:
             return self._write_stretched(value, script, script.fresh(name, "input"))
         braces, variable = self.braces(value, script, name), script.fresh(name, "values")
-        const = "const " if not self.has_effect and self.element.type.kind != "pointer" else ""
-        script.add(f"{const}{declaration(self.element.type, variable)}[{'' if value else 1}] = {braces};")
+        is_said = self.element.type.kind == "pointer" or self.element.type.spelling.startswith("const ")
+        const = "" if self.has_effect or is_said else "const "
+        declared = declaration(self.element.type, f"{variable}[{'' if value else 1}]")
+        script.add(f"{const}{declared} = {braces};")
         return Written(variable, variable)
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
@@ -174,6 +180,37 @@ class Array(Buffer, Elements):
             script.expect(script.framework.equal, f"{vector}({variable}, {variable} + {len(seen)})", expected)
         else:
             self.check_elements(variable, seen, script)
+
+
+@dataclass
+class CommandLine(Array):
+    """An `argv`: its value is the arguments, which follow a program's name and end in a null."""
+
+    def __post_init__(self) -> None:
+        self.has_effect = self.readable = False
+
+    def length_in_thunk(self, source: str) -> str:
+        return f"(palm_size({source}) + 1)"
+
+    def length(self, value: Datum) -> int:
+        return 0 if value is None else len(value) + 1
+
+    def build(self, source: str) -> str:
+        made, element = unique_name("made", source), f"palm_alias<{self.element.type.spelling}>"
+        block = f"static_cast<{element}*>(palm_block(sizeof({element}) * (palm_size({source}) + 2)))"
+        program = f'std::strcpy(static_cast<char*>(palm_block({len(_PROGRAM) + 1})), "{_PROGRAM.decode()}")'
+        fill = self._each(source, f"{made}[@index + 1] = @element;")
+        return f"[&] {{ auto* {made} = {block}; {made}[0] = {program}; {fill} return {made}; }}()"
+
+    def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
+        program = self.element.literal(_PROGRAM, script, "program")
+        texts = [program, *(self.element.literal(one, script, "argument") for one in value), "nullptr"]
+        variable = script.fresh(name)
+        script.add(f"{declaration(self.element.type, f'{variable}[]')} = {{{', '.join(texts)}}};")
+        return Written(variable, variable)
+
+    def describe(self, value: Datum) -> str:
+        return count_words(len(value), "argument") if value else "has no arguments"
 
 
 @dataclass

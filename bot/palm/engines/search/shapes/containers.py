@@ -51,6 +51,12 @@ class Elements(Shape):
         body = action.replace("@index", index).replace("@element", built)
         return f"{setup}for (std::size_t {index} = 0; {index} < palm_size({source}); ++{index}) {body}"
 
+    def _assign_rows(self, target: str, source: str) -> str:
+        """An element that is an array can be neither returned nor assigned whole."""
+        index = unique_name("i", source)
+        row = self.element.assign(f"{target}[{index}]", item(source, index))
+        return f"for (std::size_t {index} = 0; {index} < palm_size({source}); ++{index}) {{ {row} }}"
+
     def braces(self, value: Datum, script: Script, name: str) -> str:
         if isinstance(value, bytes):
             return byte_list(value)
@@ -74,8 +80,10 @@ class Elements(Shape):
         return count_words(len(value), "byte" if isinstance(value, bytes) else "element")
 
     def spell_out(self, value: Datum) -> str:
-        parts = [self.element.describe(one).removeprefix("is ") for one in value]
-        return "is " + " then ".join(parts) if 0 < len(parts) <= _CHECKED_ELEMENTS and all(parts) else ""
+        parts = [self.element.describe(one) for one in value]
+        if not 0 < len(parts) <= _CHECKED_ELEMENTS or not all(part.startswith("is ") for part in parts):
+            return ""
+        return "is " + " then ".join(part.removeprefix("is ") for part in parts)
 
 
 @dataclass
@@ -119,7 +127,9 @@ class Container(Elements):
                 value_shape.check(member(expression, f"at({literal})"), value, script)
 
     def _element_at(self, expression: str, index: int) -> str:
-        if any(name in self.type.template for name in ("vector", "deque", "array", "span")):
+        if self.type.kind == "array" or any(
+            name in self.type.template for name in ("vector", "deque", "array", "span")
+        ):
             return super()._element_at(expression, index)
         return f"*std::next({member(expression, 'begin()')}, {index})"
 
@@ -129,6 +139,8 @@ class FixedArray(Container):
     """A `std::array`, or an array that is a field."""
 
     def assign(self, target: str, source: str) -> str:
+        if self.element.type.kind == "array":
+            return self._assign_rows(target, source)
         return "{ " + self._each(source, f"{target}[@index] = @element;") + " }"
 
     def build(self, source: str) -> str:
