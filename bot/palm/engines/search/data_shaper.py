@@ -37,13 +37,28 @@ from palm.engines.search.shapes.scalars import (
     Truth,
     integer_domain,
 )
-from palm.engines.search.shapes.standard_values import EARLY_SECONDS, SOME_ERRORS, Bits, StandardError, TimePoint
+from palm.engines.search.shapes.standard_values import (
+    EARLY_SECONDS,
+    SOME_ERRORS,
+    Bits,
+    RealDuration,
+    StandardError,
+    TimePoint,
+)
 from palm.engines.search.shapes.texts import BYTES, TEXT, CharacterArray, CString, String
 from palm.engines.search.shapes.wide_texts import PREFIXES, WideString
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
-ROWS = {"std::vector", "std::list", "std::deque", "std::set", "std::multiset", "std::unordered_set"}
-MAPS = {"std::map", "std::multimap", "std::unordered_map"}
+ROWS = {
+    "std::vector",
+    "std::list",
+    "std::deque",
+    "std::set",
+    "std::multiset",
+    "std::unordered_set",
+    "std::unordered_multiset",
+}
+MAPS = {"std::map", "std::multimap", "std::unordered_map", "std::unordered_multimap"}
 _QUEUES = {"std::queue", "std::stack", "std::priority_queue"}
 SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
 _QUOTES = vocabulary("quote")
@@ -83,6 +98,8 @@ def _single_value(type: Type) -> Shape | None:
         return String(type, domain=TEXT)
     if unit in PREFIXES:
         return WideString(type, domain=TEXT)
+    if type.template == "std::chrono::duration" and type.arguments[0].kind == "real":
+        return RealDuration(type, domain=Domain(Kind.REAL))
     if type.template == "std::chrono::duration":
         return Duration(type, domain=Domain(Kind.INTEGER, -(2**31), 2**31 - 1, preferred=TELLING_NUMBERS))
     if type.template == "std::chrono::time_point":
@@ -263,9 +280,9 @@ class DataShaper:
             except UnsupportedMember as error:
                 settable = [field for index, field in enumerate(settable) if index != error.index]
         links = {field.name for field in settable if field.type.element and field.type.element.canonical == record.name}
-        members = Members(
-            tuple(_preferring_zero(m) if len(settable) > 2 or m.name in links else m for m in members.items)
-        )
+        widths = {field.name: field.bit_width for field in record.fields}
+        fitting = (_within_its_bits(member, widths[member.name]) for member in members.items)
+        members = Members(tuple(_preferring_zero(m) if len(settable) > 2 or m.name in links else m for m in fitting))
         complete = len(settable) == len(record.fields) and not record.bases
         defaulted = frozenset(field.name for field in record.fields if field.has_default)
         return Struct(type, members, self._readings(record), complete, defaulted, domain=members.domain)
@@ -314,6 +331,14 @@ def is_character(type: Type, name: str) -> bool:
 
 def referent(type: Type) -> Type:
     return type.element if type.kind in ("reference", "rvalue_reference") and type.element else type
+
+
+def _within_its_bits(field: Member, width: int | None) -> Member:
+    domain = field.shape.domain
+    if not width or domain is None or domain.kind != Kind.INTEGER:
+        return field
+    narrow = integer_domain(field.shape.type.model_copy(update={"bits": width}), domain.preferred, domain.named)
+    return Member(field.name, dataclasses.replace(field.shape, domain=narrow))
 
 
 def _preferring_zero(field: Member) -> Member:

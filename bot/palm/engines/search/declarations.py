@@ -47,6 +47,8 @@ class Declarations:
         if enumeration := self.enumerations.get(name):
             if enumeration.header in self.headers:
                 return [enumeration.header]
+            if name.startswith("std::"):
+                return []
             values = ", ".join(f"{c.name.rpartition('::')[2]} = {c.value}" for c in enumeration.constants)
             keyword = "enum class" if enumeration.scoped else "enum"
             return [_in_namespace(name.removeprefix("enum "), f"{keyword} {{}} {{{{ {values} }}}};")]

@@ -101,7 +101,7 @@ class OperationBuilder:
         for record in self._api.records:
             operations += [*self._fakes(record, wanted), *self._literals(record), *self._field_reads(record)]
         operations = [operation for operation in operations if self._has_thunk(operation)]
-        operations += self._builtin_releases({operation.product for operation in operations})
+        operations += list(self._builtin_releases(operations))
         for operation in operations:
             if operation.product:
                 self.objects.number(operation.product)
@@ -173,7 +173,13 @@ class OperationBuilder:
         constants = self._returned_constants(callable.id)
         result = shape_result(callable.result, self.shaper.data, self.objects, constants, name=property_of(name, "get"))
         sets_up = bool(self.objects.initialises(callable)) and count > 0
-        reading = Reading(retained=callable.kind == "constructor" or result.is_local or sets_up, unusual=unusual)
+        makes_an_object = callable.kind == "constructor" or sets_up
+        double_pointers = sum(one.type.element is not None and one.type.element.kind == "pointer" for one in parameters)
+        reading = Reading(
+            retained=makes_an_object or result.is_local,
+            unusual=unusual,
+            may_hand_out=not makes_an_object and result.product is None and double_pointers == 1,
+        )
         first: list[Member] = []
         if sets_up:
             # `open` or `init_tls` may count on an `init` before it.
@@ -317,12 +323,16 @@ class OperationBuilder:
                 needs = [*self.declarations.for_name(record.name), *self.declarations.for_type(declared.type)]
                 yield FieldRead(declared.name, members, result, needs=needs, oddness=1)
 
-    def _builtin_releases(self, products: Set[ObjectType | None]) -> Iterator[Operation]:
+    def _builtin_releases(self, operations: Sequence[Operation]) -> Iterator[Operation]:
+        products = {operation.product for operation in operations}
+        from_cxx = {one.product for one in operations if not (one.callable and one.callable.c_linkage)}
         for type in sorted((p for p in products if p and p.holder == "pointer" and not p.const), key=lambda p: p.name):
             record = self.objects.records.get(type.name)
             forms = ["std::free"] if record is None or record.aggregate or not record.complete else []
             forms += ["delete"] if record and record.destructible else ["delete[]"] if type.name == TEXT_TYPE else []
-            for form in forms:
+            # To the runtime `new` is `malloc`, so trying both would not tell which is right.
+            uses_new = type in from_cxx and self._linkage.imports_any("_Znam" if type.name == TEXT_TYPE else "_Znwm")
+            for form in forms[-1:] if uses_new else forms[:1]:
                 argument = self.shaper.object_argument(_indirection("pointer", type.name), type)
                 yield BuiltinRelease(form, Members((Member("pointer", argument),)), Result(VOID), releases=0)
 

@@ -15,6 +15,7 @@ from palm.engines.search.shapes.base import Shape, Unsupported
 from palm.engines.search.shapes.buffers import (
     LENGTHS_OF_NULL,
     Array,
+    ArrayReference,
     Buffer,
     CommandLine,
     InputBytes,
@@ -24,15 +25,18 @@ from palm.engines.search.shapes.buffers import (
 from palm.engines.search.shapes.files import OpenFile, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
-from palm.engines.search.shapes.objects import Handout, ObjectArgument, ObjectType
+from palm.engines.search.shapes.objects import Handout, ObjectArgument, ObjectType, TextHandout
 from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral
-from palm.engines.search.words import has_word
+from palm.engines.search.shapes.wide_texts import PREFIXES, WideCString
+from palm.engines.search.words import has_word, vocabulary
 
 CAPACITY = Domain(
     Kind.INTEGER, 0, 2048, (16, 64, 256, 1024, 2048), preferred=(64, 32, 16, 128, 256, 1024, 8, 4, 2, 1, 0)
 )
 _GUESSED_CAPACITY = 1024
 _NULL_ONCE_IN = 14
+_CURSORS = vocabulary("cursor cur pos position it src source input text str s p ptr")
+_RESULTS = roles.OUTPUT | roles.END | vocabulary("err error")
 _STREAMS = {
     "std::basic_istream": "istringstream",
     "std::basic_istringstream": "istringstream",
@@ -53,6 +57,8 @@ class Reading:
     """The call makes an object, which may keep references to its arguments."""
     unusual: bool = False
     """Text and a size are unrelated, and a writable buffer is input too."""
+    may_hand_out: bool = False
+    """The call makes no other object, so a `char**` can be its product."""
 
 
 class ParameterShaper:
@@ -168,6 +174,9 @@ class ParameterShaper:
             return None
         if target.length and target.kind == "array" and target.element and target.element.canonical == "char":
             return TextLiteral(target, domain=Domain(Kind.TEXT, target.length - 1, target.length - 1))
+        if target.length and target.kind == "array" and target.element and type.kind == "reference":
+            element = self.data.buildable(target.element, parameter.name)
+            return ArrayReference(type, element, domain=row_domain(element, target.length, target.length))
         if target.template in SMART_POINTERS and (held := self.objects.record_of(target.arguments[0])):
             if not self.objects.is_object(held):
                 return None
@@ -194,15 +203,25 @@ class ParameterShaper:
             return _uncertain(InputBytes(type, domain=Domain(Kind.BYTES, 8, BYTES.high)))
         if roles.is_byte(target) and (target.canonical == "char" or parameter.indexed):
             return self._unmeasured_bytes(parameter, target, reading)
+        if target.canonical in PREFIXES and target.const:
+            return WideCString(type, domain=TEXT)
         if target.kind == "pointer":
-            reader = self.data.readable(target)
-            if reader and not target.const and not reading.nested:
-                read = reader if target.element and target.element.const else Null(target)
-                return Indirect(type, Unset(target, read, domain=NOTHING), domain=NOTHING)
-            raise Unsupported(f"a value of type `{type.spelling}`")
+            return self._text_pointer(parameter, target, reading)
         if parameter.indexed:
             return _uncertain(self._array(type, target, name, 1))
         return self._indirect(type, self.data.buildable(target, name, parameter.constants), reading)
+
+    def _text_pointer(self, parameter: Parameter, target: Type, reading: Reading) -> Shape:
+        """A parser's place in its input, or a text that the call gives back."""
+        type, text = parameter.type, self.data.readable(target)
+        if not isinstance(text, CString) or target.const or reading.nested:
+            raise Unsupported(f"a value of type `{type.spelling}`")
+        if text.domain is None:
+            unread = Indirect(type, Unset(target, Null(target), domain=NOTHING), domain=NOTHING)
+            return TextHandout(type, text, domain=NOTHING) if reading.may_hand_out else unread
+        if has_word(parameter.name, _CURSORS) and not has_word(parameter.name, _RESULTS):
+            return Indirect(type, text, domain=TEXT)
+        return Indirect(type, Unset(target, text, domain=NOTHING), domain=NOTHING)
 
     def _unmeasured_bytes(self, parameter: Parameter, target: Type, reading: Reading) -> Shape:
         type, name = parameter.type, parameter.name

@@ -25,7 +25,7 @@ _STANDARD_HEADERS = {
     "cerrno": rf"\b(?:{'|'.join(name for name in dir(errno) if name.isupper())})\b",
     "chrono": r"std::chrono\b",
     "cmath": r"std::(?:abs|isnan)\b",
-    "cstddef": r"\b(?:size|ptrdiff)_t\b",
+    "cstddef": r"\b(?:size|ptrdiff)_t\b|std::byte\b",
     "cstdint": r"\bu?int\d+_t\b",
     "cstdio": r"std::(?:FILE|fopen|remove)\b|\bEOF\b",
     "cstdlib": r"std::(?:free|malloc|realloc)\b",

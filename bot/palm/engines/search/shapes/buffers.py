@@ -183,6 +183,15 @@ class Array(Buffer, Elements):
 
 
 @dataclass
+class ArrayReference(Array):
+    """A parameter such as `const int (&values)[3]`."""
+
+    def build(self, source: str) -> str:
+        assert self.type.element is not None
+        return f"*reinterpret_cast<palm_writable<{self.type.element.spelling}>*>({super().build(source)})"
+
+
+@dataclass
 class CommandLine(Array):
     """An `argv`: its value is the arguments, which follow a program's name and end in a null."""
 

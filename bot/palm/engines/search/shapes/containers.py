@@ -58,7 +58,7 @@ class Elements(Shape):
         return f"for (std::size_t {index} = 0; {index} < palm_size({source}); ++{index}) {{ {row} }}"
 
     def braces(self, value: Datum, script: Script, name: str) -> str:
-        if isinstance(value, bytes):
+        if isinstance(value, bytes) and self.element.type.kind != "enum":
             return byte_list(value)
         return "{" + ", ".join(self.element.literal(one, script, name.removesuffix("s")) for one in value) + "}"
 
@@ -96,11 +96,23 @@ class Container(Elements):
         return f"[&] {{ {self.type.spelling} {made}; {fill} return {made}; }}()"
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        if self.element.type.template == "std::unique_ptr" and value:
+            return f"std::move({self.declare(value, script, name, const=False)})"
         copies_characters = "span" not in self.type.template and self.element.type.kind != "enum"
         if len(value) > LONGEST_INPUT and copies_characters:
             text = held_text(string_literal(value), script, f"{name} bytes")
             return f"{self.type.spelling if typed else ''}{{{text}.begin(), {text}.end()}}"
         return (self.type.spelling if typed else "") + self.braces(value, script, name)
+
+    def declare(self, value: Datum, script: Script, name: str, *, const: bool) -> str:
+        """What is in braces is copied, and a `unique_ptr` cannot be."""
+        if self.element.type.template != "std::unique_ptr" or not value:
+            return super().declare(value, script, name, const=const)
+        variable = script.fresh(name, "values")
+        script.add(f"{self.type.spelling} {variable};")
+        for one in value:
+            script.add(f"{variable}.push_back({self.element.literal(one, script, name.removesuffix('s'))});")
+        return variable
 
     def expected(self, seen: Datum, script: Script) -> str | None:
         elements = [self.element.expected(one, script) for one in seen]
@@ -115,7 +127,7 @@ class Container(Elements):
             script.expect(script.framework.equal, expression, expected)
         else:
             script.expect(script.framework.require_equal, member(expression, "size()"), f"{len(seen)}u")
-            if "map" in self.type.template and isinstance(self.element, Product):
+            if self.type.template.endswith(("::map", "_map")) and isinstance(self.element, Product):
                 self._check_entries(self.element, expression, seen, script)
             elif "unordered" not in self.type.template:
                 self.check_elements(expression, seen, script)
@@ -131,7 +143,8 @@ class Container(Elements):
             name in self.type.template for name in ("vector", "deque", "array", "span")
         ):
             return super()._element_at(expression, index)
-        return f"*std::next({member(expression, 'begin()')}, {index})"
+        first = member(expression, "begin()")
+        return f"*std::next({first}, {index})" if index else f"*{first}"
 
 
 @dataclass

@@ -7,6 +7,7 @@ from palm.engines.search.declarations import declaration
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written
+from palm.engines.search.shapes.texts import CString
 from palm.engines.search.words import words_of
 
 # "any" is what a parameter asks for. "storage" is a struct of the caller's that an init function has set up.
@@ -102,3 +103,23 @@ class Handout(Shape):
 
     def variable(self, written: Written) -> Variable:
         return Variable(written.variable, is_pointer=not self.is_storage)
+
+
+@dataclass
+class TextHandout(Handout):
+    """A `char**` through which a call hands out a text, which may be the caller's to release."""
+
+    text: CString
+    has_effect = True
+
+    def emit_effect(self, argument: str, source: str) -> str:
+        return self.text.emit(self.address(argument))
+
+    def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
+        self.text.check(variable, seen, script)
+
+    def show(self, seen: Datum) -> str:
+        return self.text.show(seen)
+
+    def describe(self, value: Datum) -> str:
+        return ""

@@ -116,6 +116,8 @@ class Integer(Scalar):
                 typed or self.type.kind == "enum" or (compared and not self.type.signed and self.type.bits > 16)
             )
             return f"static_cast<{self.type.spelling}>({text})" if needs_cast and not exact else text
+        if self.type.canonical == "std::byte":
+            return f"std::byte{{0x{value:02x}}}"
         if self.type.kind == "enum":
             return f"static_cast<{self.type.spelling}>({value})"
         if not (typed or compared) and (limit := self._large_limit_beside(value)) and limit.header:

@@ -8,7 +8,7 @@ from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.containers import member
-from palm.engines.search.shapes.scalars import TELLING_NUMBERS, Scalar, spoken_number
+from palm.engines.search.shapes.scalars import TELLING_NUMBERS, Real, Scalar, spoken_number
 
 _WORD = 1 << 64
 _UNITS = {"seconds": 10**9, "milliseconds": 10**6, "microseconds": 10**3, "nanoseconds": 1}
@@ -63,6 +63,32 @@ class Bits(Scalar):
     def describe(self, value: Datum) -> str:
         count = (value % _WORD).bit_count()
         return f"has bit {value.bit_length() - 1} set" if count == 1 else f"has {count or 'no'} bits set"
+
+
+@dataclass
+class RealDuration(Scalar):
+    """A `std::chrono::duration` that counts in fractions."""
+
+    def __post_init__(self) -> None:
+        self._count = Real(self.type.arguments[0])
+
+    def build(self, source: str) -> str:
+        return f"{self.type.spelling}({self._count.build(source)})"
+
+    def emit(self, expression: str) -> str:
+        return self._count.emit(f"({expression}).count()")
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return f"{self.type.spelling}({self._count.literal(value, script, name)})"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        self._count.check(member(expression, "count()"), seen, script)
+
+    def show(self, seen: Datum) -> str:
+        return self._count.show(seen)
+
+    def describe(self, value: Datum) -> str:
+        return self._count.describe(value)
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Standard strings and views of `wchar_t`, `char16_t` and `char32_t`."""
+"""Texts of `wchar_t`, `char16_t` and `char32_t`."""
 
 from array import array
 from dataclasses import dataclass
@@ -31,9 +31,12 @@ class WideString(Shape):
         return f"std::basic_string<{self._unit}>"
 
     def build(self, source: str) -> str:
+        return self._from_owner(source, f"{self.type.spelling}({{}})")
+
+    def _from_owner(self, source: str, form: str) -> str:
         first = f"reinterpret_cast<const unsigned char*>(palm_bytes({source}, 1))"
         owner = f"palm_thunk::keep(new {self._owner}(units, units + palm_size({source})))"
-        return f"[&] {{ const auto* units = {first}; return {self.type.spelling}({owner}); }}()"
+        return f"[&] {{ const auto* units = {first}; return {form.format(owner)}; }}()"
 
     def emit(self, expression: str) -> str:
         each = unique_name("unit", expression)
@@ -64,6 +67,25 @@ class WideString(Shape):
         if isinstance(value, tuple):
             return "is text" if value else "is empty text"
         return describe_text(value.decode("latin-1").encode())
+
+
+@dataclass
+class WideCString(WideString):
+    """A pointer to constant wide characters that end in a zero."""
+
+    readable = False
+
+    @property
+    def _unit(self) -> str:
+        assert self.type.element is not None
+        return self.type.element.canonical
+
+    def build(self, source: str) -> str:
+        return self._from_owner(source, "{}.c_str()")
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        text = super().literal(value, script, name)
+        return f"{text}.c_str()" if len(value) > LONGEST_INPUT else text
 
 
 def _escaped(unit: int, prefix: str) -> str:
