@@ -8,6 +8,8 @@ C_HEADER = """
 #include <stdint.h>
 typedef struct { uint32_t words[2]; } digest;
 typedef struct { int x; } point;
+typedef struct { uint8_t address[6]; } port;
+typedef struct box box;
 typedef struct { unsigned ready : 1, mode : 3; } control;
 """
 C_FUNCTIONS = """
@@ -16,6 +18,14 @@ int control_mode(control state) { return state.ready ? state.mode : -1; }
 int copy_of(const char *text, char **out) { *out = strdup(text); return 0; }
 char *copied(const char *text) { return strdup(text); }
 point *point_at(short x) { point *made = malloc(sizeof *made); made->x = x; return made; }
+void port_broadcast(port *link) { link->address[5] = 0xff; }
+uint8_t *packed(unsigned char tag, size_t *size) { *size = 2; return memset(malloc(2), tag, 2); }
+void unpack(const char *text, uint8_t **out, size_t *size) { *size = strlen(text); *out = (void *)strdup(text); }
+void scale(double *cells, size_t rows, size_t cols) { for (size_t at = 0; at < rows * cols; ++at) cells[at] *= 2; }
+box *box_new(void) { return calloc(1, sizeof(void *)); }
+void box_free(box *holder) { free(holder); }
+void box_put(box *holder, void *value) { *(void **)holder = value; }
+void *box_get(const box *holder) { return *(void *const *)holder; }
 long leading_number(const char *text, char **end) { return strtol(text, end, 10) % 100; }
 int skip_word(const char **cursor) { int n = 0; for (; **cursor > ' '; ++*cursor) ++n; return n; }
 size_t wide_length(const wchar_t *text) { size_t n = 0; while (text[n]) ++n; return n; }
@@ -58,6 +68,10 @@ def found(make_repository):
         ("c", "copied", "std::free("),
         ("c", "point_at", "std::free("),
         ("c++", "initial", "delete[] "),
+        ("c", "port_broadcast", ", 255}"),
+        ("c", "packed", "(std::vector<unsigned char>{0x02, 0x02})"),
+        ("c", "unpack", 'EXPECT_EQ(std::string(reinterpret_cast<const char*>(out), 3), "abc");'),
+        ("c", "box_get", "EXPECT_EQ(box_get(holder), &value);"),
         ("c", "leading_number", "EXPECT_STREQ(end, "),
         ("c", "skip_word", 'const char* cursor = "'),
         ("c", "wide_length", 'EXPECT_EQ(wide_length(L"abc"), 3u);'),

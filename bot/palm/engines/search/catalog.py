@@ -9,7 +9,8 @@ from typing import Any
 from palm.domain.function import Subject
 from palm.engines.search import roles
 from palm.engines.search.call_graph import CallGraph
-from palm.engines.search.operation_builder import Linkage, OperationBuilder
+from palm.engines.search.linkage import Linkage
+from palm.engines.search.operation_builder import OperationBuilder
 from palm.engines.search.operations import BuiltinRelease, FieldRead, Operation, StubScript
 from palm.engines.search.outcome import probe_path
 from palm.engines.search.pairings import find_kind_tests, find_pairings

@@ -14,7 +14,7 @@ from palm.engines.search import foreign_variables
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.driver import Driver
-from palm.engines.search.operation_builder import Linkage
+from palm.engines.search.linkage import Linkage
 from palm.engines.search.script import standard_includes
 from palm.engines.search.thunks import write_thunks
 from palm.sandbox import Command

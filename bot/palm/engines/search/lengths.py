@@ -1,4 +1,4 @@
-"""A number beside a C string may be its length, even where the names do not say so."""
+"""A number beside a C string or an array may be its extent, even where the names do not say so."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -6,14 +6,32 @@ from itertools import pairwise
 from palm.engines.search import roles
 from palm.engines.search.operations import Operation
 from palm.engines.search.sequence import Call
+from palm.engines.search.shapes.buffers import Buffer
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.texts import CString
-from palm.engines.search.words import has_word, words_of
+from palm.engines.search.words import has_word, vocabulary, words_of
+
+_DIMENSIONS = (
+    roles.SIZE
+    | roles.COUNT
+    | vocabulary("rows cols columns width height depth stride pitch channels dim dims nrows ncols nx ny nz w h m k")
+)
 
 
 def may_overstate_a_length(operation: Operation, call: Call) -> bool:
-    return any(_excesses(operation, call))
+    return any(_excesses(operation, call)) or _may_multiply_a_length(operation, call)
+
+
+def _may_multiply_a_length(operation: Operation, call: Call) -> bool:
+    """An array of `rows` elements is too short for any second dimension above 1."""
+    given = list(zip(operation.members.items, call.arguments, strict=False))
+    factors = (
+        member
+        for member, number in given
+        if isinstance(member.shape, Integer) and number > 1 and has_word(member.name, _DIMENSIONS)
+    )
+    return any(isinstance(without_null(member.shape), Buffer) for member, _ in given) and any(factors)
 
 
 def overstates_a_length(operation: Operation, call: Call) -> bool:

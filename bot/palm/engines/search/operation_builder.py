@@ -1,23 +1,20 @@
 """Turn a library's declarations into operations."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from palm.domain.api import Api, Callable, Constant, Parameter, Record, Type
+from palm.domain.api import Api, Callable, Constant, Parameter
 from palm.engines.search import roles
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.flag_sets import with_shared_flags
+from palm.engines.search.handed_back import count_out, holds_bytes
+from palm.engines.search.linkage import Linkage
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.operations import (
-    BuiltinRelease,
     Construction,
-    FakeConstruction,
-    FieldRead,
     FunctionCall,
     Operation,
-    StructLiteral,
     StubScript,
 )
 from palm.engines.search.parameter_names import property_of, telling_parameters
@@ -25,8 +22,8 @@ from palm.engines.search.parameter_shaper import ParameterShaper, Reading
 from palm.engines.search.results import Result, shape_result
 from palm.engines.search.sequence import NOTHING
 from palm.engines.search.shapes.base import Unsupported
-from palm.engines.search.shapes.buffers import InputBytes, OutputBytes
-from palm.engines.search.shapes.fakes import FakeClass, Stub
+from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, OutputBytes
+from palm.engines.search.shapes.fakes import Stub
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import (
@@ -34,47 +31,17 @@ from palm.engines.search.shapes.objects import (
     SELDOM_STALE,
     TEXT_TYPE,
     Handout,
-    Holder,
     ObjectArgument,
     ObjectType,
 )
+from palm.engines.search.type_operations import VOID, TypeOperations
 from palm.engines.search.variadics import Form, find_forms
 from palm.engines.search.words import has_word, unqualified, words_of
 
-VOID = Type(kind="void", spelling="void", canonical="void")
 _INTERNAL_ODDNESS = 3
 _FIRST_STEPS = ("init", "initialize", "initialise")
-_GETTERS_OF_A_HANDLE = 3
 _SAYS_DEPRECATED = re.compile(r"\A\W*(?:deprecated|obsolete)\b|[@\\]deprecated\b", re.IGNORECASE)
 _SAYS_INTERNAL = re.compile(r"\A\W*internal\W*\Z|[@\\]internal\b|\binternal use only\b", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Linkage:
-    """What the built library defines, lacks and takes from the system, as mangled symbols."""
-
-    defined: Set[str]
-    undefined: Set[str]
-    imported: Set[str] = field(default_factory=frozenset)
-    variables: tuple[str, ...] = ()
-    """The needs that define the variables among the undefined symbols."""
-
-    def imports_any(self, *fragments: str) -> bool:
-        return any(fragment in symbol for symbol in self.imported for fragment in fragments)
-
-    def defines(self, callable: Callable) -> bool:
-        return callable.inline or callable.virtual or callable.symbol in self.defined
-
-    def can_run(self, operation: Operation) -> bool:
-        return operation.callable is None or isinstance(operation, StubScript) or self.defines(operation.callable)
-
-
-def _indirection(kind: str, name: str, *, const: bool = False) -> Type:
-    target = Type(kind="record", spelling=name, canonical=name, const=const)
-    spelling = f"{'const ' * const}{name} {'*' if kind == 'pointer' else '&'}"
-    return Type(
-        kind="pointer" if kind == "pointer" else "reference", spelling=spelling, canonical=spelling, element=target
-    )
 
 
 class OperationBuilder:
@@ -88,20 +55,14 @@ class OperationBuilder:
         self._linkage = linkage
         opens_files = linkage.imports_any("fopen", "fstream", "filebuf") or "open" in linkage.imported
         self.shaper = ParameterShaper(api, self.declarations, self.objects, opens_files=opens_files)
+        self._for_types = TypeOperations(api, linkage, self.declarations, self.shaper)
         self._bodies = {body.id: body for body in api.bodies}
-        self._methods: dict[str, list[Callable]] = defaultdict(list)
-        for callable in api.callables:
-            self._methods[callable.owner].append(callable)
 
     def build(self) -> list[Operation]:
         callables = map(self.declarations.spelled_without_headers, with_shared_flags(self._api.callables))
         operations = [operation for callable in callables for operation in self._for_callable(callable)]
-        wanted = [type for type in self.objects.types if type.is_smart]
-        operations += [held for operation in operations.copy() for held in self._held_by(operation, wanted)]
-        for record in self._api.records:
-            operations += [*self._fakes(record, wanted), *self._literals(record), *self._field_reads(record)]
-        operations = [operation for operation in operations if self._has_thunk(operation)]
-        operations += list(self._builtin_releases(operations))
+        operations = list(filter(self._has_thunk, [*operations, *self._for_types.beside(operations)]))
+        operations += list(self._for_types.builtin_releases(operations))
         for operation in operations:
             if operation.product:
                 self.objects.number(operation.product)
@@ -175,11 +136,16 @@ class OperationBuilder:
         sets_up = bool(self.objects.initialises(callable)) and count > 0
         makes_an_object = callable.kind == "constructor" or sets_up
         double_pointers = sum(one.type.element is not None and one.type.element.kind == "pointer" for one in parameters)
+        receivers = int(callable.kind in ("method", "conversion"))
         reading = Reading(
             retained=makes_an_object or result.is_local,
             unusual=unusual,
             may_hand_out=not makes_an_object and result.product is None and double_pointers == 1,
+            count_out=count_out(parameters, receivers),
+            has_payloads=self._may_keep_payloads(callable),
         )
+        if reading.count_out and holds_bytes(callable.result):
+            result = replace(result, shape=CountedBytes(callable.result, reading.count_out))
         first: list[Member] = []
         if sets_up:
             # `open` or `init_tls` may count on an `init` before it.
@@ -190,7 +156,7 @@ class OperationBuilder:
             first = [Member(parameters[0].name, storage)]
             parameters = parameters[1:]
         elif callable.kind in ("method", "conversion"):
-            first = [self._receiver(callable.owner, const=callable.const)]
+            first = [self._for_types.receiver(callable.owner, const=callable.const)]
         given = {place - sets_up: text for place, text in (verbatim or {}).items()}
         members = self._releasable_memory(name, parameters) or self.shaper.members(parameters, reading, given)
         members = members.after(first)
@@ -215,11 +181,11 @@ class OperationBuilder:
                 member.shape.uncertain = True
         return operation
 
-    def _receiver(self, owner: str, *, const: bool) -> Member:
-        shape = self.shaper.object_argument(
-            _indirection("reference", owner, const=const), ObjectType(owner, "any", const)
-        )
-        return Member("this", shape)
+    def _may_keep_payloads(self, callable: Callable) -> bool:
+        """Beside a callback, a `void*` is only that callback's context."""
+        targets = [one.type.element for one in callable.parameters if one.type.element]
+        has_an_object = callable.kind == "method" or any(map(self.objects.record_of, targets))
+        return has_an_object and not any(target.kind == "function" for target in targets)
 
     def _releasable_memory(self, name: str, parameters: tuple[Parameter, ...]) -> Members | None:
         """A library's own `free` takes what the library allocated, and nothing that a test makes."""
@@ -238,7 +204,7 @@ class OperationBuilder:
                 not other.const
                 and other.name == callable.name
                 and [p.type.canonical for p in other.parameters] == signature
-                for other in self._methods[callable.owner]
+                for other in self._for_types.methods[callable.owner]
             )
         )
 
@@ -249,92 +215,6 @@ class OperationBuilder:
             return list(body.returned_constants) if body else []
         callees = [self._bodies[callee] for callee in body.callees if callee in self._bodies]
         return list(callees[0].returned_constants) if len(callees) == 1 else []
-
-    def _held_by(self, operation: Operation, wanted: list[ObjectType]) -> Iterator[Operation]:
-        """The same construction, behind each smart pointer that some parameter asks for."""
-        if isinstance(operation, Construction):
-            names = (operation.made, *self.objects.records[operation.made].bases)
-            for type in wanted:
-                if type.name in names:
-                    result = Result(VOID, product=type, form="smart")
-                    yield Construction(
-                        operation.name,
-                        operation.members,
-                        result,
-                        operation.made,
-                        needs=operation.needs,
-                        callable=operation.callable,
-                        oddness=operation.oddness,
-                    )
-
-    def _fakes(self, record: Record, wanted: list[ObjectType]) -> Iterator[Operation]:
-        if not record.abstract or record.header not in self.declarations.headers:
-            return
-        methods: dict[tuple[object, ...], Callable] = {}
-        for owner in (record.name, *record.bases):
-            for method in self._methods[owner]:
-                key = (unqualified(method.name), method.const, *(p.type.canonical for p in method.parameters))
-                if method.virtual and method.kind == "method":
-                    methods.setdefault(key, method)
-        pure = [method for method in methods.values() if method.pure]
-        if not pure:
-            return
-        fake = FakeClass(record.name, tuple(self.shaper.callbacks.fake(method, record.name) for method in pure))
-        needs = [record.header, *(need for method in pure for need in self.declarations.for_callable(method))]
-        holders: list[Holder] = ["value", *(type.holder for type in wanted if type.name == record.name)]
-        for holder in holders:
-            result = Result(
-                VOID, product=ObjectType(record.name, holder), form="value" if holder == "value" else "smart"
-            )
-            yield FakeConstruction(unqualified(record.name), Members(), result, record.name, fake, needs=needs)
-
-    def _literals(self, record: Record) -> Iterator[Operation]:
-        if self.objects.has_literals(record) and self.objects.is_object(record):
-            type = Type(kind="record", spelling=record.name, canonical=record.name)
-            try:
-                members = Members((Member(unqualified(record.name), self.shaper.data.buildable(type)),))
-            except Unsupported:
-                return
-            result = Result(type, product=ObjectType(record.name, "value"))
-            yield StructLiteral(
-                unqualified(record.name), members, result, needs=self.declarations.for_name(record.name)
-            )
-
-    def _is_read_through_getters(self, record: Record) -> bool:
-        """Such a struct shows its fields only so that its users can allocate it."""
-        if record.name not in self.objects.initialised:
-            return False
-        getters = (one for one in self._api.callables if len(one.parameters) == 1 and "get" in words_of(one.name))
-        targets = (one.parameters[0].type.element for one in getters)
-        return sum(target is not None and target.canonical == record.name for target in targets) >= _GETTERS_OF_A_HANDLE
-
-    def _field_reads(self, record: Record) -> Iterator[Operation]:
-        is_open = record.complete and not record.is_union and not self._is_read_through_getters(record)
-        for declared in record.fields if is_open else ():
-            if declared.access != "public" or declared.said_private or declared.name[:1] in ("", "_"):
-                continue
-            result = shape_result(declared.type, self.shaper.data, self.objects, borrowed=True)
-            if (
-                result.is_observable
-                and not result.is_local
-                and (result.shape or self.objects.record_of(declared.type.element))
-            ):
-                members = Members((self._receiver(record.name, const=True),))
-                needs = [*self.declarations.for_name(record.name), *self.declarations.for_type(declared.type)]
-                yield FieldRead(declared.name, members, result, needs=needs, oddness=1)
-
-    def _builtin_releases(self, operations: Sequence[Operation]) -> Iterator[Operation]:
-        products = {operation.product for operation in operations}
-        from_cxx = {one.product for one in operations if not (one.callable and one.callable.c_linkage)}
-        for type in sorted((p for p in products if p and p.holder == "pointer" and not p.const), key=lambda p: p.name):
-            record = self.objects.records.get(type.name)
-            forms = ["std::free"] if record is None or record.aggregate or not record.complete else []
-            forms += ["delete"] if record and record.destructible else ["delete[]"] if type.name == TEXT_TYPE else []
-            # To the runtime `new` is `malloc`, so trying both would not tell which is right.
-            uses_new = type in from_cxx and self._linkage.imports_any("_Znam" if type.name == TEXT_TYPE else "_Znwm")
-            for form in forms[-1:] if uses_new else forms[:1]:
-                argument = self.shaper.object_argument(_indirection("pointer", type.name), type)
-                yield BuiltinRelease(form, Members((Member("pointer", argument),)), Result(VOID), releases=0)
 
 
 def _is_ambiguous(operation: Operation) -> bool:

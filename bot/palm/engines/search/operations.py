@@ -14,7 +14,7 @@ from palm.engines.search.shapes.containers import member, postfix
 from palm.engines.search.shapes.fakes import FakeClass, Stub
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.members import Members
-from palm.engines.search.shapes.objects import Handout, ObjectArgument, ObjectType
+from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, Handout, ObjectArgument, ObjectType
 from palm.engines.search.shapes.scalars import Character, Integer, Real, Truth
 from palm.engines.search.words import has_word
 
@@ -48,7 +48,8 @@ class Operation:
         if self.handout[1].is_storage:
             return ObjectType(target.canonical, "storage")
         assert target.element is not None
-        return ObjectType(target.element.canonical, "pointer", target.element.const)
+        is_memory = roles.is_byte(target.element) and target.element.canonical != TEXT_TYPE
+        return ObjectType(MEMORY_TYPE if is_memory else target.element.canonical, "pointer", target.element.const)
 
     @property
     def takes_objects(self) -> bool:
@@ -223,6 +224,15 @@ class StructLiteral(Setup):
     def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable:
         script.needs += self.needs
         return Variable(self.members.items[0].shape.declare(values[0], script, name, const=False), is_pointer=False)
+
+
+@dataclass
+class Payload(StructLiteral):
+    """A number of the test's, whose address a container of `void*` keeps."""
+
+    @property
+    def uncertain(self) -> bool:
+        return False
 
 
 @dataclass

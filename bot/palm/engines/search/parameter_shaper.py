@@ -9,6 +9,7 @@ from palm.engines.search import roles
 from palm.engines.search.callback_shaper import CallbackShaper
 from palm.engines.search.data_shaper import SMART_POINTERS, DataShaper, UnsupportedMember, row_domain
 from palm.engines.search.declarations import Declarations
+from palm.engines.search.handed_back import holds_bytes
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Unsupported
@@ -18,6 +19,7 @@ from palm.engines.search.shapes.buffers import (
     ArrayReference,
     Buffer,
     CommandLine,
+    CountedBytes,
     InputBytes,
     Length,
     OutputBytes,
@@ -25,7 +27,7 @@ from palm.engines.search.shapes.buffers import (
 from palm.engines.search.shapes.files import OpenFile, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
-from palm.engines.search.shapes.objects import Handout, ObjectArgument, ObjectType, TextHandout
+from palm.engines.search.shapes.objects import PAYLOAD_TYPE, ContentHandout, Handout, ObjectArgument, ObjectType
 from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral
 from palm.engines.search.shapes.wide_texts import PREFIXES, WideCString
 from palm.engines.search.words import has_word, vocabulary
@@ -37,6 +39,7 @@ _GUESSED_CAPACITY = 1024
 _NULL_ONCE_IN = 14
 _CURSORS = vocabulary("cursor cur pos position it src source input text str s p ptr")
 _RESULTS = roles.OUTPUT | roles.END | vocabulary("err error")
+_PAYLOADS = vocabulary("value val data item element elem payload entry obj")
 _STREAMS = {
     "std::basic_istream": "istringstream",
     "std::basic_istringstream": "istringstream",
@@ -59,6 +62,10 @@ class Reading:
     """Text and a size are unrelated, and a writable buffer is input too."""
     may_hand_out: bool = False
     """The call makes no other object, so a `char**` can be its product."""
+    count_out: str = ""
+    """Thunk code for the number of bytes that the call says it has handed back."""
+    has_payloads: bool = False
+    """A `void*` may be what a container is to keep."""
 
 
 class ParameterShaper:
@@ -136,7 +143,11 @@ class ParameterShaper:
         return Array(type, shape, domain=row_domain(shape, low, high))
 
     def _nullable(self, parameter: Parameter, shape: Shape) -> Shape:
-        if not parameter.null_checked or parameter.type.kind != "pointer" or isinstance(shape, Null | Handout):
+        if (
+            not parameter.null_checked
+            or parameter.type.kind != "pointer"
+            or isinstance(shape, Null | Nullable | Handout)
+        ):
             return shape
         assert shape.domain is not None
         domain = Domain(Kind.OPTIONAL, _NULL_ONCE_IN, parts=(shape.domain,))
@@ -197,6 +208,10 @@ class ParameterShaper:
         type, name = parameter.type, parameter.name
         if type.length and target.canonical != "char":
             return self._array(type, target, name, type.length, type.length)
+        if target.kind == "void" and not target.const and reading.has_payloads and name in _PAYLOADS:
+            # Null stays possible, since the container may free what it keeps.
+            payload = self.object_argument(type, ObjectType(PAYLOAD_TYPE, "any"))
+            return Nullable(type, payload, domain=Domain(Kind.OPTIONAL, 4, parts=(payload.domain or NOTHING,)))
         if target.kind == "void":
             if reading.nested or roles.is_context(parameter) or name in ("", "data") or not target.const:
                 return Null(type, domain=NOTHING)
@@ -205,6 +220,8 @@ class ParameterShaper:
             return self._unmeasured_bytes(parameter, target, reading)
         if target.canonical in PREFIXES and target.const:
             return WideCString(type, domain=TEXT)
+        if target.kind == "pointer" and reading.may_hand_out and reading.count_out and holds_bytes(target):
+            return ContentHandout(type, CountedBytes(target, reading.count_out), domain=NOTHING)
         if target.kind == "pointer":
             return self._text_pointer(parameter, target, reading)
         if parameter.indexed:
@@ -218,7 +235,7 @@ class ParameterShaper:
             raise Unsupported(f"a value of type `{type.spelling}`")
         if text.domain is None:
             unread = Indirect(type, Unset(target, Null(target), domain=NOTHING), domain=NOTHING)
-            return TextHandout(type, text, domain=NOTHING) if reading.may_hand_out else unread
+            return ContentHandout(type, text, domain=NOTHING) if reading.may_hand_out else unread
         if has_word(parameter.name, _CURSORS) and not has_word(parameter.name, _RESULTS):
             return Indirect(type, text, domain=TEXT)
         return Indirect(type, Unset(target, text, domain=NOTHING), domain=NOTHING)

@@ -144,6 +144,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {speak_state(catalog, specimen, probes[0])}"
     if records:
         return f"{subject} calls {records[0]}"
+    if unheard := [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r")]:
+        return f"{subject} never calls {unheard[0]}"
     if call_key(last, "o") in specimen.keys:
         return f"{subject} prints"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"

@@ -139,6 +139,36 @@ class OutputBytes(Buffer):
 
 
 @dataclass
+class CountedBytes(Shape):
+    """Bytes that a call hands back, with their number in an out-parameter. `count` reads that in the thunk."""
+
+    count: str
+    readable = True
+
+    def emit(self, expression: str) -> str:
+        return f"if ({expression}) {{ palm_emit_bytes({expression}, {self.count}); }} else {{ palm_emit_null(); }}"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        if seen is None:
+            script.expect(script.framework.equal, expression, "nullptr")
+            return
+        script.require_not_null(expression)
+        assert self.type.element is not None
+        if not seen:
+            script.assertions += 1
+        elif _is_text(seen) or self.type.element.kind != "integer":
+            text = f"std::string(reinterpret_cast<const char*>({expression}), {len(seen)})"
+            script.expect(script.framework.equal, text, string_literal(seen))
+        else:
+            vector = "std::vector<unsigned char>"
+            row = f"{vector}({expression}, {expression} + {len(seen)})"
+            script.expect(script.framework.equal, row, vector + byte_list(seen))
+
+    def show(self, seen: Datum) -> str:
+        return "null" if seen is None else text_literal(seen) if _is_text(seen) else byte_list(seen)
+
+
+@dataclass
 class Array(Buffer, Elements):
     """A pointer to the first of several values, which the callee may change unless they are constant."""
 
@@ -173,13 +203,7 @@ class Array(Buffer, Elements):
         return self.write(value, script, name).text
 
     def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
-        elements = [self.element.expected(one, script) for one in seen]
-        if len(seen) > 2 and None not in elements:
-            vector = f"std::vector<{self.element.type.spelling}>"
-            expected = f"{vector}{{{', '.join(map(str, elements))}}}"
-            script.expect(script.framework.equal, f"{vector}({variable}, {variable} + {len(seen)})", expected)
-        else:
-            self.check_elements(variable, seen, script)
+        (self.check_row if len(seen) > 2 else self.check_elements)(variable, seen, script)
 
 
 @dataclass

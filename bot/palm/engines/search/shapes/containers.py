@@ -10,6 +10,7 @@ from palm.engines.search.shapes.texts import LONGEST_INPUT, held_text
 
 MOST_ELEMENTS = 24
 _CHECKED_ELEMENTS = 4
+_LONGEST_LISTED = 16
 
 
 def count_words(count: int, noun: str = "element") -> str:
@@ -67,8 +68,19 @@ class Elements(Shape):
         return f"palm_open(); for (const auto& {each} : {expression}) {{ {self.element.emit(each)} }} palm_close();"
 
     def check_elements(self, expression: str, seen: Datum, script: Script) -> None:
-        for index, one in enumerate(seen[:_CHECKED_ELEMENTS]):
-            self.element.check(self._element_at(expression, index), one, script)
+        """Of a long row, those that are not blank come first."""
+        for index in sorted(sorted(range(len(seen)), key=lambda index: not seen[index])[:_CHECKED_ELEMENTS]):
+            self.element.check(self._element_at(expression, index), seen[index], script)
+
+    def check_row(self, first: str, seen: Datum, script: Script) -> None:
+        """All of a C array at once, if its elements compare exactly."""
+        elements = [self.element.expected(one, script) for one in seen]
+        if None in elements:
+            self.check_elements(first, seen, script)
+        else:
+            vector = f"std::vector<{self.element.type.spelling}>"
+            expected = f"{vector}{{{', '.join(map(str, elements))}}}"
+            script.expect(script.framework.equal, f"{vector}({first}, {first} + {len(seen)})", expected)
 
     def _element_at(self, expression: str, index: int) -> str:
         return f"{postfix(expression)}[{index}]"
@@ -169,10 +181,12 @@ class FixedArray(Container):
         return None if self.type.kind == "array" else super().expected(seen, script)
 
     def check(self, expression: str, seen: Datum, script: Script) -> None:
-        if self.expected(seen, script) is None:
+        if self.expected(seen, script) is not None:
+            super().check(expression, seen, script)
+        elif len(seen) > _LONGEST_LISTED or len(seen) <= _CHECKED_ELEMENTS:
             self.check_elements(expression, seen, script)
         else:
-            super().check(expression, seen, script)
+            self.check_row(expression, seen, script)
 
 
 @dataclass

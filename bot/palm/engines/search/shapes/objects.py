@@ -7,13 +7,14 @@ from palm.engines.search.declarations import declaration
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written
-from palm.engines.search.shapes.texts import CString
 from palm.engines.search.words import words_of
 
 # "any" is what a parameter asks for. "storage" is a struct of the caller's that an init function has set up.
 Holder = Literal["any", "pointer", "value", "storage", "unique", "shared", "optional"]
 TEXT_TYPE = "char"
 MEMORY_TYPE = "void"
+PAYLOAD_TYPE = "int"
+"""What a test puts into a container of `void*`."""
 SELDOM_STALE = Domain(Kind.NAMED, named=(0, 0, 0, 0, 0, 0, 0, 1), preferred=(0,))
 _STALE_BYTE = "0x55"
 
@@ -106,20 +107,20 @@ class Handout(Shape):
 
 
 @dataclass
-class TextHandout(Handout):
-    """A `char**` through which a call hands out a text, which may be the caller's to release."""
+class ContentHandout(Handout):
+    """A pointer through which a call hands out a text or bytes, which may be the caller's to release."""
 
-    text: CString
+    content: Shape
     has_effect = True
 
     def emit_effect(self, argument: str, source: str) -> str:
-        return self.text.emit(self.address(argument))
+        return self.content.emit(self.address(argument))
 
     def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
-        self.text.check(variable, seen, script)
+        self.content.check(variable, seen, script)
 
     def show(self, seen: Datum) -> str:
-        return self.text.show(seen)
+        return self.content.show(seen)
 
     def describe(self, value: Datum) -> str:
         return ""
