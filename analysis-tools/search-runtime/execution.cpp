@@ -3,12 +3,14 @@
 #include "descriptors.h"
 #include "large_blocks.h"
 #include "surroundings.h"
+#include "waits.h"
 
 #include <sanitizer/asan_interface.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cxxabi.h>
+#include <getopt.h>
 #include <optional>
 #include <typeinfo>
 
@@ -247,6 +249,9 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
     module.restoreGlobals();
     large_blocks::reset();
     descriptors::closeRest();
+    waits::forgetLocks();
+    // Zero makes getopt start afresh.
+    optind = 0;
   }
   descriptors::begin(options.epoch);
   heap::reset();

@@ -10,7 +10,6 @@
 #include <deque>
 #include <fcntl.h>
 #include <iostream>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -179,13 +178,6 @@ PALM_FAIL_ON(sigaction, Refused)
 int __wrap___cxa_atexit() { return 0; }
 int __wrap___cxa_thread_atexit() { return 0; }
 
-// A thread that waits for a plain mutex which it holds itself will never go on.
-int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex) {
-  if (mutex->__data.__owner != 0 && mutex->__data.__kind == PTHREAD_MUTEX_NORMAL && mutex->__data.__owner == gettid())
-    fail(Fault::Hang);
-  return pthread_mutex_lock(mutex);
-}
-
 int __wrap_sleep(unsigned seconds) { return pause(seconds * Billion); }
 int __wrap_usleep(unsigned microseconds) { return pause(microseconds * std::int64_t{1000}); }
 int __wrap_nanosleep(const timespec *wait) {
@@ -213,8 +205,11 @@ std::time_t __wrap_time(std::time_t *time) {
 
 std::clock_t __wrap_clock() { return now() / 1000 % Billion; }
 std::int64_t __wrap__ZNSt6chrono3_V212system_clock3nowEv() { return now(); }
-// In one epoch the machine has only just started.
-std::int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() { return now() - (currentEpoch == 1 ? startOf(1) : 0); }
+// What depends on how long the machine has been up is as good as chance, and each epoch doubles that time.
+std::int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() {
+  rolled = true;
+  return now() - (currentEpoch == 0 ? 0 : startOf(currentEpoch) - (Billion / 2 << currentEpoch));
+}
 int __wrap_rand() { return static_cast<int>(roll()); }
 long __wrap_random() { return roll(); }
 unsigned __wrap__ZNSt13random_device9_M_getvalEv() { return roll(); }

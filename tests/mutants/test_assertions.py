@@ -13,6 +13,7 @@ def conditions(body):
     ("statement", "condition"),
     [
         ("assert(a < b);", "a < b"),
+        ("lib_assert(a->n > 0);", "a->n > 0"),
         ("if (a) LIB_ASSERT( a->next ); else return;", "a->next"),
         ("LIB_ASSERT_MSG(at[1] != ',', \"a, b)\");", "at[1] != ','"),
         ('configASSERT("count is positive", count > 0);', "count > 0"),
@@ -40,6 +41,10 @@ def test_an_assertion_is_found_however_it_is_written(statement, condition):
         "ASSERT_EQ(a, 0);",
         "return assert(a), b;",
         "assert(a",
+        "cs_assert(0);",
+        "reset_assert(chip->line);",
+        "RESET_DEASSERT(line);",
+        "BoundCheck(at < 3);",
         "assert(pop(queue));",
         "assert(--left > 0);",
         "assert((a = b) != 0);",

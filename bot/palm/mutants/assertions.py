@@ -13,7 +13,10 @@ _TOKEN = re.compile(
     rb"""|R"(?P<mark>\w*)\(.*?\)(?P=mark)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\d[\w']*|\w+|\S""",
     re.DOTALL | re.MULTILINE,
 )
-_MACRO = re.compile(rb"(?!\w*(?:static|compile))\w*(?:assert|dcheck)(?:_?(?:m|msg|message|f))?", re.IGNORECASE)
+_MACRO = re.compile(rb"(?i:(?!\w*(?:static|compile|deassert))\w*assert(?:_?(?:m|msg|message|f))?)|(?:\w+_)?DCHECK")
+_SURELY_A_MACRO = re.compile(rb"assert|\w*(?:ASSERT|DCHECK)\w*")
+"""`reset_assert(line)` may be a function that drives a signal, so there only a comparison counts."""
+_COMPARISON = re.compile(r"[=!]=|<|(?<!-)>|&&|\|\|")
 _BEFORE_A_STATEMENT = (b";", b"{", b"}", b":", b")", b"else")
 _DEPTHS = {b"(": 1, b"[": 1, b"{": 1, b")": -1, b"]": -1, b"}": -1}
 _LITERAL = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
@@ -55,7 +58,8 @@ def assertions_in(path: str, source: bytes) -> Iterator[AssertionSite]:
         arguments = (on_one_line(text.decode(errors="surrogateescape")).strip() for text in texts)
         # Some take their message first.
         condition = next((one for one in arguments if _LITERAL.sub("", one).strip()), "")
-        if condition and _has_no_effect(_LITERAL.sub("", condition)):
+        is_a_claim = _SURELY_A_MACRO.fullmatch(name[0]) or _COMPARISON.search(condition)
+        if condition and is_a_claim and _has_no_effect(_LITERAL.sub("", condition)):
             span = name.start(), semicolon.end()
             first, last = (source.count(b"\n", 0, offset) + 1 for offset in span)
             yield AssertionSite(path, span, range(first, last + 1), condition)

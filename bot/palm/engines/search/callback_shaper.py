@@ -12,6 +12,7 @@ from palm.engines.search.shapes.fakes import FakeFunction
 from palm.engines.search.shapes.indirect import Indirect
 from palm.engines.search.shapes.members import Member
 from palm.engines.search.shapes.scalars import Character, Scalar, Truth
+from palm.engines.search.shapes.standard_values import RealDuration, StandardError, TimePoint
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified
 
@@ -90,7 +91,7 @@ class CallbackShaper:
             elif isinstance(shape := self._data.readable(referent(type)), Text):
                 form = f'std::string({place} ? {place} : "")' if type.kind == "pointer" else f"std::string({place})"
                 payloads.append(Payload(form, (index,), "std::string", unguarded=place))
-            elif isinstance(shape, Scalar):
+            elif isinstance(shape, Scalar) and not isinstance(shape, RealDuration | StandardError | TimePoint):
                 payloads.append(Payload(place, (index,), shape.type.spelling, shape))
         return tuple(payloads[:_MOST_PAYLOADS])
 

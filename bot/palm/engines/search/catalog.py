@@ -178,8 +178,14 @@ class Catalog:
         # `free` may happen to work on a handle that has a destroyer of its own, but only until the struct grows.
         if any(_destroys(operation, type) for _, operation in releasers) and type.name not in (MEMORY_TYPE, TEXT_TYPE):
             releasers = [entry for entry in releasers if entry[1].name != "std::free"]
+        # What the C library allocates, as in `strdup`, seems to take `delete` just as well.
         releasers.sort(
-            key=lambda entry: (isinstance(entry[1], BuiltinRelease), entry[1].releases < 0, len(entry[1].name))
+            key=lambda entry: (
+                isinstance(entry[1], BuiltinRelease),
+                entry[1].releases < 0,
+                entry[1].name != "std::free",
+                len(entry[1].name),
+            )
         )
         observers = [entry for entry in unary if _is_observer(entry[1])]
         observers.sort(key=lambda entry: entry[1].oddness)

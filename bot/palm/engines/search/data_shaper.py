@@ -66,6 +66,7 @@ _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
 _CODES = vocabulary("code error err status result")
 _DESCRIPTORS = vocabulary("fd fildes")
 _CODE_POINT = re.compile(r"cp|code_?point", re.IGNORECASE)
+_COARSER_THAN_SECONDS = re.compile(r"ratio<\d\d")
 _PLAIN_LEVELS = (*range(2, 20), 1, 0, -1)
 """Levels are few, so a round number may well be past the last."""
 _LONGEST_ARRAY = 64
@@ -102,7 +103,7 @@ def _single_value(type: Type) -> Shape | None:
         return RealDuration(type, domain=Domain(Kind.REAL))
     if type.template == "std::chrono::duration":
         return Duration(type, domain=Domain(Kind.INTEGER, -(2**31), 2**31 - 1, preferred=TELLING_NUMBERS))
-    if type.template == "std::chrono::time_point":
+    if type.template == "std::chrono::time_point" and not _COARSER_THAN_SECONDS.search(type.canonical):
         return TimePoint(type, domain=EARLY_SECONDS)
     if type.template == "std::bitset" and type.length and type.length <= _MOST_BITS:
         high = min((1 << type.length) - 1, LARGEST)
@@ -314,6 +315,8 @@ class DataShaper:
             and (shape := self.readable(referent(getter.result)))
             and shape.inline
         ]
+        # All are one observation, which a time stamp would keep from ever being steady.
+        fields, getters = ([one for one in own if not isinstance(one.shape, TimePoint)] for own in (fields, getters))
         return (*fields, *(() if record.aggregate else getters[:_MOST_GETTERS]))
 
 

@@ -7,9 +7,10 @@ from palm.engines.search import roles
 from palm.engines.search.operations import Operation
 from palm.engines.search.sequence import Call
 from palm.engines.search.shapes.buffers import Buffer
-from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.texts import CString
+from palm.engines.search.shapes.wide_texts import WideCString
 from palm.engines.search.words import has_word, vocabulary, words_of
 
 _DIMENSIONS = (
@@ -45,6 +46,8 @@ def overstates_a_length(operation: Operation, call: Call) -> bool:
 def _excesses(operation: Operation, call: Call) -> Iterator[tuple[str, str]]:
     """The names of each text and of the number after it, where that lies outside the text and its closing zero."""
     for (text, content), (size, number) in pairwise(zip(operation.members.items, call.arguments, strict=False)):
-        is_pair = isinstance(without_null(text.shape), CString) and isinstance(size.shape, Integer)
+        held = without_null(text.shape)
+        held = held.target if isinstance(held, Indirect) else held
+        is_pair = isinstance(held, CString | WideCString) and isinstance(size.shape, Integer)
         if is_pair and content is not None and not 0 <= number <= len(content) + 1:
             yield text.name, size.name

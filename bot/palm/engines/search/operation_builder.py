@@ -30,6 +30,7 @@ from palm.engines.search.shapes.objects import (
     MEMORY_TYPE,
     SELDOM_STALE,
     TEXT_TYPE,
+    ContentHandout,
     Handout,
     ObjectArgument,
     ObjectType,
@@ -39,6 +40,7 @@ from palm.engines.search.variadics import Form, find_forms
 from palm.engines.search.words import has_word, unqualified, words_of
 
 _INTERNAL_ODDNESS = 3
+_LIMITS = roles.END | {"limit"}
 _FIRST_STEPS = ("init", "initialize", "initialise")
 _SAYS_DEPRECATED = re.compile(r"\A\W*(?:deprecated|obsolete)\b|[@\\]deprecated\b", re.IGNORECASE)
 _SAYS_INTERNAL = re.compile(r"\A\W*internal\W*\Z|[@\\]internal\b|\binternal use only\b", re.IGNORECASE)
@@ -55,7 +57,7 @@ class OperationBuilder:
         self._linkage = linkage
         opens_files = linkage.imports_any("fopen", "fstream", "filebuf") or "open" in linkage.imported
         self.shaper = ParameterShaper(api, self.declarations, self.objects, opens_files=opens_files)
-        self._for_types = TypeOperations(api, linkage, self.declarations, self.shaper)
+        self._for_types = TypeOperations(api, self.declarations, self.shaper)
         self._bodies = {body.id: body for body in api.bodies}
 
     def build(self) -> list[Operation]:
@@ -108,6 +110,8 @@ class OperationBuilder:
                 operations.append(usual)
                 if _is_ambiguous(usual):
                     operations.append(self._call(callable, count, unusual=True))
+                if _hands_out_on_request(usual):
+                    operations.append(self._call(callable, count, unusual=False, hands_out=False))
             except Unsupported as cause:
                 self._note_obstacle(callable, cause)
         return operations
@@ -127,7 +131,13 @@ class OperationBuilder:
         return operations
 
     def _call(
-        self, callable: Callable, count: int, *, unusual: bool, verbatim: Mapping[int, str] | None = None
+        self,
+        callable: Callable,
+        count: int,
+        *,
+        unusual: bool,
+        hands_out: bool = True,
+        verbatim: Mapping[int, str] | None = None,
     ) -> Operation:
         parameters = telling_parameters(callable)[:count]
         name = unqualified(callable.name)
@@ -140,8 +150,9 @@ class OperationBuilder:
         reading = Reading(
             retained=makes_an_object or result.is_local,
             unusual=unusual,
-            may_hand_out=not makes_an_object and result.product is None and double_pointers == 1,
+            may_hand_out=hands_out and not makes_an_object and result.product is None and double_pointers == 1,
             count_out=count_out(parameters, receivers),
+            has_an_end=any(one.type.kind == "pointer" and has_word(one.name, _LIMITS) for one in parameters),
             has_payloads=self._may_keep_payloads(callable),
         )
         if reading.count_out and holds_bytes(callable.result):
@@ -215,6 +226,15 @@ class OperationBuilder:
             return list(body.returned_constants) if body else []
         callees = [self._bodies[callee] for callee in body.callees if callee in self._bodies]
         return list(callees[0].returned_constants) if len(callees) == 1 else []
+
+
+def _hands_out_on_request(operation: Operation) -> bool:
+    """A product cannot be null, so the call with a null there is an operation of its own."""
+    parameters = operation.callable.parameters if operation.callable else ()
+    is_optional = any(
+        one.null_checked and one.type.element and one.type.element.kind == "pointer" for one in parameters
+    )
+    return is_optional and operation.handout is not None and isinstance(operation.handout[1], ContentHandout)
 
 
 def _is_ambiguous(operation: Operation) -> bool:

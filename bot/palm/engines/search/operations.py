@@ -72,7 +72,8 @@ class Operation:
     def checks_identity(self) -> bool:
         """An object that is moved into itself is left in no promised state, and compilers warn of it."""
         parameters = self.callable.parameters if self.callable else ()
-        return any(one.identity_checked and one.type.kind != "rvalue_reference" for one in parameters)
+        checked = (one.type for one in parameters if one.identity_checked and one.type.kind != "rvalue_reference")
+        return any(type.element is not None and type.element.kind == "record" for type in checked)
 
     @property
     def installs_allocator(self) -> bool:

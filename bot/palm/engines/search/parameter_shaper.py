@@ -64,6 +64,8 @@ class Reading:
     """The call makes no other object, so a `char**` can be its product."""
     count_out: str = ""
     """Thunk code for the number of bytes that the call says it has handed back."""
+    has_an_end: bool = False
+    """A parameter points at the end of some text, so a text of its own would not do as a cursor."""
     has_payloads: bool = False
     """A `void*` may be what a container is to keep."""
 
@@ -236,7 +238,7 @@ class ParameterShaper:
         if text.domain is None:
             unread = Indirect(type, Unset(target, Null(target), domain=NOTHING), domain=NOTHING)
             return ContentHandout(type, text, domain=NOTHING) if reading.may_hand_out else unread
-        if has_word(parameter.name, _CURSORS) and not has_word(parameter.name, _RESULTS):
+        if has_word(parameter.name, _CURSORS) and not has_word(parameter.name, _RESULTS) and not reading.has_an_end:
             return Indirect(type, text, domain=TEXT)
         return Indirect(type, Unset(target, text, domain=NOTHING), domain=NOTHING)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from palm.domain.api import Api, Callable, Record, Type
 from palm.engines.search.declarations import Declarations
-from palm.engines.search.linkage import Linkage
 from palm.engines.search.operations import (
     BuiltinRelease,
     Construction,
@@ -41,9 +40,8 @@ def _indirection(kind: str, name: str, *, const: bool = False) -> Type:
 
 
 class TypeOperations:
-    def __init__(self, api: Api, linkage: Linkage, declarations: Declarations, shaper: ParameterShaper) -> None:
+    def __init__(self, api: Api, declarations: Declarations, shaper: ParameterShaper) -> None:
         self._api = api
-        self._linkage = linkage
         self._declarations = declarations
         self._objects = shaper.objects
         self._shaper = shaper
@@ -147,13 +145,10 @@ class TypeOperations:
 
     def builtin_releases(self, operations: Sequence[Operation]) -> Iterator[Operation]:
         products = {operation.product for operation in operations}
-        from_cxx = {one.product for one in operations if not (one.callable and one.callable.c_linkage)}
         for type in sorted((p for p in products if p and p.holder == "pointer" and not p.const), key=lambda p: p.name):
             record = self._objects.records.get(type.name)
             forms = ["std::free"] if record is None or record.aggregate or not record.complete else []
             forms += ["delete"] if record and record.destructible else ["delete[]"] if type.name == TEXT_TYPE else []
-            # To the runtime `new` is `malloc`, so trying both would not tell which is right.
-            uses_new = type in from_cxx and self._linkage.imports_any("_Znam" if type.name == TEXT_TYPE else "_Znwm")
-            for form in forms[-1:] if uses_new else forms[:1]:
+            for form in forms:
                 argument = self._shaper.object_argument(_indirection("pointer", type.name), type)
                 yield BuiltinRelease(form, Members((Member("pointer", argument),)), Result(VOID), releases=0)

@@ -102,13 +102,19 @@ class Elements(Shape):
 class Container(Elements):
     """A vector, list, deque, set or map. A map's element is a pair."""
 
+    @property
+    def _is_filled_one_by_one(self) -> bool:
+        """What is in braces is copied, and a `unique_ptr` cannot be."""
+        can_grow = self.type.template in ("std::vector", "std::list", "std::deque")
+        return can_grow and self.element.type.template == "std::unique_ptr"
+
     def build(self, source: str) -> str:
         made = unique_name("made", source)
         fill = self._each(source, f"{made}.insert({made}.end(), @element);")
         return f"[&] {{ {self.type.spelling} {made}; {fill} return {made}; }}()"
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
-        if self.element.type.template == "std::unique_ptr" and value:
+        if self._is_filled_one_by_one and value:
             return f"std::move({self.declare(value, script, name, const=False)})"
         copies_characters = "span" not in self.type.template and self.element.type.kind != "enum"
         if len(value) > LONGEST_INPUT and copies_characters:
@@ -117,8 +123,7 @@ class Container(Elements):
         return (self.type.spelling if typed else "") + self.braces(value, script, name)
 
     def declare(self, value: Datum, script: Script, name: str, *, const: bool) -> str:
-        """What is in braces is copied, and a `unique_ptr` cannot be."""
-        if self.element.type.template != "std::unique_ptr" or not value:
+        if not self._is_filled_one_by_one or not value:
             return super().declare(value, script, name, const=const)
         variable = script.fresh(name, "values")
         script.add(f"{self.type.spelling} {variable};")

@@ -12,6 +12,11 @@ from palm.engines.search.shapes.containers import Elements, member
 class Queue(Elements):
     """A queue, stack or priority queue. An argument is in the order of pushing, an observation in that of popping."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # It is read by emptying a copy.
+        self.readable &= "std::unique_ptr" not in self.type.canonical
+
     @property
     def _next(self) -> str:
         return "front()" if self.type.template == "std::queue" else "top()"
@@ -37,7 +42,7 @@ class Queue(Elements):
         return variable
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
-        return self.declare(value, script, name, const=False)
+        return f"std::move({self.declare(value, script, name, const=False)})"
 
     def check(self, expression: str, seen: Datum, script: Script) -> None:
         if not seen:

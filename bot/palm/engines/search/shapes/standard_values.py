@@ -115,7 +115,8 @@ class TimePoint(Scalar):
 
     def check(self, expression: str, seen: Datum, script: Script) -> None:
         unit, count = _in_largest_unit(seen[0])
-        script.expect(script.framework.equal, member(expression, "time_since_epoch()"), f"std::chrono::{unit}({count})")
+        span = f"std::chrono::{unit}{'::min()' if count == -_WORD // 2 else f'({count})'}"
+        script.expect(script.framework.equal, member(expression, "time_since_epoch()"), span)
 
     def show(self, seen: Datum) -> str:
         unit, count = _in_largest_unit(seen[0])
