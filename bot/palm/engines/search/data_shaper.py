@@ -11,42 +11,25 @@ from palm.engines.search import roles
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.literals import MOST_ERROR_CODES, is_wide_code
 from palm.engines.search.sequence import NOTHING, Domain, Kind
+from palm.engines.search.shapes.alternatives import Expected, Maybe, Variant
 from palm.engines.search.shapes.base import Shape, Unsupported
-from palm.engines.search.shapes.containers import (
-    MOST_ELEMENTS,
-    Container,
-    Expected,
-    FixedArray,
-    Maybe,
-    Product,
-    Span,
-    Variant,
-)
+from palm.engines.search.shapes.containers import MOST_ELEMENTS, Container, FixedArray, Product, Span
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.queues import InitialiserList, Queue
 from palm.engines.search.shapes.records import Constructed, Struct
 from palm.engines.search.shapes.scalars import (
     COUNTING_NUMBERS,
-    LARGEST,
     TELLING_NUMBERS,
     Character,
     CodePoint,
-    Duration,
     Integer,
     Real,
     Truth,
     integer_domain,
 )
-from palm.engines.search.shapes.standard_values import (
-    EARLY_SECONDS,
-    SOME_ERRORS,
-    Bits,
-    RealDuration,
-    StandardError,
-    TimePoint,
-)
-from palm.engines.search.shapes.texts import BYTES, TEXT, CharacterArray, CString, String
-from palm.engines.search.shapes.wide_texts import PREFIXES, WideString
+from palm.engines.search.shapes.standard_values import TimePoint
+from palm.engines.search.shapes.texts import BYTES, TEXT, CharacterArray, CString
+from palm.engines.search.single_values import shape_single_value
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 ROWS = {
@@ -66,12 +49,10 @@ _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
 _CODES = vocabulary("code error err status result")
 _DESCRIPTORS = vocabulary("fd fildes")
 _CODE_POINT = re.compile(r"cp|code_?point", re.IGNORECASE)
-_COARSER_THAN_SECONDS = re.compile(r"ratio<\d\d")
 _PLAIN_LEVELS = (*range(2, 20), 1, 0, -1)
 """Levels are few, so a round number may well be past the last."""
 _LONGEST_ARRAY = 64
 _SPARE_FIELD = re.compile(r"_*(?:reserved|unused|pad)_?\d*", re.IGNORECASE)
-_MOST_BITS = 64
 _MOST_GETTERS = 4
 _DEEPEST_NESTING = 5
 _DEEPEST_RECURSION = 3
@@ -90,29 +71,6 @@ def row_domain(element: Shape, low: int = 0, high: int | None = None) -> Domain 
 def _compound(kind: Kind, parts: Sequence[Shape]) -> Domain | None:
     domains = [part.domain for part in parts if part.domain is not None]
     return Domain(kind, parts=tuple(domains)) if len(domains) == len(parts) else None
-
-
-def _single_value(type: Type) -> Shape | None:
-    """The classes of the standard library that hold no values of another shape."""
-    unit = type.arguments[0].canonical if type.template in ("std::basic_string", "std::basic_string_view") else ""
-    if unit == "char" or (type.canonical.startswith("std::filesystem") and type.canonical.endswith("path")):
-        return String(type, domain=TEXT)
-    if unit in PREFIXES:
-        return WideString(type, domain=TEXT)
-    if type.template == "std::chrono::duration" and type.arguments[0].kind == "real":
-        return RealDuration(type, domain=Domain(Kind.REAL))
-    if type.template == "std::chrono::duration":
-        return Duration(type, domain=Domain(Kind.INTEGER, -(2**31), 2**31 - 1, preferred=TELLING_NUMBERS))
-    if type.template == "std::chrono::time_point" and not _COARSER_THAN_SECONDS.search(type.canonical):
-        return TimePoint(type, domain=EARLY_SECONDS)
-    if type.template == "std::bitset" and type.length and type.length <= _MOST_BITS:
-        high = min((1 << type.length) - 1, LARGEST)
-        return Bits(
-            type, domain=Domain(Kind.INTEGER, 0, high, preferred=tuple(n for n in TELLING_NUMBERS if 0 <= n <= high))
-        )
-    if type.canonical == "std::error_code":
-        return StandardError(type, domain=SOME_ERRORS)
-    return Struct(type, Members(), (), domain=Members().domain) if type.canonical == "std::monostate" else None
 
 
 class DataShaper:
@@ -213,7 +171,7 @@ class DataShaper:
 
     def _standard(self, type: Type, name: str) -> Shape:
         template, arguments = type.template, type.arguments
-        if single := _single_value(type):
+        if single := shape_single_value(type):
             return single
         if template in _QUEUES or template == "std::initializer_list":
             element = self.shape(arguments[0], name)

@@ -4,10 +4,7 @@ from collections.abc import Set
 from dataclasses import dataclass, field
 
 from palm.domain.api import Callable
-from palm.engines.search.operations import (
-    Operation,
-    StubScript,
-)
+from palm.engines.search.operations import Operation, StubScript
 
 
 @dataclass(frozen=True)

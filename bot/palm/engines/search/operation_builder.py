@@ -11,12 +11,7 @@ from palm.engines.search.flag_sets import with_shared_flags
 from palm.engines.search.handed_back import count_out, holds_bytes
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.object_model import ObjectModel
-from palm.engines.search.operations import (
-    Construction,
-    FunctionCall,
-    Operation,
-    StubScript,
-)
+from palm.engines.search.operations import Construction, FunctionCall, Operation, StubScript
 from palm.engines.search.parameter_names import property_of, telling_parameters
 from palm.engines.search.parameter_shaper import ParameterShaper, Reading
 from palm.engines.search.results import Result, shape_result

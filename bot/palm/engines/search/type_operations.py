@@ -19,12 +19,7 @@ from palm.engines.search.results import Result, shape_result
 from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.fakes import FakeClass
 from palm.engines.search.shapes.members import Member, Members
-from palm.engines.search.shapes.objects import (
-    PAYLOAD_TYPE,
-    TEXT_TYPE,
-    Holder,
-    ObjectType,
-)
+from palm.engines.search.shapes.objects import PAYLOAD_TYPE, TEXT_TYPE, Holder, ObjectType
 from palm.engines.search.words import unqualified, words_of
 
 VOID = Type(kind="void", spelling="void", canonical="void")
