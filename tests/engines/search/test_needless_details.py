@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from palm.engines.search.sequence import Call
@@ -83,3 +85,25 @@ def test_a_type_is_no_case_where_the_only_other_overload_is_a_copy(found):
 
 def test_a_buffer_that_gets_a_zero_byte_is_not_said_to_be_left_empty(found):
     assert [test.name for test in found.tests("pack_marker") if "STREQ" in test.body] == ["WritesOneZeroByte"]
+
+
+def test_no_view_claims_more_than_its_text_has(make_repository):
+    header = """
+#pragma once
+#include <cstddef>
+class Piece {
+ public:
+  Piece(const char *text, std::size_t count) : text_(text), count_(count) {}
+  void drop_last() { count_ -= count_ > 0; }
+  std::size_t size() const { return count_; }
+  const char *text_;
+ private:
+  std::size_t count_;
+};
+bool fits(const Piece &piece);
+"""
+    files = {"p.h": header, "p.cpp": '#include "p.h"\nbool fits(const Piece &piece) { return piece.size() < 900; }\n'}
+    found = searched(make_repository(files, edited(files, ("p.cpp", "< 900", "<= 899"))), judge=False)
+    claims = re.findall(r'Piece \w+\("(\w*)", \D*(\d+)', found.text("fits"))
+    assert found.tests("fits")
+    assert all(int(count) <= len(text) + 1 for text, count in claims)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from palm.engines.search import roles
-from palm.engines.search.operations import Operation
+from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.sequence import Call
 from palm.engines.search.shapes.buffers import Buffer
 from palm.engines.search.shapes.indirect import Indirect, without_null
@@ -13,6 +13,7 @@ from palm.engines.search.shapes.texts import CString
 from palm.engines.search.shapes.wide_texts import WideCString
 from palm.engines.search.words import has_word, vocabulary, words_of
 
+_BARE_LENGTHS = vocabulary("count size len length n")
 _DIMENSIONS = (
     roles.SIZE
     | roles.COUNT
@@ -36,9 +37,11 @@ def _may_multiply_a_length(operation: Operation, call: Call) -> bool:
 
 
 def overstates_a_length(operation: Operation, call: Call) -> bool:
-    """Only where the number is named after the text, as `dict_size` is after `dictionary`."""
+    """Only where the number is named after the text, as `dict_size` is after `dictionary`, or the two make a view."""
+    is_a_view = isinstance(operation, Construction) and len(operation.members.items) == 2
     return any(
-        has_word(number, roles.SIZE) and text.lower().startswith(words_of(number)[0])
+        (has_word(number, roles.SIZE) and text.lower().startswith(words_of(number)[0]))
+        or (is_a_view and number in _BARE_LENGTHS)
         for text, number in _excesses(operation, call)
     )
 
