@@ -7,10 +7,10 @@ extern "C" {
 #ifndef PALM_ON
 #ifdef __cplusplus
 #define PALM_BOOL bool
-#define PALM_ASK(call) (!__builtin_is_constant_evaluated() && call)
+#define PALM_ASK(call) (!__builtin_is_constant_evaluated() && (call))
 #else
 #define PALM_BOOL _Bool
-#define PALM_ASK(call) call
+#define PALM_ASK(call) (call)
 #endif
 #define PALM_ON(number) PALM_ASK(palm_mutant(number))
 #endif
