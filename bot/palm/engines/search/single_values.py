@@ -7,7 +7,7 @@ from palm.engines.search.sequence import Domain, Kind
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.members import Members
 from palm.engines.search.shapes.records import Struct
-from palm.engines.search.shapes.scalars import LARGEST, TELLING_NUMBERS, Duration
+from palm.engines.search.shapes.scalars import TELLING_NUMBERS, Duration, integer_domain
 from palm.engines.search.shapes.standard_values import (
     EARLY_SECONDS,
     SOME_ERRORS,
@@ -36,10 +36,7 @@ def shape_single_value(type: Type) -> Shape | None:
     if type.template == "std::chrono::time_point" and not _COARSER_THAN_SECONDS.search(type.canonical):
         return TimePoint(type, domain=EARLY_SECONDS)
     if type.template == "std::bitset" and type.length and type.length <= _MOST_BITS:
-        high = min((1 << type.length) - 1, LARGEST)
-        return Bits(
-            type, domain=Domain(Kind.INTEGER, 0, high, preferred=tuple(n for n in TELLING_NUMBERS if 0 <= n <= high))
-        )
+        return Bits(type, domain=integer_domain(type.model_copy(update={"bits": type.length})))
     if type.canonical == "std::error_code":
         return StandardError(type, domain=SOME_ERRORS)
     return Struct(type, Members(), (), domain=Members().domain) if type.canonical == "std::monostate" else None

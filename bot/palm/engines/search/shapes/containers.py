@@ -58,6 +58,24 @@ class Elements(Shape):
         row = self.element.assign(f"{target}[{index}]", item(source, index))
         return f"for (std::size_t {index} = 0; {index} < palm_size({source}); ++{index}) {{ {row} }}"
 
+    @property
+    def _vector(self) -> str:
+        return f"std::vector<{self.element.type.spelling}>"
+
+    def _build_view(self, source: str, maker: str) -> str:
+        """`maker` takes the address and count of the elements, which a vector keeps until the sequence ends."""
+        made = unique_name("made", source)
+        fill = self._each(source, f"{made}.push_back(@element);")
+        view = f"{maker}({made}.data(), {made}.size())"
+        return f"[&] {{ auto& {made} = palm_thunk::keep(new {self._vector}); {fill} return {view}; }}()"
+
+    def _declare_one_by_one(self, value: Datum, script: Script, name: str, adder: str) -> str:
+        variable = script.fresh(name, "values")
+        script.add(f"{self.type.spelling} {variable};")
+        for one in value:
+            script.add(f"{variable}.{adder}({self.element.literal(one, script, name.removesuffix('s'))});")
+        return variable
+
     def braces(self, value: Datum, script: Script, name: str) -> str:
         if isinstance(value, bytes) and self.element.type.kind != "enum":
             return byte_list(value)
@@ -78,9 +96,8 @@ class Elements(Shape):
         if None in elements:
             self.check_elements(first, seen, script)
         else:
-            vector = f"std::vector<{self.element.type.spelling}>"
-            expected = f"{vector}{{{', '.join(map(str, elements))}}}"
-            script.expect(script.framework.equal, f"{vector}({first}, {first} + {len(seen)})", expected)
+            expected = f"{self._vector}{{{', '.join(map(str, elements))}}}"
+            script.expect(script.framework.equal, f"{self._vector}({first}, {first} + {len(seen)})", expected)
 
     def _element_at(self, expression: str, index: int) -> str:
         return f"{postfix(expression)}[{index}]"
@@ -125,11 +142,7 @@ class Container(Elements):
     def declare(self, value: Datum, script: Script, name: str, *, const: bool) -> str:
         if not self._is_filled_one_by_one or not value:
             return super().declare(value, script, name, const=const)
-        variable = script.fresh(name, "values")
-        script.add(f"{self.type.spelling} {variable};")
-        for one in value:
-            script.add(f"{variable}.push_back({self.element.literal(one, script, name.removesuffix('s'))});")
-        return variable
+        return self._declare_one_by_one(value, script, name, "push_back")
 
     def expected(self, seen: Datum, script: Script) -> str | None:
         elements = [self.element.expected(one, script) for one in seen]
@@ -198,15 +211,8 @@ class FixedArray(Container):
 class Span(Container):
     """A view of a vector that the test owns."""
 
-    @property
-    def _vector(self) -> str:
-        return f"std::vector<{self.element.type.spelling}>"
-
     def build(self, source: str) -> str:
-        made = unique_name("made", source)
-        fill = self._each(source, f"{made}.push_back(@element);")
-        view = f"{self.type.spelling}({made}.data(), {made}.size())"
-        return f"[&] {{ auto& {made} = palm_thunk::keep(new {self._vector}); {fill} return {view}; }}()"
+        return self._build_view(source, self.type.spelling)
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         braces, variable = self.braces(value, script, name), script.fresh(name, "values")

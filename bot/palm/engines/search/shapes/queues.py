@@ -35,11 +35,7 @@ class Queue(Elements):
         )
 
     def declare(self, value: Datum, script: Script, name: str, *, const: bool) -> str:
-        variable = script.fresh(name, "values")
-        script.add(f"{self.type.spelling} {variable};")
-        for one in value:
-            script.add(f"{variable}.push({self.element.literal(one, script, name.removesuffix('s'))});")
-        return variable
+        return self._declare_one_by_one(value, script, name, "push")
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         return f"std::move({self.declare(value, script, name, const=False)})"
@@ -61,10 +57,7 @@ class InitialiserList(Elements):
         self.readable = False
 
     def build(self, source: str) -> str:
-        made, vector = unique_name("made", source), f"std::vector<{self.element.type.spelling}>"
-        fill = self._each(source, f"{made}.push_back(@element);")
-        listed = f"palm_thunk::as_list<{self.type.spelling}>({made}.data(), {made}.size())"
-        return f"[&] {{ auto& {made} = palm_thunk::keep(new {vector}); {fill} return {listed}; }}()"
+        return self._build_view(source, f"palm_thunk::as_list<{self.type.spelling}>")
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         return (self.type.spelling if typed else "") + self.braces(value, script, name)
