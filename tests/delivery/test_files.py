@@ -57,6 +57,20 @@ def test_a_later_run_adds_to_an_edited_file_in_its_line_ends_and_the_projects_st
     assert loaded.read("tests/palm/twice_test.mk") == rules
 
 
+def test_a_macro_goes_before_the_header_that_a_file_has_already(load):
+    loaded = load(TWICE_WITH_MAKE)
+    loaded.merge(loaded.deliver(DOUBLES))
+    for body in ("EXPECT_EQ(twice(0), 0);", "EXPECT_EQ(twice(1), 2);"):
+        test = candidate("src/twice.c", body, "twice.h")
+        asking = test.includes[0].model_copy(update={"macros": ("TWICE_EXPERIMENTAL",)})
+        loaded.merge(loaded.reload().deliver(test.model_copy(update={"includes": (asking,)})))
+
+    text = loaded.read("tests/twice_test.cpp")
+    assert text.count("#define TWICE_EXPERIMENTAL\n") == text.count("twice.h") == 1
+    assert text.startswith("//")
+    assert text.index("#define") < text.index("#include")
+
+
 @pytest.mark.parametrize(
     "build",
     [

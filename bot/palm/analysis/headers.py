@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from palm.analysis.definitions import Directive, UnitView
+from palm.analysis.opt_ins import OptIns
 from palm.analysis.paths import is_header
 from palm.analysis.scanner import Scanner
 from palm.domain.api import Callable, Header, Record
@@ -63,6 +64,14 @@ class HeaderSurvey:
         definitions = (definition for view in self._views for definition in view.definitions)
         with_bodies = {each.path for each in definitions if each.kind == "function" and not each.inline}
 
+        opt_ins = OptIns(
+            self._scanner,
+            self._target,
+            (view.unit.path for view in self._views if not is_header(view.unit.path)),
+            callables,
+            records,
+        )
+
         def describe(path: str) -> Header:
             header = Header(
                 path=path,
@@ -73,7 +82,9 @@ class HeaderSurvey:
             )
             if path in with_bodies and self._defines_symbols(header):
                 return header.model_copy(update={"valid_cxx": False})
-            return self._checked(header, c_functions if path in from_c else {}) if path in checked else header
+            if path in checked:
+                header = self._checked(header, c_functions if path in from_c else {})
+            return header.model_copy(update={"opt_ins": opt_ins.of(header)}) if header.valid_cxx else header
 
         return _with_inline_members(self._scanner.bench.map(describe, self.spellings), callables, records)
 

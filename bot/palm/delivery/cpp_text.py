@@ -81,6 +81,12 @@ def is_found_by_name(text: str) -> bool:
     return any(re.match(r"[^=]*\(", head) and not _LOCAL.search(head) for head in heads)
 
 
+def start_of_includes(text: str) -> int:
+    """The number of the last line of the comments that open a file."""
+    code = _blanked(text).replace("\ufeff", " ")
+    return code.count("\n", 0, len(code) - len(code.lstrip()))
+
+
 def end_of_includes(text: str) -> int:
     """The number of the line after which another include may go."""
     code = _blanked(text)

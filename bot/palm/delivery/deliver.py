@@ -1,5 +1,6 @@
 """Turn the kept tests into a patch that belongs in the project."""
 
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -18,7 +19,7 @@ from palm.domain.delivery import Delivery, Place
 from palm.domain.function import Subject
 from palm.domain.project import Project, Unit
 from palm.project.runner import BuildRunner
-from palm.testcode.compose import include_block
+from palm.testcode.compose import include_block, macro_lines
 from palm.testcode.frameworks import FRAMEWORKS
 from palm.workbench import Workbench
 
@@ -135,18 +136,22 @@ class _Writer:
 
     def _write_tests(self, file: Path, source: str, includes: Sequence[Include], code: str) -> None:
         existing = self.edits.read(file)
+        is_new = not self.edits.exists(file)
         missing = include_block(
-            include
+            include if is_new else include.model_copy(update={"macros": ()})
             for include in includes
             if include.spelling not in {self._usual.header, self._framework.header}
             and not any(form.format(include.spelling) in existing for form in ("<{}>", '"{}"'))
         )
-        if not self.edits.exists(file):
+        if is_new:
             blocks = filter(None, (marker(source).rstrip(), f"#include <{self._framework.header}>", missing, code))
             self.edits.create(file, self._formatted(file, "\n\n".join(blocks)))
             return
         if missing:
             self.edits.insert(file, cpp_text.end_of_includes(existing), "\n" + self._formatted(file, f"{missing}\n"))
+        # A header that the file has already would not see a macro that comes after it.
+        if macros := [line for line in macro_lines(includes) if not re.search(rf"{line}\b", existing)]:
+            self.edits.insert(file, cpp_text.start_of_includes(existing), "".join(f"{line}\n" for line in macros))
         self.edits.append(file, "\n" + self._formatted(file, code))
 
     def _write_exposers(

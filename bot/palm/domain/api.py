@@ -144,6 +144,13 @@ class Body(Value):
     """It reads or writes through a constant address."""
 
 
+class OptIn(Value):
+    """A macro without which a header does not declare these names."""
+
+    macro: str
+    names: tuple[str, ...]
+
+
 class Header(Value):
     """`spelling` is what goes between the quotes of an include, given the target's test flags."""
 
@@ -158,6 +165,7 @@ class Header(Value):
     """Paths of the project headers that it includes, directly or not."""
     prerequisites: tuple[str, ...] = ()
     """What must be included first, for it to compile and link, each with its quotes or angle brackets."""
+    opt_ins: tuple[OptIn, ...] = ()
 
 
 class ExampleCall(Value):

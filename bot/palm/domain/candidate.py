@@ -15,6 +15,8 @@ class Include(Value):
     spelling: str
     system: bool = False
     extern_c: bool = False
+    macros: tuple[str, ...] = ()
+    """They are defined before any of the project's headers is included."""
 
 
 class Candidate(Value):

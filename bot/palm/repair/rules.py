@@ -14,6 +14,7 @@ from palm.repair.names import with_name_changed
 from palm.repair.standard_names import MOCK_MACROS, MOCK_NAMES, STANDARD_HEADER
 from palm.repair.syntax import free_names, names_in, parse
 from palm.testcode.frameworks import Framework
+from palm.testcode.opt_ins import with_opt_ins
 
 _FRAMEWORK_HEADER = re.compile(r"(gtest|gmock|catch2?|doctest)[/.]")
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
@@ -65,7 +66,8 @@ class Rules:
         includes += self._standard_headers(paths)
         if self._framework.mock_header and _uses_mocks(paths, helpers):
             includes.append(Include(spelling=self._framework.mock_header, system=True))
-        return candidate.model_copy(update={"includes": tuple(dict.fromkeys(includes)), "helpers": helpers})
+        unique = with_opt_ins(list(dict.fromkeys(includes)), self._headers.values(), " ".join(map(" ".join, paths)))
+        return candidate.model_copy(update={"includes": unique, "helpers": helpers})
 
     def fix(self, candidate: Candidate, failure: Failure) -> Candidate:
         """The same candidate, where no rule applies."""

@@ -16,13 +16,18 @@ class TestFile:
     lines: dict[str, frozenset[int]]
 
 
+def macro_lines(includes: Iterable[Include]) -> list[str]:
+    return sorted({f"#define {macro}" for include in includes for macro in include.macros})
+
+
 def include_block(includes: Iterable[Include]) -> str:
     """Project headers keep their order, since one may rely on an earlier one."""
-    unique = list(dict.fromkeys(includes))
+    includes = list(includes)
+    unique = list(dict.fromkeys(include.model_copy(update={"macros": ()}) for include in includes))
     system = sorted(f"#include <{include.spelling}>" for include in unique if include.system)
     c = [f'#include "{include.spelling}"' for include in unique if include.extern_c and not include.system]
     cxx = [f'#include "{include.spelling}"' for include in unique if not include.extern_c and not include.system]
-    groups = [system, ['extern "C" {', *c, "}"] if c else [], cxx]
+    groups = [system, macro_lines(includes), ['extern "C" {', *c, "}"] if c else [], cxx]
     return "\n\n".join("\n".join(group) for group in groups if group)
 
 
