@@ -170,9 +170,15 @@ PALM_FAIL_ON(chdir, Refused)
 PALM_FAIL_ON(mkdir, Refused)
 PALM_FAIL_ON(rmdir, Refused)
 PALM_FAIL_ON(rename, Refused)
-PALM_FAIL_ON(dup2, Refused)
 PALM_FAIL_ON(signal, Refused)
 PALM_FAIL_ON(sigaction, Refused)
+
+// Any descriptor that it could replace may be the runtime's own.
+int __wrap_dup2(int from, int to) {
+  if (to >= 0)
+    fail(Fault::Refused);
+  return dup2(from, to);
+}
 
 // The library's statics are reset for every run, so these lists would only grow, and look like a leak.
 int __wrap___cxa_atexit() { return 0; }

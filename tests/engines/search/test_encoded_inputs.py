@@ -68,3 +68,92 @@ def test_a_decoder_restores_a_legible_text(found):
 def test_everything_passes_the_gate_and_builds_without_a_warning(found, toolchain, tmp_path):
     assert found.failures == {}
     assert "PASSED" in run_strictly(found, toolchain, tmp_path, "gcc", "-O0")
+
+
+TRUSTING = {
+    "runs.h": FILES["runs.h"] + "int runs_decompress_fast(const char *src, char *dst, int original_size);\n",
+    "runs.c": FILES["runs.c"]
+    + """
+int runs_decompress_fast(const char *src, char *dst, int original_size) {
+  int at = 0;
+  for (int size = 0; size < original_size; at += 2) {
+    int run = src[at] & 31;
+    if (run == 0 || run > original_size - size)
+      return -1;
+    while (run--)
+      dst[size++] = src[at + 1];
+  }
+  return at;
+}
+""",
+}
+
+
+def test_a_decoder_without_a_source_length_gets_only_whole_encodings(make_repository):
+    found = searched(make_repository(TRUSTING, edited(TRUSTING, ("runs.c", "run == 0", "!run"))))
+    bodies = found.bodies("runs_decompress_fast")
+    assert all("runs_decompress_fast(encoded," in body for body in bodies)
+    assert any(
+        "sizeof(dst)), encoded_size);\nEXPECT_EQ(std::string(dst, original.size()), original);" in body
+        for body in bodies
+    )
+    assert found.failures == {}
+
+
+FRAMED = {
+    "frame.h": """
+#pragma once
+#include <stddef.h>
+#define FRAME_VERSION 100
+typedef struct frame_reader frame_reader;
+size_t frame_compress(void *dst, size_t dst_size, const void *src, size_t src_size);
+int frame_create_reader(frame_reader **reader, unsigned version);
+void frame_free_reader(frame_reader *reader);
+int frame_decompress(frame_reader *reader, void *dst, size_t *dst_size, const void *src, size_t *src_size);
+""",
+    "frame.c": """
+#include "frame.h"
+#include <stdlib.h>
+struct frame_reader { size_t frames; };
+size_t frame_compress(void *dst, size_t dst_size, const void *src, size_t src_size) {
+  if (dst_size <= src_size)
+    return 0;
+  ((char *)dst)[0] = 1;
+  for (size_t at = 0; at < src_size; ++at)
+    ((char *)dst)[at + 1] = (char)(((const char *)src)[at] ^ 0x70);
+  return src_size + 1;
+}
+int frame_create_reader(frame_reader **reader, unsigned version) {
+  if (version != FRAME_VERSION)
+    return -1;
+  *reader = calloc(1, sizeof **reader);
+  return 0;
+}
+void frame_free_reader(frame_reader *reader) { free(reader); }
+int frame_decompress(frame_reader *reader, void *dst, size_t *dst_size, const void *src, size_t *src_size) {
+  if (*src_size == 0 || ((const char *)src)[0] != 1 || *dst_size < *src_size - 1)
+    return -1;
+  *dst_size = *src_size - 1;
+  for (size_t at = 0; at < *dst_size; ++at)
+    ((char *)dst)[at] = (char)(((const char *)src)[at + 1] ^ 0x70);
+  ++reader->frames;
+  return 0;
+}
+""",
+}
+
+
+def test_a_round_trip_makes_and_frees_the_context_that_its_decoder_needs(make_repository, toolchain, tmp_path):
+    found = searched(make_repository(FRAMED, edited(FRAMED, ("frame.c", "at < src_size;", "at != src_size;"))))
+    test = next(test for test in found.tests("frame_compress") if test.name.startswith("RoundTrips"))
+    assert "ASSERT_EQ(frame_create_reader(&reader, FRAME_VERSION), 0);" in test.body
+    assert "EXPECT_EQ(std::string(restored, restored_size), src);\nframe_free_reader(reader);" in test.body
+    assert found.failures == {}
+    assert "PASSED" in run_strictly(found, toolchain, tmp_path, "gcc", "-O0")
+
+
+def test_a_decoder_with_a_context_is_given_an_encoding(make_repository):
+    found = searched(make_repository(FRAMED, edited(FRAMED, ("frame.c", "at < *dst_size;", "at != *dst_size;"))))
+    test = next(test for test in found.tests("frame_decompress") if test.name.startswith("Restores"))
+    assert "size_t src_size = encoded_size;" in test.body
+    assert found.failures == {}

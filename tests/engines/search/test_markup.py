@@ -45,3 +45,16 @@ def test_a_junk_name_is_no_way_around_a_flaw(junk):
 def test_a_tag_that_is_wrong_and_cut_short_is_closed():
     assert b"<a b>" in Markup(b"<a b").mended()
     assert Markup(b"<a b>").flaws < Markup(b"<a b").flaws
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (b"<a></a >", "has space in end tag"),
+        (b"<a />", "has space in tag"),
+        (b"&#65;", "is character reference"),
+        (b"&#xg;", "is malformed hex character reference"),
+    ],
+)
+def test_what_shrinking_had_to_leave_is_named(text, words):
+    assert Markup(text).describe() == words

@@ -1,7 +1,7 @@
 import pytest
 
 from palm.engines.search.shapes.spoken_json import describe_difference
-from palm.engines.search.shapes.spoken_texts import describe_removal, describe_text
+from palm.engines.search.shapes.spoken_texts import describe_amendment, describe_removal, describe_text
 
 
 @pytest.mark.parametrize(
@@ -86,3 +86,14 @@ def test_two_structures_are_described_by_how_they_differ(first, second, words):
 )
 def test_a_removal_is_named_by_what_went(before, after, words):
     assert describe_removal(before, after) == words
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        (b"- abc\n- no", b"- abc\n- false", "writes false instead of no"),
+        (b"KEY: a", b"KEY: a\nVALUE:", "writes extra VALUE"),
+    ],
+)
+def test_a_new_word_in_an_output_is_named(before, after, words):
+    assert describe_amendment(before, after) == words

@@ -88,3 +88,10 @@ def test_a_hollow_text_gives_way_to_a_filled_one(hollow, filled):
 
 def test_a_letter_that_two_texts_share_changes_in_both():
     assert [b'{"A":2}', b"/a"] in joint_changes([b'{"K":2}', b"/k"])
+
+
+@pytest.mark.parametrize(("stand_in", "natural"), [(b"VERSION 1a2", b"VERSION 1.2"), (b"a#65;", b"&#65;")])
+def test_a_letter_that_the_code_skips_gives_way_to_the_usual_mark(stand_in, natural):
+    domain = Domain(Kind.TEXT, 0, 100)
+    assert natural in simpler_values(domain, stand_in)
+    assert own_cost(domain, natural) < own_cost(domain, stand_in)

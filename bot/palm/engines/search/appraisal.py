@@ -13,19 +13,17 @@ from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.lengths import overstates_a_length
 from palm.engines.search.observations import follows_links
+from palm.engines.search.old_values import show_old_value
 from palm.engines.search.operations import Operation
-from palm.engines.search.outcome import Fault, Outcome, call_key, differs, probe_path, same
+from palm.engines.search.outcome import Fault, Outcome, call_key, differs, same
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.room import Room
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Calls, Datum, Kind, with_argument
-from palm.engines.search.shapes.files import OpenFile, Path
-from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
-from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
+from palm.engines.search.words import has_word, vocabulary, words_of
 
-_LONGEST_SHOWN = 48
 _MOST_CUTS = 8
 _STARTS_AFRESH = roles.PARSES | roles.FINISHES | vocabulary("reset")
 _ASKS_WHY = vocabulary("error status message")
@@ -57,6 +55,8 @@ class Appraisal:
     """Says what the base gives in place of the first value that differs, if that is short."""
     old_value: Datum
     """What the base gives for that observation."""
+    leaves_out_a_change: bool
+    """Whether the base leaves something else in an argument of the last call, which the test does not check."""
     room: Room
     appended: tuple[bytes, bytes] | None
     """An object's text before the last call, and what that call added to its end."""
@@ -94,6 +94,8 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + any(overstates_a_length(lab.catalog.operations[call.operation], call) for call in calls)
     )
     result = call_key(len(calls) - 1, 0)
+    effects = (call_key(len(calls) - 1, place) for place in range(1, len(calls[-1].arguments) + 1))
+    effects = (key for key in effects if key in outcome.seen and key != room.half_written)
     return Appraisal(
         oddness,
         3 * misuse,
@@ -110,8 +112,12 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         find_causes(lab, calls, outcome, keys, differing[:1]),
         next(iter(differing), ""),
         any(key.startswith("p") and not _shows_a_change(lab, calls, outcome, [key]) for key in differing[:1]),
-        next(filter(None, (_shown(lab, calls, key, base[key], outcome.seen[key]) for key in differing)), ""),
+        next(
+            filter(None, (show_old_value(lab.catalog, calls, key, base[key], outcome.seen[key]) for key in differing)),
+            "",
+        ),
         base[differing[0]] if differing else None,
+        not differing and any(differs(key, base[key], outcome.seen[key]) for key in effects if key in base),
         room,
         _appended(lab, calls, outcome, keys),
     )
@@ -299,31 +305,3 @@ def _appended(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[st
     if not isinstance(before, bytes) or not texts[views[0]].startswith(before) or texts[views[0]] == before:
         return None
     return before, texts[views[0]].removeprefix(before)
-
-
-def _prints_its_argument(observer: Operation) -> bool:
-    return has_word(observer.name, roles.PRINTS) and observer.members.items[0].name != "this"
-
-
-def _shown(lab: Laboratory, calls: Calls, key: str, value: Datum, seen: Datum) -> str:
-    operation = lab.catalog.observer(key) if key.startswith("p") else lab.catalog.operations[calls[-1].operation]
-    effects = {call_key(len(calls) - 1, place): member for place, member in enumerate(operation.members.items, 1)}
-    if key == call_key(len(calls) - 1, "x"):
-        return f"`{operation.name}` used to throw {f'`{unqualified(value[0].decode())}`' if value else 'nothing'}"
-    if key in effects:
-        is_file = isinstance(without_null(effects[key].shape), OpenFile | Path)
-        if is_file and value == b"":
-            return "the file used to be left empty"
-        lead = "the file used to hold" if is_file else f"`{effects[key].name}` used to end up as"
-        text = effects[key].shape.show_effect(value)
-    elif not key.startswith("p") and key != call_key(len(calls) - 1, 0):
-        return ""
-    elif operation.result.shape is None and value is not None:
-        return f"`{operation.name}` used to {'return non-null' if seen is None else 'give another object'}"
-    elif key.startswith("p") and isinstance(value, bytes) and _prints_its_argument(operation):
-        # The printer only shows the change, so naming it would put the blame in the wrong place.
-        lead = f"the {'result' if probe_path(key)[0] == len(calls) - 1 else 'object'} used to print as"
-        text = value.decode(errors="backslashreplace")
-    else:
-        lead, text = f"`{operation.name}` used to give", operation.result.show(value)
-    return f"{lead} `{text}`" if 1 <= len(text.strip("…")) <= _LONGEST_SHOWN and text.isprintable() else ""

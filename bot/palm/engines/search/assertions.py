@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 
 from palm.engines.search import roles
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.literals import string_literal
 from palm.engines.search.observations import (
     follows_links,
     is_a_sentinel,
@@ -30,6 +31,7 @@ from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.shapes.texts import String
 from palm.engines.search.words import has_word, unqualified, vocabulary
 
 _MOST_FOR_FAULTS = 3
@@ -62,13 +64,16 @@ def choose_assertions(
     usable = {
         key: value
         for key, value in steady.items()
-        if len(repr(value)) <= _LONGEST_EXPECTATION and _is_reachable(key, steady)
+        if _written_length(lab, key, value) <= _LONGEST_EXPECTATION and _is_reachable(key, steady)
         if not is_unnamed_code(lab.catalog, key) and not makes_another_object(lab.catalog, key)
     }
     # The point of a comparison is its answer, and not what it does to the two sides on the way.
     operation = lab.catalog.operations[calls[-1].operation]
     if operation.compares_objects and operation.product:
         usable = {key: one for key, one in usable.items() if not key.startswith("p") or probe_path(key)[0] == last}
+    # A parser starts afresh, so an earlier object that it seems to hold is a new one at the same address.
+    if operation.parses:
+        usable = {key: one for key, one in usable.items() if not _is_an_earlier_object(lab, calls, key, one)}
     half_done = _left_half_done(lab, calls, usable, differing)
     usable = {key: one for key, one in usable.items() if key not in half_done}
     # On a pull request no fault is worth holding the code to how much it allocates.
@@ -91,6 +96,8 @@ def choose_assertions(
     presentable = {
         key for key in usable if ranks[key] <= best + _RANK_RANGE and (best > 2 or not follows_links(lab.catalog, key))
     }
+    if not lab.covers_whole_files and reports_an_error(lab, calls, usable):
+        presentable -= {key for key in presentable if key != differing and _is_an_unset_detail(lab, key, usable[key])}
     if differing.startswith("p") and differing in presentable:
         elsewhere = {key for key in usable if key.startswith("p") and key.count(".") > 1} - {differing}
         presentable, states = presentable - elsewhere, [key for key in states if key not in elsewhere]
@@ -109,6 +116,26 @@ def choose_assertions(
         chosen.append(min(helpful, key=lambda key: (ranks[key] - 2 * min(helpful[key], 3), key)))
     said = [key for key in chosen if not (usable[key] == UNNAMED and is_identity(lab.catalog, calls, key))]
     return tuple(key for key in usable if key in chosen) if said or witnesses or differing else ()
+
+
+def _is_an_earlier_object(lab: Laboratory, calls: Calls, key: str, value: Datum) -> bool:
+    given = {slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1)}
+    is_named = key.startswith("p") and is_identity(lab.catalog, calls, key) and value not in (None, UNNAMED)
+    return is_named and value not in (*given, len(calls) - 1)
+
+
+def _is_an_unset_detail(lab: Laboratory, key: str, value: Datum) -> bool:
+    return key.startswith("p") and value == 0 and not reads_a_message(lab.catalog, key)
+
+
+def _only_reads(name: str) -> bool:
+    return has_word(name, LOOKS_UP) or roles.prints(name)
+
+
+def _written_length(lab: Laboratory, key: str, value: Datum) -> int:
+    """A `std::string` is compared with a literal that spells a long run in a few characters."""
+    is_a_string = key.startswith("p") and isinstance(lab.catalog.observer(key).result.shape, String)
+    return len(string_literal(value) if is_a_string else repr(value))
 
 
 def _status_behind_a_zero(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> list[str]:
@@ -254,16 +281,12 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         if not reads_a_capacity(lab.catalog, key) or has_word(operation.name, _ALLOCATES)
     ]
     # Taking an object out shows in what held it, which the call may not be given.
-    if not telling and touched and not has_word(operation.name, LOOKS_UP | roles.PRINTS):
+    if not telling and touched and not _only_reads(operation.name):
         changed = (key for key in probes if probe_path(key)[0] != last and _has_changed(before, key, usable[key]))
         telling = [key for key in changed if not reads_a_capacity(lab.catalog, key)]
     # A call that refuses should be seen to leave things as they were.
     is_about_first = has_word(operation.name, roles.PUTS_IN) and all(probe_path(key)[0] == last for key in telling)
-    if (
-        (not telling or (is_about_first and operation.changes_first))
-        and touched
-        and not has_word(operation.name, LOOKS_UP | roles.PRINTS)
-    ):
+    if (not telling or (is_about_first and operation.changes_first)) and touched and not _only_reads(operation.name):
         first = operation.acts_on(calls[last]) if operation.changes_first else min(touched)
         unchanged = [key for key in probes if probe_path(key)[0] == first and not reads_a_message(lab.catalog, key)]
         unchanged = [key for key in unchanged if not reads_a_capacity(lab.catalog, key)]

@@ -16,6 +16,7 @@ from palm.engines.search.sequence import Kind
 from palm.engines.search.tables import Row, with_tables
 from palm.engines.search.words import unqualified
 from palm.testcode.frameworks import Framework
+from palm.testcode.opt_ins import with_opt_ins
 
 _LONGEST_STATEMENT = 4000
 
@@ -36,13 +37,13 @@ def write_candidates(
     for specimen, purpose, naming in zip(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
-        printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, specimen.outcome, specimen.keys)
+        outcome = specimen.closing.outcome if specimen.closing else specimen.outcome
+        printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, outcome, specimen.keys)
         printer.script.shows_overruns = specimen.appraisal.room.cut_text in specimen.keys
         if specimen.encoded_input:
             specimen.encoded_input.write(printer.script)
-        printer.write_test(
-            specimen.restorers, specimen.round_trip, specimen.error_code, specimen.preconditions, naming.message
-        )
+        afterwards = specimen.closing.calls if specimen.closing else specimen.restorers
+        printer.write_test(afterwards, specimen.round_trip, specimen.error_code, specimen.preconditions, naming.message)
         script = printer.script
         if not script.assertions or max(map(len, script.lines)) > _LONGEST_STATEMENT:
             continue
@@ -50,6 +51,7 @@ def write_candidates(
         body, helpers = "\n".join(script.lines), declarations.helpers(needs)
         code = "\n".join([body, *helpers])
         mocks = [Include(spelling=framework.mock_header, system=True)] if "MOCK_METHOD" in code else []
+        includes = [*mocks, *standard_includes(code), *declarations.includes(needs)]
         suite, names = suite_name(specimen.function, classes), naming.names
         number = namesakes[suite, names[0].lower()] = namesakes[suite, names[0].lower()] + 1
         theme = specimen.function.id, naming.outcome, tuple(call.operation for call in specimen.calls)
@@ -68,7 +70,7 @@ def write_candidates(
             preferred_names=names,
             body=body,
             engine="search",
-            includes=(*mocks, *standard_includes(code), *declarations.includes(needs)),
+            includes=with_opt_ins(includes, declarations.headers.values(), code),
             helpers=tuple(helpers),
             comment=_comment(specimen, purpose),
             oddness=oddness,
@@ -86,6 +88,7 @@ def _takes_one_number(lab: Laboratory, specimen: Specimen) -> bool:
 
 
 def _comment(specimen: Specimen, purpose: Purpose) -> str:
-    if not (old := specimen.appraisal.on_base):
+    if not specimen.appraisal.differing:
         return purpose.comment
-    return f"Pins new behaviour{f' where {purpose.change}' if purpose.change else ''}: {old}."
+    old = specimen.closing.on_base if specimen.closing else specimen.appraisal.on_base
+    return f"Pins new behaviour{purpose.change and f' where {purpose.change}'}{old and f': {old}'}."

@@ -9,6 +9,8 @@ from typing import Any
 from palm.domain.function import Subject
 from palm.engines.search import roles
 from palm.engines.search.call_graph import CallGraph
+from palm.engines.search.codec import Codec
+from palm.engines.search.idioms import find_adapted, find_operators
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.operation_builder import OperationBuilder
 from palm.engines.search.operations import BuiltinRelease, FieldRead, Operation, StubScript
@@ -18,14 +20,17 @@ from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, r
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectArgument, ObjectType
 from palm.engines.search.shapes.texts import Text
-from palm.engines.search.words import has_word, unqualified
+from palm.engines.search.topics import find_topics
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 MOST_HELPERS = 400
 """Operations beyond those that call the functions in scope directly."""
 _MOST_OBSERVERS = 40
+_ADAPTER_ODDNESS = 2
 _MOST_LITERALS = 600
 _LONGEST_WORD = 40
 _LONGEST_EXAMPLE = 300
+_CONSUMED = vocabulary("next new and c ch char byte bit bits line token word event message random id")
 _NAME_IN_ID = re.compile(r"(\w+)(?:\(|$)")
 _PRINTING = ("printf", "puts", "putchar", "_ZSt4cout", "stdout")
 _THREADING = ("pthread_create", "_M_start_thread", "thrd_create")
@@ -56,7 +61,11 @@ class Catalog:
             one.callable for one in everything if one.product and unqualified(one.product.name) in self._destroyed
         )
         self._distances = {maker.id: 1 for maker in makers if maker} | self._distances
+        self._topics = find_topics(subject.functions, everything)
         self.operations = self._relevant(everything)
+        self.operators = find_operators(self.operations, self.graph.bodies)
+        for operation in find_adapted(self.operations, self.distance):
+            operation.oddness += _ADAPTER_ODDNESS
         self.pairings = find_pairings(self.operations, self.gives)
 
     @property
@@ -114,9 +123,7 @@ class Catalog:
         direct = sum(self.distance(operation) == 0 for operation in targets)
         chosen = {id(operation): operation for operation in targets[: direct + MOST_HELPERS // 2]}
         chosen |= {id(operation): operation for operation in operations if targets and operation.installs_allocator}
-        for own, opposite in ((roles.ENCODES, roles.DECODES), (roles.DECODES, roles.ENCODES)):
-            if any(has_word(operation.name, own) for operation in targets):
-                chosen |= {id(op): op for op in operations if has_word(op.name, opposite) and not op.takes_objects}
+        chosen |= {id(operation): operation for operation in _inverses(operations, targets)}
         codes = {operation.result.type.canonical for operation in targets}
         chosen |= {id(operation): operation for operation in operations if _may_name(operation, codes)}
         room = direct + MOST_HELPERS
@@ -130,6 +137,7 @@ class Catalog:
             users = [op for op in operations if not usable.isdisjoint(op.domain.object_types())]
             # Without its releaser, nothing of a type could be tested.
             chosen |= {id(operation): operation for operation in users if _may_release(operation)}
+            users.sort(key=lambda operation: not self._is_on_topic(operation))
             for operation in (*producers, *users, *self._sharing_state(operations, targets)):
                 if len(chosen) < room:
                     chosen[id(operation)] = operation
@@ -154,7 +162,10 @@ class Catalog:
             return 0
         if _is_observer(operation):
             return int(operation.product is not None and operation.product.name in self.objects.records)
-        return max(1, 6 // (1 + operation.oddness))
+        return max(1, (24 if self._is_on_topic(operation) else 6) // (1 + operation.oddness))
+
+    def _is_on_topic(self, operation: Operation) -> bool:
+        return operation.changes_first and has_word(operation.name, self._topics)
 
     def _preparations(self, operation: Operation) -> list[int]:
         if not self.stubs or operation.callable is None:
@@ -265,6 +276,22 @@ def _encoded(text: str) -> bytes:
     return text.encode(errors="replace")
 
 
+def _inverses(operations: list[Operation], targets: list[Operation]) -> Iterator[Operation]:
+    """Decoders for the encoders, and the reverse. One that needs a context counts where its header has no other."""
+    for own, opposite in ((roles.ENCODES, roles.DECODES), (roles.DECODES, roles.ENCODES)):
+        headers = {one.callable.header for one in targets if one.callable and has_word(one.name, own)}
+        inverses = [one for one in operations if headers and has_word(one.name, opposite)]
+        plain = [one for one in inverses if not one.takes_objects or _is_a_codec_without_context(one)]
+        yield from plain
+        headers -= {one.callable.header for one in plain if one.callable and Codec.of(one)}
+        yield from (one for one in inverses if one.callable and one.callable.header in headers and Codec.of(one))
+
+
+def _is_a_codec_without_context(operation: Operation) -> bool:
+    codec = Codec.of(operation)
+    return codec is not None and codec.needs_only_buffers and not codec.has_a_context
+
+
 def _may_name(operation: Operation, codes: Set[str]) -> bool:
     types = [member.shape.type for member in operation.members.items]
     takes_a_code = len(types) == 1 and types[0].kind == "integer" and types[0].canonical in codes
@@ -290,11 +317,32 @@ def _destroys(operation: Operation, type: ObjectType) -> bool:
     return is_own and has_word(operation.name, frozenset({"free"}))
 
 
+def _converts_something_else(operation: Operation, argument: ObjectArgument) -> bool:
+    """A template such as `key_to_string` takes any type, and is still no view of this one."""
+    words = words_of(operation.name)
+    is_generic = operation.callable is not None and bool(operation.callable.template_arguments)
+    return is_generic and words[1:2] == ["to"] and words[0] not in words_of(argument.wanted.name)
+
+
 def _is_observer(operation: Operation) -> bool:
     argument = _takes_one_object(operation)
     if argument is None or not operation.result.is_observable or operation.result.is_local or _may_release(operation):
         return False
     if operation.product and operation.product.name == MEMORY_TYPE:
         return False
+    if _converts_something_else(operation, argument):
+        return False
     is_c_getter = argument.type.kind == "pointer" and has_word(operation.name, roles.READS)
-    return isinstance(operation, FieldRead) or argument.wanted.const or is_c_getter
+    return isinstance(operation, FieldRead) or argument.wanted.const or is_c_getter or _lacks_its_const(operation)
+
+
+def _lacks_its_const(method: Operation) -> bool:
+    """A getter that fills a cache, or whose author left the word out."""
+    verb, *noun = words_of(method.name) or [""]
+    return (
+        verb == "get"
+        and bool(noun)
+        and _CONSUMED.isdisjoint(noun)
+        and method.result.shape is not None
+        and not method.product
+    )

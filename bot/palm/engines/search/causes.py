@@ -14,10 +14,12 @@ from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.simpler_values import plainest
 from palm.engines.search.words import words_of
 
 _OTHERS_TRIED = 4
+_LONG_WORD = b"abcdefghijklmnopqrstuvwxyzabcdef"
 _ANY_TEXTS = (b"", b"2", b"key")
 
 
@@ -41,6 +43,8 @@ class Causes:
     """The same for any text that is not empty."""
     is_alike_for_twins: bool
     """Whether the test sees the same when its first object is made just like its second."""
+    too_short: str
+    """A plain text for which the call gives nothing, where it gives something for a longer one."""
     indifferent: frozenset[tuple[int, int]]
     """By call and place, the numbers, flags and enumerators with whose other values the test's point still holds."""
 
@@ -81,8 +85,24 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[
         refuses_anything,
         bool(filled) and all(map(is_newly_refused, filled)),
         _is_alike_for_twins(lab, calls, outcome, keys),
+        next(_too_short(lab, calls, outcome), ""),
         frozenset(_indifferent_numbers(lab, calls, outcome, news or keys)),
     )
+
+
+def _too_short(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[str]:
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    result = call_key(last, 0)
+    is_a_count = isinstance(operation.result.shape, Integer) and not operation.result.shape.constants
+    if not is_refused(lab, calls, outcome.seen) and not (is_a_count and outcome.seen.get(result) == 0):
+        return
+    for place, (member, value) in enumerate(zip(operation.members.items, calls[-1].arguments, strict=False)):
+        if value in PLAIN_WORDS and operation.domain.parts[place].core.holds(_LONG_WORD):
+            longer, other = (with_argument(calls, last, (place,), one) for one in (_LONG_WORD, b"zzz"))
+            seen = lab.runtime.run(longer, observe=False).seen
+            is_answered = seen.get(result) and not is_refused(lab, longer, seen)
+            if is_answered and lab.runtime.run(other, observe=False).shows({result: outcome.seen[result]}):
+                yield member.name
 
 
 def _indifferent_numbers(

@@ -165,7 +165,11 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
         if slot not in used and isinstance(one, FunctionCall)
     )
     steps = [words for words in dict.fromkeys(acts) if words.split()[:1] != ["get"]]
-    return [" and ".join(reversed(steps))] if len(steps) == 2 else steps
+    if len(steps) == 2:
+        return [" and ".join(reversed(steps))]
+    # Of many, those that the function is named after say most.
+    own = set(words_of(unqualified(specimen.function.name)))
+    return sorted(steps, key=lambda words: -len(words.split()) * own.issuperset(words.split()))
 
 
 def _overload(catalog: Catalog, operation: Operation) -> list[str]:

@@ -1,10 +1,18 @@
-"""Calls that turn one buffer into another, and answer the size."""
+"""Calls that turn one buffer into another, and say how much they wrote."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from palm.engines.search import roles
 from palm.engines.search.operations import Operation
+from palm.engines.search.outcome import call_key
+from palm.engines.search.script import Script
+from palm.engines.search.sequence import Datum, Kind
+from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.buffers import InputBytes, Length, OutputBytes
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.texts import CString
+from palm.engines.search.words import has_word
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,10 @@ class Codec:
     def of(cls, operation: Operation, *, beside_others: bool = False) -> "Codec | None":
         """With `beside_others`, further inputs such as a dictionary may follow."""
         shapes = [without_null(member.shape) for member in operation.members.items]
-        sources = [place for place, shape in enumerate(shapes) if isinstance(shape, InputBytes)]
+        # What a decompressor reads is no text, even where it is given no length.
+        is_binary = has_word(operation.name, roles.DECOMPRESSES) and not operation.uncertain
+        inputs = InputBytes | CString if is_binary else InputBytes
+        sources = [place for place, shape in enumerate(shapes) if isinstance(shape, inputs)]
         targets = [place for place, shape in enumerate(shapes) if isinstance(shape, OutputBytes)]
         sources = sources[:1] if beside_others else sources
         is_codec = len(sources) == len(targets) == 1 and operation.result.type.kind == "integer"
@@ -29,21 +40,51 @@ class Codec:
         shapes = (member.shape for member in self.operation.members.items)
         return next((at for at, one in enumerate(shapes) if isinstance(one, Length) and one.sibling == buffer), None)
 
-    def length(self, buffer: int) -> tuple[int, Length]:
-        """Its place and shape, for a buffer that is known to have one."""
-        place = self.length_of(buffer)
-        assert place is not None
-        shape = self.operation.members.items[place].shape
-        assert isinstance(shape, Length)
-        return place, shape
+    @property
+    def trusts_its_source(self) -> bool:
+        """It is not told where its input ends, so it may be given nothing but a whole encoding."""
+        return self.length_of(self.source) is None
 
     @property
-    def takes_only_buffers(self) -> bool:
-        lengths = {self.length_of(self.source), self.length_of(self.target)}
-        items = self.operation.members.items
-        return len(items) == 4 and all(at is not None and items[at].shape.type.kind == "integer" for at in lengths)
+    def has_a_context(self) -> bool:
+        return self.operation.changes_first
+
+    @property
+    def needs_only_buffers(self) -> bool:
+        """Apart from a context. Whatever else it takes may be null."""
+        lengths = (self.length_of(self.source), self.length_of(self.target))
+        parts = list(enumerate(self.operation.domain.parts))[self.has_a_context :]
+        others = (part for place, part in parts if place not in (self.source, self.target, *lengths))
+        return None not in lengths and all(part.kind in (Kind.OPTIONAL, Kind.NOTHING) for part in others)
 
     @property
     def holds_text(self) -> bool:
         elements = (self.operation.members.items[place].shape.type.element for place in (self.source, self.target))
         return all(element is not None and element.canonical in ("char", "void") for element in elements)
+
+    @property
+    def size_out(self) -> int | None:
+        """The parameter in which it leaves the size of its output, where that is not its result."""
+        place = self.length_of(self.target)
+        return place if place is not None and self.operation.members.items[place].shape.has_effect else None
+
+    def arguments(self, source: bytes, room: int) -> tuple[Datum, ...]:
+        """For one that needs only buffers. A context is the first call's product."""
+        given: dict[int, Datum] = {0: 0} if self.has_a_context else {}
+        given |= {self.source: source, self.target: room}
+        return tuple(map(given.get, range(len(self.operation.domain.parts))))
+
+    def output(self, call: int, seen: Mapping[str, Datum]) -> bytes:
+        """As much as it says it wrote. A fast decoder may use the rest of its buffer as scratch space."""
+        size = seen.get(call_key(call, 0 if self.size_out is None else self.size_out + 1))
+        written = seen.get(call_key(call, self.target + 1)) or b""
+        return bytes(written.ljust(size, b"\0")[:size]) if isinstance(size, int) and 0 < size < 2**16 else b""
+
+    def write_arguments(
+        self, values: tuple[Datum, ...], script: Script, names: tuple[str, str], source: Written | None = None
+    ) -> list[Written]:
+        """`names` are for the two buffers, and `source` stands for one that the test has already."""
+        script.needs += self.operation.needs
+        labels = dict(zip((self.source, self.target), names, strict=True))
+        labels |= {at: f"{name} size" for buffer, name in labels.items() if (at := self.length_of(buffer)) is not None}
+        return self.operation.members.write(values, script, names=labels, given={self.source: source} if source else {})

@@ -144,6 +144,8 @@ class DataShaper:
         preferred = (-1, *preferred) if has_word(name, _DESCRIPTORS) else preferred
         if name and not roles.is_family(named):
             named = ()
+        if current := roles.current_version(name, list(filter(self._declarations.is_visible, constants))):
+            named, values = (current,), (current.value,)
         compared = tuple(constant.value for constant in constants)
         domain = integer_domain(type, (*(values if named else ()), *preferred), compared)
         if is_wide_code(type) and has_word(name, _CODES):

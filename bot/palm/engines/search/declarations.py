@@ -13,9 +13,13 @@ class Declarations:
         self.headers = {header.path: header for header in api.headers if header.valid_cxx}
         self.records = {record.name: record for record in api.records}
         self.enumerations = {enumeration.name: enumeration for enumeration in api.enumerations}
+        self.opt_ins = [opt_in for header in self.headers.values() for opt_in in header.opt_ins]
 
     def is_visible(self, constant: Constant) -> bool:
-        return constant.header in self.headers or constant.is_standard_code
+        return (constant.header in self.headers and not self.needs_a_macro(constant.name)) or constant.is_standard_code
+
+    def needs_a_macro(self, name: str) -> bool:
+        return any(name.rpartition("::")[2] in opt_in.names for opt_in in self.opt_ins)
 
     def is_public(self, header: str | None) -> bool:
         return header not in self.headers or self.headers[header].public

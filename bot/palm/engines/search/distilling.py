@@ -7,12 +7,19 @@ from functools import partial
 
 from palm.domain.function import Function
 from palm.domain.mutant import Faults
+from palm.engines.search import roles
 from palm.engines.search.accepted_paths import AcceptedPaths
 from palm.engines.search.accidents import is_accident, without_accidents
 from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.bystanders import Bystanders
-from palm.engines.search.encoded_inputs import EncodedInput, find_encoded_input, with_an_encoded_input
+from palm.engines.search.closings import Closing, find_closing
+from palm.engines.search.encoded_inputs import (
+    EncodedInput,
+    find_encoded_input,
+    needs_an_encoded_input,
+    with_an_encoded_input,
+)
 from palm.engines.search.error_codes import ErrorCode, find_error_code
 from palm.engines.search.faithful_texts import with_gaps_filled
 from palm.engines.search.incidents import Incident
@@ -38,7 +45,7 @@ from palm.engines.search.sinks import with_an_ending, with_something_heard
 from palm.engines.search.source_map import Place
 from palm.engines.search.stale_storage import without_stale_values
 from palm.engines.search.unmasking import with_a_length_for_null, with_one_cause
-from palm.engines.search.words import unqualified
+from palm.engines.search.words import has_word, unqualified
 from palm.workbench import Deadline
 
 _MOST_MUTANTS_HELD = 6
@@ -64,6 +71,7 @@ class Specimen:
     appraisal: Appraisal
     restorers: Calls
     """They follow its last call, and put global settings back."""
+    closing: Closing | None
     round_trip: RoundTrip | None
     """It stands in for the checks of its last call's result and output."""
     encoded_input: EncodedInput | None
@@ -234,6 +242,9 @@ class Distiller:
         if function.cause == "requested" and called:
             entered = (lab.places[edge].function for edge in outcome.edges[-1])
             function = next((one for one in entered if one.id == called.id), function)
+        # Other bytes that decode to the same are a finding, and nothing that a test should hold the code to.
+        round_trip = find_round_trip(lab, calls, outcome)
+        keys = (call_key(len(calls) - 1, 0),) if round_trip else keys
         appraisal = appraise(lab, calls, outcome, keys, room)
         is_direct = bool(called and unqualified(called.name) == unqualified(function.name))
         is_detour = not is_direct and function.id in self._easily_called
@@ -245,7 +256,11 @@ class Distiller:
         is_intrusion = function.cause == "uses_change" and called is not None and is_marked_internal(called)
         is_beside_the_point = not (is_direct or appraisal.differing) and self._accepted.fails_elsewhere(calls, outcome)
         is_beside_the_point |= not appraisal.differing and self._bystanders.misses_the_edit(function.id, taken)
-        round_trip = find_round_trip(lab, calls, outcome, appraisal.differing)
+        # Nobody can review such bytes, and they may not even decode.
+        is_compressor = called is not None and has_word(called.name, roles.COMPRESSES)
+        is_beside_the_point |= is_compressor and appraisal.checks_illegible_bytes and bool(appraisal.differing)
+        encoded_input = find_encoded_input(lab, calls, outcome)
+        is_beside_the_point |= not (encoded_input or appraisal.differing) and needs_an_encoded_input(lab, calls)
         preconditions = find_preconditions(lab, calls, outcome, keys)
         is_still_in_error = preconditions.is_in_error and not preconditions.clears_the_error
         # How a parser goes on from the middle of a failed input is no promise.
@@ -262,13 +277,14 @@ class Distiller:
             + 2 * is_detour
             + 3 * is_blind
             + is_further_pin * min(len(calls), 2)
-            + (appraisal.checks_illegible_bytes and not round_trip),
+            + appraisal.checks_illegible_bytes,
             is_direct,
             is_blind or is_intrusion or is_beside_the_point or appraisal.is_unfit,
             appraisal,
             restorers,
+            None if restorers or preconditions.checks else find_closing(lab, calls, outcome, keys, appraisal.differing),
             round_trip,
-            find_encoded_input(lab, calls, outcome),
+            encoded_input,
             _error_code(lab, calls, outcome, appraisal),
             preconditions,
             bool(differing),

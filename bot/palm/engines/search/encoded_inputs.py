@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from palm.engines.search import roles
 from palm.engines.search.codec import Codec
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key
+from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.script import Script
-from palm.engines.search.sequence import Call, Calls, Datum, Kind, with_argument
+from palm.engines.search.sequence import Call, Calls, Kind, with_argument
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shrinking import Oracle
 from palm.engines.search.words import has_word
@@ -16,79 +18,92 @@ from palm.engines.search.words import has_word
 _ROOM = 128
 _SAMPLES = (b"abc", b"abcdefghijklmnopqrst", b"abcd" * 6, b"a" * 30, b"abcdefghijklmnopqrst" * 2 + b"uvwxyz" * 9)
 
+Fate = Literal["restored", "cut", "refused"]
+"""Only too little room is a reason to cut or refuse it."""
+
 
 @dataclass(frozen=True)
 class EncodedInput:
     encoder: Codec
     original: bytes
     encoded: bytes
-    is_restored_whole: bool
+    fate: Fate
 
     def write(self, script: Script) -> None:
         """Whatever writes these bytes later in the test gets the encoder's buffer."""
-        encoder, items = self.encoder, self.encoder.operation.members.items
-        script.needs += encoder.operation.needs
-        source = items[encoder.source].shape.write(self.original, script, "original")
-        target = items[encoder.target].shape.write(_ROOM, script, "encoded")
-        given = {encoder.source: source, encoder.target: target}
-        for buffer, length in ((encoder.source, len(self.original)), (encoder.target, _ROOM)):
-            place, shape = encoder.length(buffer)
-            given[place] = shape.write_from(length, given[buffer], script, "size", typed=False)
+        encoder = self.encoder
+        arguments = encoder.write_arguments(encoder.arguments(self.original, _ROOM), script, ("original", "encoded"))
         size, type = script.fresh("encoded size"), encoder.operation.result.type
-        call = encoder.operation.expression([given[place].text for place in range(len(items))])
-        script.add(f"const {type.spelling} {size} = {call};")
+        script.add(f"const {type.spelling} {size} = {encoder.operation.written_call(arguments)};")
         script.require_a_size(size, type)
-        script.prepared[self.encoded] = Written(target.variable, target.variable, length=size)
+        buffer, script.originals[self.original] = arguments[encoder.target].variable, arguments[encoder.source].variable
+        script.prepared[self.encoded] = Written(buffer, buffer, size, type.canonical)
 
 
 def with_an_encoded_input(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
-    last = len(calls) - 1
-    for decoder, _, original, encoded in _encodings(lab, calls):
+    last, decoder = len(calls) - 1, _decoder(lab, calls)
+    if decoder is None:
+        return calls
+    is_sized = decoder.operation.domain.parts[decoder.target].core.kind == Kind.INTEGER
+    for _, original, encoded in _encodings(lab, decoder):
         changed = with_argument(calls, last, (decoder.source,), encoded)
-        is_sized = decoder.operation.domain.parts[decoder.target].core.kind == Kind.INTEGER
-        options = [changed, *([with_argument(changed, last, (decoder.target,), _ROOM)] if is_sized else [])]
-        for option in options:
-            if _restored(decoder, option, lab.runtime.run(option, observe=False), original) and holds([option]) == 0:
+        whole = [len(original)] if decoder.trusts_its_source else [changed[last].arguments[decoder.target], _ROOM]
+        rooms = [*whole, len(original) - 1, len(original) // 2] if is_sized else []
+        for option in [with_argument(changed, last, (decoder.target,), room) for room in rooms] or [changed]:
+            if _fate(lab, decoder, option, lab.runtime.run(option, observe=False), original) and holds([option]) == 0:
                 return option
     return calls
 
 
 def find_encoded_input(lab: Laboratory, calls: Calls, outcome: Outcome) -> EncodedInput | None:
-    for decoder, encoder, original, encoded in _encodings(lab, calls):
+    decoder = _decoder(lab, calls)
+    for encoder, original, encoded in _encodings(lab, decoder) if decoder else ():
         is_given_once = [value for call in calls for value in call.arguments].count(encoded) == 1
-        if is_given_once and calls[-1].arguments[decoder.source] == encoded:
-            restored = _restored(decoder, calls, outcome, original)
-            return EncodedInput(encoder, original, encoded, restored == original) if restored else None
+        if decoder and is_given_once and calls[-1].arguments[decoder.source] == encoded:
+            fate = _fate(lab, decoder, calls, outcome, original)
+            return EncodedInput(encoder, original, encoded, fate) if fate else None
     return None
 
 
-def _restored(decoder: Codec, calls: Calls, outcome: Outcome, original: bytes) -> bytes:
-    """Empty unless it is the original, or how that starts."""
-    written, size = (outcome.seen.get(call_key(len(calls) - 1, part)) for part in (decoder.target + 1, 0))
-    is_right = isinstance(written, bytes) and len(written) == size and original.startswith(written)
-    return bytes(written or b"") if is_right else b""
+def needs_an_encoded_input(lab: Laboratory, calls: Calls) -> bool:
+    """With no length to stop at, a decoder takes the zero that ends any other text for data, and may read on."""
+    decoder = _decoder(lab, calls)
+    return decoder is not None and decoder.trusts_its_source and next(_encodings(lab, decoder), None) is not None
 
 
-def _encodings(lab: Laboratory, calls: Calls) -> Iterator[tuple[Codec, Codec, bytes, bytes]]:
-    """The last call as a decoder, the plainest encoder that suits it, and each sample before and after that."""
-    operations = lab.catalog.operations
-    decoder = Codec.of(operations[calls[-1].operation], beside_others=True)
-    if not decoder or not has_word(decoder.operation.name, roles.DECODES) or not decoder.holds_text:
-        return
-    if decoder.length_of(decoder.source) is None:
-        return
-    size_type = decoder.length(decoder.source)[1].type.canonical
-    codecs = ((index, Codec.of(one)) for index, one in enumerate(operations) if has_word(one.name, roles.ENCODES))
+def _decoder(lab: Laboratory, calls: Calls) -> Codec | None:
+    decoder = Codec.of(lab.catalog.operations[calls[-1].operation], beside_others=True)
+    return decoder if decoder and has_word(decoder.operation.name, roles.DECODES) and decoder.holds_text else None
+
+
+def _fate(lab: Laboratory, decoder: Codec, calls: Calls, outcome: Outcome, original: bytes) -> Fate | None:
+    last, room = len(calls) - 1, calls[-1].arguments[decoder.target]
+    if reports_an_error(lab, calls, outcome.seen):
+        return "refused" if room is not None and room < len(original) else None
+    written = outcome.seen.get(call_key(last, decoder.target + 1))
+    is_counted = decoder.trusts_its_source or decoder.output(last, outcome.seen) == written
+    if not (is_counted and written and original.startswith(written)):
+        return None
+    return "restored" if written == original else "cut"
+
+
+def _encodings(lab: Laboratory, decoder: Codec) -> Iterator[tuple[Codec, bytes, bytes]]:
+    """The plainest encoder from the decoder's header, and each sample before and after that."""
+
+    def remoteness(codec: Codec) -> tuple[bool, int]:
+        own, other = codec.operation.callable, decoder.operation.callable
+        return not (own and other and own.header == other.header), len(codec.operation.name)
+
+    operations = enumerate(lab.catalog.operations)
+    codecs = ((index, Codec.of(one)) for index, one in operations if has_word(one.name, roles.ENCODES))
     encoders = [
         (index, one)
         for index, one in codecs
-        if one and one.takes_only_buffers and one.holds_text and one.operation.result.type.canonical == size_type
+        if one and one.needs_only_buffers and one.holds_text and one.size_out is None and not one.has_a_context
         if not one.operation.oddness and not one.operation.uncertain
     ]
-    for index, encoder in sorted(encoders, key=lambda pair: len(pair[1].operation.name))[:1]:
+    for index, encoder in sorted(encoders, key=lambda pair: remoteness(pair[1]))[:1]:
         for original in _SAMPLES:
-            given: dict[int, Datum] = {encoder.source: original, encoder.target: _ROOM}
-            seen = lab.runtime.run((Call(index, tuple(map(given.get, range(4)))),), observe=False).seen
-            size, written = seen.get(call_key(0, 0)) or 0, seen.get(call_key(0, encoder.target + 1)) or b""
-            if written and len(written) <= size <= _ROOM:
-                yield decoder, encoder, original, written.ljust(size, b"\0")
+            run = lab.runtime.run((Call(index, encoder.arguments(original, _ROOM)),), observe=False)
+            if 0 < len(encoded := encoder.output(0, run.seen)) <= _ROOM:
+                yield encoder, original, encoded

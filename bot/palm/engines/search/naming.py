@@ -9,12 +9,15 @@ from palm.domain.function import Function
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.circumstances import ONE_MARK, Circumstances, circumstances_of
+from palm.engines.search.codec import Codec
 from palm.engines.search.distilling import Specimen
 from palm.engines.search.outcome import call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
+from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_outputs import describe_reason, without_place
+from palm.engines.search.shapes.spoken_samples import describe_sample
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
 from palm.engines.search.spoken_calls import command_of, spoken_name, texts_given
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, speak_subject
@@ -34,6 +37,7 @@ _POLISH = (
     (r"accepts input when input (?=ends in |starts with )", "accepts input that "),
     (r" when input is valid$", " even for valid input"),
     (r"^write writes ", "writes "),
+    (r"^(writing .*) writes extra ", r"\1 adds "),
     (r" after set (.+?)(?= when \1 is )", ""),
 )
 
@@ -121,8 +125,13 @@ class _Namer:
             names = (first, f"{first} when input has {len(self._texts[0])} bytes")
             return Naming(tuple(map(camel_case, names)), is_explained=True)
         if specimen.encoded_input:
-            first = " when ".join(filter(None, [" after ".join([outcome, *own.steps[:1]]), self._cause()]))
-            names = (first, f"{first} of {len(specimen.encoded_input.original)} bytes")
+            original, is_refused = specimen.encoded_input.original, specimen.encoded_input.fate == "refused"
+            case = self._appraisal.room.words or "output is too small" if is_refused else self._cause()
+            first = " when ".join(filter(None, [" after ".join([outcome, *own.steps[:1]]), case]))
+            names = (
+                first,
+                f"{first} for {describe_sample(original)}" if is_refused else f"{first} of {len(original)} bytes",
+            )
             return Naming(tuple(map(camel_case, names)), is_explained=True)
         causes = self._causes()
         is_described = self._appraisal.differing and any(not is_superficial(words) for words in own.unusual[:1])
@@ -138,6 +147,8 @@ class _Namer:
         cases = [*causes, *self._hints(telling)]
         if not any(cases) and not own.steps and not own.despite:
             cases = self._last_resorts()
+        if not any(cases) and not own.steps and self._appraisal.differing and self._refuses:
+            cases = [self._no_nulls()]
         # A flag decides only together with the text that it is applied to.
         if own.modes or (own.despite and not any(cases)):
             cases = [words for words in cases if words not in own.modes]
@@ -189,7 +200,15 @@ class _Namer:
         reasons = [self._cause(), *self._relations()[:1]]
         # What a comparison looks at inside its two objects is known only to its source.
         reasons = reasons[::-1] if self._operation.compares_objects else reasons
-        causes = [*failures, *nulls, self._appraisal.room.words, self._malformed(), *reasons, *own.switches]
+        causes = [
+            *failures,
+            *nulls,
+            self._lack_of_input(),
+            self._appraisal.room.words,
+            self._malformed(),
+            *reasons,
+            *own.switches,
+        ]
         # Where the change makes a call refuse anything, no property of the input is to blame.
         if self._appraisal.causes.now_refuses_anything and not (nulls or own.unusual or own.steps):
             causes = [self._no_nulls()]
@@ -202,11 +221,20 @@ class _Namer:
             causes += [self._purpose.remark, reason if is_understood and not self._is_belied(reason) else ""]
         return causes
 
+    def _lack_of_input(self) -> str:
+        if name := self._appraisal.causes.too_short:
+            return f"{name if len(name) > 1 else 'input'} is too short"
+        codec = Codec.of(self._operation) if has_word(self._operation.name, roles.ENCODES) else None
+        is_empty = codec is not None and self.call.arguments[codec.source] == b""
+        return f"{self._operation.members.items[codec.source].name} is empty" if codec and is_empty else ""
+
     def _malformed(self) -> str:
         """What is wrong with encoded bytes cannot be told from how they look."""
         is_alone = len(self._specimen.calls) == 1 and not self._appraisal.differing and not self._cause()
         is_decoder = has_word(self._operation.name, roles.DECODES) and len(self._texts) == 1 and self._texts[0]
-        has_odd_number = any(isinstance(value, int) and value <= 0 for value in self.call.arguments)
+        given = zip(self._operation.members.items, self.call.arguments, strict=False)
+        numbers = (value for member, value in given if not isinstance(member.shape, Length))
+        has_odd_number = any(isinstance(value, int) and value <= 0 for value in numbers)
         is_the_input = is_alone and not has_odd_number and not self._nulls() and not self._appraisal.room.words
         return "input is malformed" if self._refuses and is_decoder and is_the_input else ""
 
@@ -241,8 +269,12 @@ class _Namer:
         inner = self._purpose.inner_words if self._refuses and self._specimen.is_direct and not whole else ""
         is_about_a_text = any(text not in PLAIN_WORDS for text in self._texts)
         inner = "" if inner.endswith((" set", " zero", " null")) or is_about_a_text else inner
+        whole += [words for words in own.unusual if ONE_MARK.fullmatch(words) and self._has_one_mark()]
         resorts = [self._condition(), inner, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
         return resorts if any(resorts) else own.state
+
+    def _has_one_mark(self) -> bool:
+        return [len(re.findall(rb"\W", text)) for text in _all_texts(self._specimen) if not text.isalnum()] == [1]
 
     def _condition(self) -> str:
         """A helper's names mean nothing to a reader of the test, unless the test's own call has them too."""
@@ -284,12 +316,12 @@ class _Namer:
         return not (self._nulls() or self.own.steps or self.own.relations) and any(map(PLAIN_WORDS.count, self._texts))
 
     def _names_its_only_argument(self) -> bool:
-        """An enumerator or a character says more than the range that it lies in."""
+        """A named constant or a character says more than the range that it lies in."""
         shapes = [member.shape for member in self._operation.members.items if member.name != "this"]
         if len(shapes) != 1 or not _RANGE.search(self._purpose.words):
             return False
-        named = shapes[0].constants if isinstance(shapes[0], Integer) else ()
-        return isinstance(shapes[0], Character) or any(one.value == self.call.arguments[-1] for one in named)
+        value = self.call.arguments[-1]
+        return isinstance(shapes[0], Character) or (isinstance(shapes[0], Integer) and shapes[0].has_a_name_for(value))
 
     def _no_nulls(self) -> str:
         names = [member.name for member in self._operation.members.items if member.shape.type.kind == "pointer"]
@@ -303,7 +335,7 @@ class _Namer:
         status = specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, 0))
         has_no_object = operation.changes_first and operation.acts_on(self.call) is None
         is_unchanged = any(key.startswith("p") for key in specimen.keys) and not self._appraisal.shows_a_change
-        is_status = isinstance(operation.result.shape, Integer) and not has_word(operation.name, roles.PRINTS)
+        is_status = isinstance(operation.result.shape, Integer) and not roles.prints(operation.name)
         return is_status and bool(status) and (is_unchanged or has_no_object)
 
     def _in_the_calls_terms(self) -> str:

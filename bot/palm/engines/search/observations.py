@@ -19,7 +19,7 @@ def reads_truth(catalog: Catalog, key: str) -> bool:
 
 
 def is_printed_form(catalog: Catalog, key: str) -> bool:
-    return has_word(catalog.observer(key).name, roles.PRINTS)
+    return roles.prints(catalog.observer(key).name)
 
 
 def reads_a_message(catalog: Catalog, key: str) -> bool:

@@ -49,9 +49,7 @@ def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
     found = {
         "a file": count_files(operations[-1]) > 0 and not specimen.is_direct,
         "a deprecated call": any(one.callable and is_deprecated(one.callable) for one in operations),
-        "illegible output": specimen.appraisal.checks_illegible_bytes
-        and not specimen.round_trip
-        and _writes_text(lab, specimen),
+        "illegible output": specimen.appraisal.checks_illegible_bytes and _writes_text(lab, specimen),
     }
     return {name for name, is_there in found.items() if is_there}
 
@@ -84,11 +82,13 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
     calls = specimen.calls
     given = (value for *_, value in lab.catalog.values_in(calls) if isinstance(value, bytes))
     given = (value for value in given if not specimen.encoded_input or value != specimen.encoded_input.encoded)
-    is_opaque = any(map(_is_opaque, given)) or (specimen.appraisal.checks_illegible_bytes and not specimen.round_trip)
+    is_opaque = any(map(_is_opaque, given)) or specimen.appraisal.checks_illegible_bytes
     is_simple = specimen.is_direct and len(calls) == 1
     if _has_a_junk_text(lab, specimen) or (not is_simple and (is_opaque or number > len(naming.names))):
         return TOO_ODD + 1
     if _is_refused_twice_over(lab, specimen) or _has_an_unexplained_input(lab, specimen):
+        return TOO_ODD + 1
+    if specimen.appraisal.leaves_out_a_change and not specimen.round_trip:
         return TOO_ODD + 1
     if specimen.round_trip and variation > _MOST_VARIATIONS and not specimen.is_direct:
         return TOO_ODD + 1

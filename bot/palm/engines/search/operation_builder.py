@@ -32,10 +32,12 @@ from palm.engines.search.shapes.objects import (
 )
 from palm.engines.search.type_operations import VOID, TypeOperations
 from palm.engines.search.variadics import Form, find_forms
-from palm.engines.search.words import has_word, unqualified, words_of
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _INTERNAL_ODDNESS = 3
 _LIMITS = roles.END | {"limit"}
+_KEYS = roles.PATH | {"key", "id"}
+_FREES = vocabulary("free dealloc deallocate")
 _FIRST_STEPS = ("init", "initialize", "initialise")
 _SAYS_DEPRECATED = re.compile(r"\A\W*(?:deprecated|obsolete)\b|[@\\]deprecated\b", re.IGNORECASE)
 _SAYS_INTERNAL = re.compile(r"\A\W*internal\W*\Z|[@\\]internal\b|\binternal use only\b", re.IGNORECASE)
@@ -181,7 +183,7 @@ class OperationBuilder:
         operation.needs = [*self.declarations.for_callable(callable), *self.declarations.for_name(callable.owner)]
         is_internal = not self.declarations.is_public(callable.header) or is_marked_internal(callable)
         operation.oddness += int(unusual) + 2 * is_deprecated(callable) + _INTERNAL_ODDNESS * is_internal
-        operation.oddness += 2 * operation.installs_allocator
+        operation.oddness += 2 * operation.installs_allocator + self.declarations.needs_a_macro(callable.name)
         if unusual:
             for member in members.items:
                 member.shape.uncertain = True
@@ -197,6 +199,9 @@ class OperationBuilder:
         """A library's own `free` takes what the library allocated, and nothing that a test makes."""
         target = parameters[0].type.element if len(parameters) == 1 and parameters[0].type.kind == "pointer" else None
         if target is None or target.canonical not in (MEMORY_TYPE, TEXT_TYPE) or not has_word(name, roles.DESTROYS):
+            return None
+        # `delete_user(const char* name)` takes a key.
+        if has_word(parameters[0].name, _KEYS) or (target.const and not has_word(name, _FREES)):
             return None
         shape = self.shaper.object_argument(parameters[0].type, ObjectType(target.canonical, "any"))
         return Members((Member(parameters[0].name, shape),))
@@ -239,7 +244,7 @@ def _is_ambiguous(operation: Operation) -> bool:
     )
     writes = [shape for shape in shapes if isinstance(shape, OutputBytes)]
     has_other_input = any(shape.type.element and shape.type.element.const for shape in shapes)
-    has_other_input |= operation.takes_objects and has_word(operation.name, roles.PRINTS)
+    has_other_input |= operation.takes_objects and roles.prints(operation.name)
     return (measured_text and len(shapes) <= 3) or (len(writes) == 1 and not has_other_input)
 
 

@@ -12,6 +12,9 @@ def telling_parameters(callable: Callable) -> tuple[Parameter, ...]:
     # It is the right-hand side of nothing, unless it is another object of the class.
     if wanted == ["rhs"] and not (callable.owner and callable.owner in callable.parameters[0].type.canonical):
         wanted = ["value"]
+    # As in the standard library's views, it counts the characters before it.
+    if wanted[1:] == ["count"] and callable.kind == "constructor" and "view" in words_of(unqualified(callable.owner)):
+        wanted[1] = "size"
     takers = Counter(wanted)
     return tuple(
         parameter.model_copy(update={"name": name}) if name and takers[name] == 1 else parameter

@@ -8,7 +8,6 @@ from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Outcome, probe_path
 from palm.engines.search.runtime import Runtime
 from palm.engines.search.sequence import Call, Calls, Kind
-from palm.engines.search.words import has_word
 
 _MOST_FORMS = 2
 
@@ -25,7 +24,7 @@ def printed_forms(catalog: Catalog, outcome: Outcome, slot: int) -> list[bytes]:
         value
         for key, value in outcome.seen.items()
         if key.startswith(f"p{slot}.") and isinstance(value, bytes)
-        if len(path := probe_path(key)[1]) == 1 and has_word(catalog.operations[path[0]].name, roles.PRINTS)
+        if len(path := probe_path(key)[1]) == 1 and roles.prints(catalog.operations[path[0]].name)
     ]
 
 

@@ -7,13 +7,14 @@ from itertools import pairwise
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.operations import Operation
+from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_of, walk
 from palm.engines.search.shapes.files import OpenFile, Path, Stream
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.markup import Markup
+from palm.engines.search.shapes.markup import BARE_REFERENCE, Markup
 from palm.engines.search.shapes.spoken_json import KEY, count_duplicate_keys
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.shapes.texts import String
 from palm.engines.search.words import has_word, words_of
 
 EMPTY_PAIRS = (b'""', b"''", b"??")
@@ -21,6 +22,7 @@ HOLLOW = re.compile(
     rb'(?<=<!--)(?=-->)|(?<=<!)(?=>)|(?<=CDATA\[)(?=\])|(?<=/)(?=["/])|(?<=/\d/)\Z|(?<=\b0[xX])(?![0-9a-fA-F])'
 )
 """A place where a person would have put something: an empty comment or path segment, or a prefix with no number."""
+STAND_IN_FOR_A_DOT = re.compile(rb"(?<=\b\d)(?![ex])[a-z](?=\d\b)")
 PLAIN_REALS = (2.5, 1.5, 4.0, 10.0, 20.0, 0.5, 100.0, 3.0, 1.0, 0.0, -1.5, -10.0)
 _UNFINISHED = 3.0
 _FLAW_IN_MARKUP = 24.0
@@ -91,7 +93,7 @@ def _text_cost(text: bytes, prefers_empty: bool) -> float:
     trails_off = 32 <= text[-1] < 127 and not text[-1:].isalnum() and text[-1:] not in b"]})>\"';"
     # A text that is cut short as well as wrong has two faults, and a reader cannot tell which one is meant.
     unfinished = trails_off + sum(map(text.count, EMPTY_PAIRS)) + len(missing_closers(text))
-    unfinished += len(HOLLOW.findall(text))
+    unfinished += len(HOLLOW.findall(text)) + len(STAND_IN_FOR_A_DOT.findall(text)) + bool(BARE_REFERENCE.match(text))
     # A letter is a stand-in, and reads best once. A word is left only where the code asks for it.
     letters = [key for key in KEY.findall(text) if len(key) == 1]
     unfinished += max(count_duplicate_keys(text), len(letters) - len(set(letters)))
@@ -210,6 +212,12 @@ class Plainness:
         if operation.callable and operation.callable.overloaded:
             types = (member.shape.type for member in operation.members.items)
             cost += _CAST * sum(type.kind in ("integer", "real") and type.canonical != "int" for type in types)
+            cost += _CAST * sum(isinstance(member.shape, String) for member in operation.members.items)
+        if index in self._catalog.operators and self._catalog.distance(operation) != 0:
+            cost += 2 * _DETOUR
+        # A view of nothing is an empty text, which is no plainer than a word.
+        if isinstance(operation, Construction) and not operation.members.items and "view" in words_of(operation.name):
+            cost += 2 * _UNFINISHED
         return cost + _DETOUR * min(self._catalog.distance(operation) or 0, 3) + len(operation.name) / 100
 
     def is_variant(self, index: int) -> bool:

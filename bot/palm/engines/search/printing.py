@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
+from palm.engines.search.codec import Codec
 from palm.engines.search.error_codes import ErrorCode
 from palm.engines.search.literals import string_literal, text_literal
 from palm.engines.search.operations import Construction, FunctionCall, Operation, Setup
@@ -32,6 +33,11 @@ def _has_encoded(operation: Operation, result: Datum) -> bool:
         and isinstance(operation.result.shape, Integer)
         and 0 < (result or 0) < 2**31
     )
+
+
+def _answers_what_it_read(operation: Operation) -> bool:
+    decoder = Codec.of(operation, beside_others=True)
+    return decoder is not None and decoder.trusts_its_source
 
 
 class Printer:
@@ -66,13 +72,13 @@ class Printer:
 
     def write_test(
         self,
-        restorers: Calls,
+        afterwards: Calls,
         round_trip: RoundTrip | None,
         error_code: ErrorCode | None,
         preconditions: Preconditions,
         message: bytes,
     ) -> None:
-        """`message` is the part of an exception's message to check."""
+        """`afterwards` come between the last call and its checks. `message` is what to find in an exception's."""
         script, last = self.script, len(self._calls) - 1
         for index in range(last):
             self._write_call(index)
@@ -85,21 +91,20 @@ class Printer:
         if round_trip:
             arguments = self._operations[last].write_arguments(self._calls[last].arguments, script)
             arranged = len(script.lines)
-            round_trip.write(self._operations[last].written_call(arguments), arguments, script)
+            self._write_round_trip(round_trip, arguments)
         else:
             self._write_call(last, error_code=error_code, message=message)
         script.lines += script.closing
-        for restorer in restorers:
-            operation = self._catalog.operations[restorer.operation]
-            script.add(operation.written_call(operation.write_arguments(restorer.arguments, script)) + ";")
+        for call in afterwards:
+            operation = self._catalog.operations[call.operation]
+            script.add(operation.written_call(operation.write_arguments(call.arguments, script)) + ";")
         for key in self._keys:
             if key == preconditions.left_over:
                 script.expect(script.framework.equal, self._probe_expression(key), before)
             elif key.startswith("p"):
                 self._write_probe(key, self._seen[key])
         checked = len(script.lines)
-        for slot, releaser in self._outcome.releases:
-            self._write_release(releaser, script.objects[slot])
+        self._write_releases()
         for boundary in (checked, arranged):
             if 0 < boundary < len(script.lines) and len(script.lines) > 4:
                 script.lines.insert(boundary, "")
@@ -125,6 +130,19 @@ class Printer:
         """The calls, and then the releases."""
         for index in range(len(self._calls)):
             self._write_call(index, checked=False)
+        self._write_releases()
+
+    def _write_round_trip(self, round_trip: RoundTrip, arguments: list[Written]) -> None:
+        script, decoding = self.script, round_trip.decoding
+        encoded = round_trip.write_encoding(self._operations[-1].written_call(arguments), arguments, script)
+        aside = Printer(self._catalog, self._releasers, script.framework, decoding, round_trip.decoded)
+        aside.script = replace(script, objects={})
+        for index in range(len(decoding) - 1):
+            aside._write_call(index)
+        round_trip.write_decoding(encoded, arguments[round_trip.encoder.source].variable, aside.script)
+        aside._write_releases()
+
+    def _write_releases(self) -> None:
         for slot, releaser in self._outcome.releases:
             self._write_release(releaser, self.script.objects[slot])
 
@@ -189,6 +207,12 @@ class Printer:
             elif checked and result.form in ("pointer", "smart") and self._must_exist(index):
                 script.require_not_null(variable.name)
             script.objects[index] = variable
+        elif (
+            key in self._keys
+            and _answers_what_it_read(operation)
+            and (size := script.size_of_prepared(seen, result.type))
+        ):
+            script.expect(script.framework.equal, call, size)
         elif key in self._keys:
             is_compound = result.shape is not None and not result.shape.inline
             result.check(result.hold(call, "result", script).name if is_compound else call, seen, script)
@@ -202,7 +226,7 @@ class Printer:
             checked
             and isinstance(result.shape, Integer)
             and key in self._seen
-            and result.shape.constants
+            and (result.shape.constants or (seen == 0 and operation.handout and not operation.product_is_local))
             and index < len(self._calls) - 1
         ):
             script.expect(script.framework.require_equal, call, result.shape.expected(seen, script) or "")

@@ -46,6 +46,7 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         yield from _of_keys(catalog, specimen)
         yield from _of_objects_as_keys(catalog, specimen.calls)
         yield from _of_a_search(catalog, specimen) if has_word(operation.name, _SEARCHES) else ()
+        yield from _of_a_part(catalog, specimen.calls) if has_word(operation.name, _SEARCHES) else ()
     elif has_word(operation.name, roles.COMPARES):
         yield from _of_contents(catalog, specimen.calls)
         for first, second in itertools.combinations(specimen.calls[:-1], 2):
@@ -65,6 +66,16 @@ def _of_one_object(catalog: Catalog, calls: Calls) -> Iterator[str]:
     for (first, one), (second, other) in itertools.combinations(given, 2):
         if one == other and first != second:
             yield "given itself" if first == "this" else f"{second} is {first} itself"
+
+
+def _of_a_part(catalog: Catalog, calls: Calls) -> Iterator[str]:
+    """One object was put into the other by the call that made it."""
+    members = catalog.operations[calls[-1].operation].members.items
+    given = {slot: members[place[0]].name for place, _, slot in catalog.objects_in(calls, len(calls) - 1)}
+    for slot, name in given.items():
+        maker = catalog.operations[calls[slot].operation]
+        if has_word(maker.name, roles.PUTS_IN) and (holder := maker.acts_on(calls[slot])) in given:
+            yield f"{name} is {'inside' if given[holder] == 'this' else f'in {given[holder]}'}"
 
 
 def _cut_short(catalog: Catalog, call: Call) -> Iterator[str]:
@@ -160,7 +171,7 @@ def _printed_forms(catalog: Catalog, specimen: Specimen) -> dict[str, bytes]:
         members[place[0]].name: form
         for place, _, slot in catalog.objects_in(calls, len(calls) - 1)
         for own, observers, form in views
-        if own == slot and len(observers) == 1 and has_word(catalog.operations[observers[0]].name, roles.PRINTS)
+        if own == slot and len(observers) == 1 and roles.prints(catalog.operations[observers[0]].name)
     }
 
 

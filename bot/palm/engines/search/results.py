@@ -12,6 +12,7 @@ from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, Holder, ObjectType
+from palm.engines.search.words import unqualified
 
 _HOLDERS: dict[str, Holder] = {"std::unique_ptr": "unique", "std::shared_ptr": "shared", "std::optional": "optional"}
 _LONGEST_DECLARATION = 48
@@ -61,7 +62,9 @@ class Result:
         else:
             spelled = declaration(self.type, variable)
             deduced = f"auto{'&' if self.form == 'reference' else ''} {variable}"
-            script.add(f"{spelled if len(spelled) < _LONGEST_DECLARATION else deduced} = {call};")
+            # A name such as `_Token` says that users are not meant to write it.
+            is_spelled = len(spelled) < _LONGEST_DECLARATION and not unqualified(self.type.spelling).startswith("_")
+            script.add(f"{spelled if is_spelled else deduced} = {call};")
         is_smart = self.form == "smart"
         return Variable(variable, is_pointer=self.form == "pointer" or is_smart, is_smart=is_smart)
 

@@ -35,10 +35,11 @@ OPTIONS = FLAGS | vocabulary("options opts")
 PARSES = vocabulary("parse load read decode")
 COMPRESSES = vocabulary("compress deflate")
 ENCODES = COMPRESSES | vocabulary("encode pack encrypt")
-DECODES = vocabulary("decompress uncompress decode unpack inflate decrypt")
+DECOMPRESSES = vocabulary("decompress uncompress inflate")
+DECODES = DECOMPRESSES | vocabulary("decode unpack decrypt")
 FINDS = vocabulary("get find lookup first last next previous detach")
 NAMES_ERRORS = vocabulary("error err strerror")
-PRINTS = vocabulary("print dump serialize format render str stringify")
+_PRINTS = vocabulary("print dump serialize format render str stringify")
 READS = vocabulary("get is has size count length len error empty full state status peek value")
 _SHORT_FORMS = {"source": "src", "input": "src", "destination": "dst", "dest": "dst", "output": "out", "buffer": "buf"}
 _LIMIT = vocabulary("max min limit size default count timeout len length threshold k version")
@@ -63,6 +64,16 @@ def symbolic(constants: Sequence[Constant]) -> tuple[Constant, ...]:
     """Those that name a meaning. A test spells a limit out as a number, or it would not notice the limit moving."""
     names = [unqualified(constant.name) for constant in constants]
     return tuple(c for c, name in zip(constants, names, strict=True) if not has_word(name, _LIMIT))
+
+
+def current_version(name: str, constants: Sequence[Constant]) -> Constant | None:
+    """What a caller passes to say which version of the library it was built for."""
+    named = [one for one in constants if _LIMIT & {*words_of(unqualified(one.name))} == {"version"}]
+    return named[0] if len(named) == 1 and "version" in words_of(name) else None
+
+
+def prints(name: str) -> bool:
+    return has_word(name, _PRINTS) or words_of(name)[-2:] == ["to", "string"]
 
 
 def is_family(constants: Sequence[Constant]) -> bool:

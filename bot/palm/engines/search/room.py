@@ -36,6 +36,9 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
     def is_alike(first: Outcome, second: Outcome, keys: tuple[str, ...]) -> bool:
         return first.fault == second.fault and all(same(first.seen.get(key), second.seen.get(key)) for key in keys)
 
+    def refuses(run: Outcome) -> bool:
+        return reports_an_error(lab, calls, run.seen) or _says_no(operation, run.seen.get(result))
+
     for position, domain, size in walk(operation.domain, calls[last].arguments):
         if domain.core.kind != Kind.INTEGER or position[0] >= len(operation.members.items):
             continue
@@ -53,10 +56,11 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
             lab.runtime.run(with_argument(calls, last, position, other), observe=False)
             for other in (ample, min(size + 1, ample), max(size - 1, domain.low))
         )
-        if roomy.fault != Fault.NONE:
+        # More room is no help, or the size is part of the input.
+        if roomy.fault != Fault.NONE or refuses(roomy):
+            if refuses(outcome):
+                return Room(half_written=content)
             continue
-        if reports_an_error(lab, calls, roomy.seen) or _says_no(operation, roomy.seen.get(result)):
-            return Room(half_written=content)
         if is_alike(outcome, roomy, (result, content)):
             if not is_alike(smaller, roomy, (result, content)):
                 return Room(f"{member.name} is just large enough")

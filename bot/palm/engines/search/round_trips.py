@@ -1,5 +1,6 @@
 """Check encoded bytes by decoding them again. They cannot be read, and a better encoder would write others."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from palm.engines.search import roles
@@ -7,11 +8,13 @@ from palm.engines.search.codec import Codec
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import is_legible
+from palm.engines.search.runtime import BASE
 from palm.engines.search.script import Script
-from palm.engines.search.sequence import Call, Calls, Datum
+from palm.engines.search.sequence import Call, Calls
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.simpler_values import plainest
 from palm.engines.search.words import has_word
 
 _ROOM_STEP = 64
@@ -23,66 +26,79 @@ class RoundTrip:
     decoder: Codec
     size: int
     """Of the encoded bytes."""
-    room: int
-    """For the decoded ones."""
+    decoding: Calls
+    """The decoder's call, after any that makes its context."""
+    decoded: Outcome
     pins_the_size: bool
     """Whether the size is what the pull request changes."""
 
-    def write(self, call: str, arguments: list[Written], script: Script) -> None:
+    def write_encoding(self, call: str, arguments: list[Written], script: Script) -> Written:
         """The size is mostly just a ceiling, so that better compression does not fail the test."""
-        framework, decoder, items = script.framework, self.decoder, self.decoder.operation.members.items
-        original, unsigned = arguments[self.encoder.source].variable, not self.encoder.operation.result.type.signed
-        size = script.fresh("size")
-        script.add(f"const {self.encoder.operation.result.type.spelling} {size} = {call};")
+        size, type = script.fresh("size"), self.encoder.operation.result.type
+        script.add(f"const {type.spelling} {size} = {call};")
         if not self.pins_the_size:
             script.add("// A ceiling, so that only a worse encoding fails.")
-        check = framework.require_equal if self.pins_the_size else framework.require_at_most
-        script.expect(check, size, f"{self.size}{'u' * unsigned}")
+        check = script.framework.require_equal if self.pins_the_size else script.framework.require_at_most
+        script.expect(check, size, f"{self.size}{'u' * (not type.signed)}")
+        return Written(arguments[self.encoder.target].variable, length=size, length_type=type.canonical)
 
-        script.needs += decoder.operation.needs
-        restored = items[decoder.target].shape.write(self.room, script, "restored")
-        given = {decoder.source: Written(arguments[self.encoder.target].variable), decoder.target: restored}
-        for buffer, length in ((decoder.source, size), (decoder.target, f"sizeof({restored.variable})")):
-            place, shape = decoder.length(buffer)
-            wanted = shape.type
-            is_alike = length != size or wanted.canonical == self.encoder.operation.result.type.canonical
-            given[place] = Written(length if is_alike else f"static_cast<{wanted.spelling}>({length})")
-        decoding, result = [given[place] for place in range(len(items))], decoder.operation.result.type
-        expected = f"static_cast<{result.spelling}>({original}.size())" if result.signed else f"{original}.size()"
-        script.expect(framework.require_equal, decoder.operation.expression([one.text for one in decoding]), expected)
-        script.expect(framework.equal, f"std::string({restored.variable}, {original}.size())", original)
+    def write_decoding(self, encoded: Written, original: str, script: Script) -> None:
+        decoder, framework = self.decoder, script.framework
+        arguments = decoder.write_arguments(self.decoding[-1].arguments, script, ("encoded", "restored"), encoded)
+        call, result = decoder.operation.written_call(arguments), decoder.operation.result
+        size = f"{original}.size()"
+        if decoder.size_out is None:
+            expected = f"static_cast<{result.type.spelling}>({size})" if result.type.signed else size
+        else:
+            assert result.shape is not None
+            expected = result.shape.expected(self.decoded.seen[call_key(len(self.decoding) - 1, 0)], script) or ""
+            size = arguments[decoder.size_out].variable
+        script.expect(framework.require_equal, call, expected)
+        script.expect(framework.equal, f"std::string({arguments[decoder.target].variable}, {size})", original)
 
 
-def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: str) -> RoundTrip | None:
-    """Where only the bytes are `differing` from the base, nothing else would show that."""
-    last, operations = len(calls) - 1, lab.catalog.operations
-    encoder = Codec.of(operations[calls[last].operation]) if differing in ("", call_key(last, 0)) else None
+def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome) -> RoundTrip | None:
+    last = len(calls) - 1
+    encoder = Codec.of(lab.catalog.operations[calls[last].operation])
     if encoder is None or not has_word(encoder.operation.name, roles.ENCODES) or not encoder.holds_text:
         return None
-    original, size = calls[last].arguments[encoder.source], outcome.seen.get(call_key(last, 0))
-    written = outcome.seen.get(call_key(last, encoder.target + 1))
+    original, encoded = calls[last].arguments[encoder.source], encoder.output(last, outcome.seen)
     if (
-        not (original and written and size)
-        or (is_legible(written) and not has_word(encoder.operation.name, roles.COMPRESSES))
-        or not len(written) <= size <= calls[last].arguments[encoder.target]
+        not (original and encoded)
+        or encoder.size_out is not None
+        or (is_legible(encoded.rstrip(b"\0")) and not has_word(encoder.operation.name, roles.COMPRESSES))
+        or len(encoded) > calls[last].arguments[encoder.target]
+        or not _is_written_as_a_string(encoder, original)
     ):
-        return None
-    if not _is_written_as_a_string(encoder, original):
         return None
     room = -(-len(original) // _ROOM_STEP) * _ROOM_STEP
-    for index in sorted(
-        range(len(operations)), key=lambda index: (operations[index].oddness, len(operations[index].name))
-    ):
-        decoder = Codec.of(operations[index])
-        if not decoder or not decoder.takes_only_buffers or not decoder.holds_text or operations[index].uncertain:
-            continue
-        given: dict[int, Datum] = {decoder.source: written.ljust(size, b"\0"), decoder.target: room}
-        run = lab.runtime.run((Call(index, tuple(map(given.get, range(4)))),), observe=False)
-        # A fast decoder may use the rest of its buffer as scratch space.
-        decoded = (run.seen.get(call_key(0, decoder.target + 1)) or b"").ljust(room, b"\0")
-        if run.is_clean and run.seen.get(call_key(0, 0)) == len(original) and decoded.startswith(original):
-            return RoundTrip(encoder, decoder, size, room, pins_the_size=bool(differing))
+    for decoder, decoding in _decodings(lab, encoded, room):
+        run = lab.runtime.run(decoding, observe=False)
+        if run.is_clean and decoder.output(len(decoding) - 1, run.seen) == original:
+            base = lab.runtime.run(calls, BASE, observe=False).seen if lab.has_base else {}
+            is_new = base.get(call_key(last, 0), len(encoded)) != len(encoded)
+            return RoundTrip(encoder, decoder, len(encoded), decoding, run, pins_the_size=is_new)
     return None
+
+
+def _decodings(lab: Laboratory, encoded: bytes, room: int) -> Iterator[tuple[Codec, Calls]]:
+    """The plainest first."""
+    catalog = lab.catalog
+    ordered = sorted(
+        enumerate(catalog.operations), key=lambda one: (one[1].takes_objects, one[1].oddness, len(one[1].name))
+    )
+    for index, operation in ordered:
+        decoder = Codec.of(operation)
+        if not decoder or not decoder.needs_only_buffers or not decoder.holds_text or operation.uncertain:
+            continue
+        call = Call(index, decoder.arguments(encoded, room))
+        if not decoder.has_a_context:
+            yield decoder, (call,)
+        elif has_word(operation.name, roles.DECODES):
+            wanted = operation.domain.parts[0].core.low
+            for at, maker in ordered:
+                if catalog.gives(maker, wanted) and not maker.takes_objects and not maker.uncertain:
+                    yield decoder, (Call(at, tuple(map(plainest, maker.domain.parts))), call)
 
 
 def _is_written_as_a_string(encoder: Codec, original: bytes) -> bool:

@@ -92,6 +92,8 @@ class Script:
     """Their variables, by the parameter's name and their text."""
     prepared: dict[bytes, Written] = field(default_factory=dict)
     """Inputs that the test has made already, by their bytes."""
+    originals: dict[bytes, str] = field(default_factory=dict)
+    """The variables of the texts that those were made from."""
     shows_overruns: bool = False
     """Whether buffers are larger than the calls are told, so that a write past the end shows without a sanitizer."""
     assertions: int = 0
@@ -119,6 +121,11 @@ class Script:
 
     def expect(self, form: str, actual: str, expected: str = "", **more: str) -> None:
         self.add(self.assertion(form, actual, expected, **more))
+
+    def size_of_prepared(self, size: Datum, type: Type) -> str:
+        """The variable that holds this size, since a better encoder would make it another number."""
+        fitting = (one for data, one in self.prepared.items() if (len(data), one.length_type) == (size, type.canonical))
+        return next((one.length for one in fitting), "")
 
     def require_a_size(self, expression: str, type: Type) -> None:
         """An error code in a `size_t` is above zero too."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -51,6 +51,9 @@ class Domain:
     def core(self) -> Domain:
         """Without the option of being absent."""
         return self.parts[0] if self.kind == Kind.OPTIONAL else self
+
+    def without_preferences(self) -> Domain:
+        return replace(self, preferred=())
 
     def holds(self, value: Datum) -> bool:
         """For a number or a text."""

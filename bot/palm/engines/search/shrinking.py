@@ -49,6 +49,20 @@ class Shrinker:
                 pass
             if attempt.best == before and not attempt.has_spent(share):
                 break
+        if hurried or not attempt.has_spent(1.0):
+            return attempt.best
+        return self._with_rounder_numbers(attempt.best, oracle)
+
+    def _with_rounder_numbers(self, calls: Calls, oracle: Oracle) -> Calls:
+        """For where a long text has used up the attempts."""
+
+        def options(calls: Calls) -> Iterator[Calls]:
+            numbers = (node for node in self._catalog.values_in(calls) if node[2].kind == Kind.INTEGER)
+            return (option for node in numbers for option in _with_simpler(calls, *node, []))
+
+        attempt = _Attempt(self._plainness, calls, oracle, _MOST_HURRIED_ATTEMPTS)
+        while attempt.take_first(options(attempt.best)):
+            pass
         return attempt.best
 
     def bare_makers_like(self, index: int) -> list[int]:
@@ -192,7 +206,10 @@ class Shrinker:
             # What replaces a deprecated function mostly takes the same, and perhaps more.
             parts = own.domain.parts
             successors = [i for i in self._usable if own.oddness and operations[i].domain.parts[: len(parts)] == parts]
-            chosen = dict.fromkeys([*same_function, *alike[:4], *successors[:4], *makers[: 2 * _MOST_SUBSTITUTES]])
+            operator = [i for i in self._usable if i == self._catalog.operators.get(index)]
+            chosen = dict.fromkeys(
+                [*operator, *same_function, *alike[:4], *successors[:4], *makers[: 2 * _MOST_SUBSTITUTES]]
+            )
             self._substitutes[index] = [i for i in chosen if i != index and operations[i].product == own.product]
         return self._substitutes[index]
 
@@ -229,7 +246,7 @@ class Shrinker:
         if value is not None and old.kind == new.kind == Kind.OBJECT:
             return value if self._catalog.gives(self._catalog.operations[calls[value].operation], new.low) else None
         if value is None or not {old.kind, new.kind} <= {Kind.TEXT, Kind.BYTES}:
-            return value if old == new else None
+            return value if old.without_preferences() == new.without_preferences() else None
         text = value if old.kind == new.kind else value.partition(b"\0")[0]
         return text if new.holds(text) else None
 

@@ -6,9 +6,17 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from palm.engines.search.plainness import EMPTY_PAIRS, HOLLOW, PLAIN_REALS, letter_at, missing_closers, plain_letters
+from palm.engines.search.plainness import (
+    EMPTY_PAIRS,
+    HOLLOW,
+    PLAIN_REALS,
+    STAND_IN_FOR_A_DOT,
+    letter_at,
+    missing_closers,
+    plain_letters,
+)
 from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
-from palm.engines.search.shapes.markup import Markup
+from palm.engines.search.shapes.markup import BARE_REFERENCE, Markup
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _LONGEST_SPELLED_OUT = 48
@@ -129,6 +137,8 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
         text[:1] + b"a" * (len(text) - 2) + text[-1:],
     )
     yield text.lower()
+    yield STAND_IN_FOR_A_DOT.sub(b".", text)
+    yield BARE_REFERENCE.sub(b"&", text)
     yield from _with_keys_in_order(text)
     yield from without_an_item(text)
     for value in _LISTED_VALUE.finditer(text):

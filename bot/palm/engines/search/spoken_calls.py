@@ -10,7 +10,7 @@ from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.records import Struct
-from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shapes.scalars import Character, Integer, Real, Truth
 from palm.engines.search.shapes.spoken_outputs import Inputs
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import unqualified, vocabulary, words_of
@@ -59,6 +59,8 @@ def command_of(catalog: Catalog, calls: Calls, index: int) -> str:
     shape = members[1].shape
     if isinstance(shape, Integer) and shape.type.kind == "enum":
         return " ".join(words_of(shape.describe(call.arguments[1]).removeprefix("is ")))
+    if operation.name == "operator<<" and (noun := _kind_of_value(shape)):
+        return noun
     target = shape.type.element or shape.type
     if target.kind != "record" or target.template:
         return ""
@@ -66,6 +68,20 @@ def command_of(catalog: Catalog, calls: Calls, index: int) -> str:
     makers = (catalog.operations[calls[slot].operation] for at, _, slot in catalog.objects_in(calls, index) if at[0])
     kind = next((words_of(maker.name) for maker in makers), [])
     return " ".join(word for word in kind if word not in roles.CREATES) if kind[-1:] == [noun] else noun
+
+
+def _kind_of_value(shape: Shape) -> str:
+    plain = shape.target if isinstance(shape, Indirect) else shape
+    kinds = ((Truth, "bool"), (Integer, "number"), (Real, "number"), (Character, "character"), (Text, "text"))
+    return next((noun for kind, noun in kinds if isinstance(plain, kind)), "")
+
+
+def is_a_command(catalog: Catalog, calls: Calls, index: int) -> bool:
+    """Whether `command_of` says all that there is to say about its argument."""
+    members = catalog.operations[calls[index].operation].members.items
+    return bool(command_of(catalog, calls, index)) and (
+        members[1].shape.type.kind == "enum" or not _kind_of_value(members[1].shape)
+    )
 
 
 def texts_given(operation: Operation, call: Call) -> Inputs:

@@ -22,8 +22,8 @@ from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.spoken_yaml import describe_yaml
 from palm.engines.search.simpler_values import plainest
-from palm.engines.search.spoken_calls import command_of
-from palm.engines.search.words import has_word, vocabulary
+from palm.engines.search.spoken_calls import is_a_command
+from palm.engines.search.words import has_word, vocabulary, words_of
 
 _PLAIN_ENOUGH = 1.0
 _FILLER_LETTERS = re.compile(r" is [a-z]{1,2}$")
@@ -46,7 +46,7 @@ def speak_inputs(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[
     }
 
     # A command is named as a step or as the outcome.
-    commands = {slot for slot in range(len(calls)) if command_of(catalog, calls, slot)}
+    commands = {slot for slot in range(len(calls)) if is_a_command(catalog, calls, slot)}
 
     def label(slot: int) -> str | None:
         return labels.get(slot) or (
@@ -132,7 +132,7 @@ def _in_its_format(operation: Operation, text: bytes) -> str:
     """The same marks and bytes mean something else to another function."""
     if has_word(operation.name, _TAKES_ANY_BYTES) and not text.isascii():
         return count_words(len(text), "byte")
-    if not operation.parses:
+    if not operation.parses and "parser" not in words_of(operation.name):
         return ""
     if text == b'"':
         return "has unclosed quote"

@@ -52,10 +52,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         sample = specimen.calls[last].arguments[specimen.round_trip.encoder.source]
         size = f"in {specimen.round_trip.size} bytes" if specimen.round_trip.pins_the_size else ""
         return f"{subject} round trips {describe_sample(sample)} {size}"
-    if encoded := specimen.encoded_input:
-        return (
-            f"{subject} restores {'' if encoded.is_restored_whole else 'start of'} {describe_sample(encoded.original)}"
-        )
+    if (encoded := specimen.encoded_input) and encoded.fate != "refused":
+        return f"{subject} restores {'start of' * (encoded.fate == 'cut')} {describe_sample(encoded.original)}"
     if specimen.error_code:
         return f"{subject} {specimen.error_code.words}"
     result = seen.get(call_key(last, 0))
@@ -64,6 +62,9 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         written = speak_written(operation, specimen) if specimen.appraisal.differing or specimen.is_direct else ""
         return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"
     if has_result and _is_a_failure(operation.result.shape, result):
+        if (news := specimen.appraisal.differing).startswith("p") and reads_a_number(catalog, news):
+            observer = catalog.observer(news)
+            return f"{subject} fails with {noun_of(observer)} {as_value(observer.result.shape, seen[news])}"
         return f"{subject} returns {speak_result(catalog, specimen, result)}"
     if (
         has_result
@@ -72,7 +73,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     ):
         return f"{subject} {notation}"
     if amendment := describe_amendment(specimen.appraisal.old_value, seen.get(specimen.appraisal.differing)):
-        return f"{subject} {amendment}"
+        return f"{speak_subject(operation, command, is_direct=specimen.is_direct and not command)} {amendment}"
     if specimen.appraisal.differing != call_key(last, 0) and (written := speak_written(operation, specimen)):
         return f"{subject} {written}"
     is_object = operation.result.shape is None and result is not None

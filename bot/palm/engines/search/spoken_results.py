@@ -17,9 +17,10 @@ from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_outputs import describe_message, describe_notation, describe_output
 from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, PLAIN_WORDS, describe_text
 from palm.engines.search.spoken_calls import as_value, given_as, texts_given
-from palm.engines.search.words import has_word, vocabulary
+from palm.engines.search.words import has_word, vocabulary, words_of
 
 _ADVANCES = vocabulary("parse skip scan consume")
+_MEASURES = vocabulary("size length count bound capacity offset")
 _DEFAULTS = vocabulary("default fallback")
 
 
@@ -39,7 +40,7 @@ def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     for member, domain, value in given:
         if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
             return "default"
-    if isinstance(result, bytes) and result and has_word(operation.name, roles.PRINTS) and operation.takes_objects:
+    if isinstance(result, bytes) and result and roles.prints(operation.name) and operation.takes_objects:
         return describe_text(result).removeprefix("is ") if len(result) == 1 or result in EMPTY_FORMS else "text"
     if result and has_word(operation.name, roles.OPTIONS) and result in _options_given(catalog, specimen.calls[:-1]):
         return "the options"
@@ -61,7 +62,8 @@ def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     shape = operation.result.shape
     is_new = specimen.appraisal.differing == call_key(len(specimen.calls) - 1, 0)
     moved = _moved_field(shape, specimen.appraisal.old_value, result) if is_new else ""
-    return as_value(shape, result) or next(echoes, "") or moved or _by_a_field(shape, result) or "expected value"
+    measure = next((word for word in words_of(operation.name)[-1:] if word in _MEASURES), "expected value")
+    return as_value(shape, result) or next(echoes, "") or moved or _by_a_field(shape, result) or measure
 
 
 def _options_given(catalog: Catalog, calls: Calls) -> list[Datum]:
@@ -75,7 +77,7 @@ def speak_printed(catalog: Catalog, specimen: Specimen, printer: Operation, form
         for call in specimen.calls
         for _, text in texts_given(catalog.operations[call.operation], call)
     ]
-    if not isinstance(form, bytes) or len(texts) != 1 or not has_word(printer.name, roles.PRINTS):
+    if not isinstance(form, bytes) or len(texts) != 1 or not roles.prints(printer.name):
         return ""
     maker, text = texts[0]
     if is_parser(maker):

@@ -7,7 +7,7 @@ from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import probe_path
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.scalars import Character, Integer, Truth
-from palm.engines.search.shapes.spoken_outputs import describe_output, describe_reason
+from palm.engines.search.shapes.spoken_outputs import describe_output, describe_own_words, describe_reason
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text
 from palm.engines.search.spoken_calls import as_value, given_as, named_part, short_name, texts_given
 from palm.engines.search.variable_names import product_noun
@@ -57,7 +57,7 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         name = next((operation.members.items[place[0]].name for place, _, one in objects if one == slot), "this")
         name = noun if specimen.appraisal.differing == probe and reads_a_number(catalog, probe) else name
         return f"leaves {'it' if name == 'this' or len(name) < 2 else name} unchanged"
-    is_printed_form = has_word(observer.name, roles.PRINTS)
+    is_printed_form = roles.prints(observer.name)
     value = as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
     if given_as(catalog, specimen.calls, seen) and not is_printed_form:
         return f"{'keeps' if is_made else 'updates'} {noun}"
@@ -74,10 +74,14 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     if is_made:
         return _made(operation, seen, noun, is_printed_form=is_printed_form)
     if is_printed_form:
+        operations = [catalog.operations[call.operation] for call in specimen.calls]
         texts = [one for call in specimen.calls for one in texts_given(catalog.operations[call.operation], call)]
         given = zip(operation.members.items, specimen.calls[-1].arguments, strict=False)
         texts = texts or [(one.name, bytes([value % 256])) for one, value in given if isinstance(one.shape, Character)]
-        return (isinstance(seen, bytes) and len(texts) <= 2 and describe_output(seen, texts)) or "updates text"
+        if isinstance(seen, bytes) and len(texts) <= 2 and (edit := describe_output(seen, texts)):
+            return edit
+        is_one_step = isinstance(seen, bytes) and sum(op.changes_first for op in operations) == 1
+        return f"adds {words} text" if is_one_step and (words := describe_own_words(seen, texts)) else "updates text"
     return f"sets {noun} to {value}" if value else f"updates {noun}"
 
 

@@ -35,7 +35,8 @@ def write_thunks(
         return frozenset(index for index, own in needs.items() if need in own)
 
     paths = declarations.header_paths(all_needs)
-    blocks = [(include_block(declarations.includes_for(path)), users(path)) for path in paths]
+    blocks = [(f"#define {opt_in.macro}", frozenset[int]()) for opt_in in declarations.opt_ins]
+    blocks += [(include_block(declarations.includes_for(path)), users(path)) for path in paths]
     blocks += [(helper, users(helper)) for helper in declarations.helpers(all_needs)]
     definitions = {index: operation.definitions() for index, operation in operations.items()}
     for definition in dict.fromkeys(filter(None, definitions.values())):

@@ -22,6 +22,7 @@ class Written:
     variable: str = ""
     length: str = ""
     """For a buffer that another call has filled, the variable that says how far."""
+    length_type: str = ""
 
 
 @dataclass

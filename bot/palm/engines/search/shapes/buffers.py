@@ -123,7 +123,9 @@ class OutputBytes(Buffer):
 
     def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
         framework = script.framework
-        if self._stored == "char" and _is_text(seen) and len(seen) < self._size(value, script):
+        if self._stored == "char" and (original := script.originals.get(seen)):
+            script.expect(framework.equal, f"std::string({variable}, {original}.size())", original)
+        elif self._stored == "char" and _is_text(seen) and len(seen) < self._size(value, script):
             script.expect(framework.equal_text, variable, text_literal(seen))
         elif self._stored == "char" and seen:
             script.expect(framework.equal, f"std::string({variable}, {len(seen)})", string_literal(seen))
@@ -274,18 +276,16 @@ class Length(Shape):
         return f"palm_emit_integer({'*' if self.type.kind == 'pointer' else ''}{argument});"
 
     def write_from(self, size: int, buffer: Written, script: Script, name: str, *, typed: bool) -> Written:
-        if buffer.length:
-            return Written(buffer.length)
-        is_wide = (self.type.element or self.type).bits == 64
+        stored = self.type.element or self.type
         is_string = buffer.text.endswith(".data()")
         length = f"{buffer.variable}.size()" if is_string else str(size)
         # A constant that fits needs no cast, but it could pick another overload.
         whole = "" if typed else self.buffer.spelled_length(size, buffer.variable, script)
-        length = whole or length
+        length = buffer.length or whole or length
         if self.is_end:
             return Written(f"{buffer.text} + {length}")
-        if is_string and not is_wide:
-            length = f"static_cast<{(self.type.element or self.type).spelling}>({length})"
+        if (is_string and stored.bits != 64) or buffer.length_type not in ("", stored.canonical):
+            length = f"static_cast<{stored.spelling}>({length})"
         if self.type.element is None:
             return Written(integer_literal(int(length), self.type, typed=typed) if length.isdigit() else length)
         variable = script.fresh(name, "size")
@@ -294,7 +294,10 @@ class Length(Shape):
 
     def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
         assert self.type.element is not None
-        script.expect(script.framework.equal, variable, integer_literal(seen, self.type.element, compared=True))
+        whole = script.size_of_prepared(seen, self.type.element) if isinstance(self.buffer, InputBytes) else ""
+        script.expect(
+            script.framework.equal, variable, whole or integer_literal(seen, self.type.element, compared=True)
+        )
 
     def show(self, seen: Datum) -> str:
         return str(seen)

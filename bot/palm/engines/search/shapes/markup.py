@@ -16,6 +16,9 @@ _REFERENCE = re.compile(rb"&(?P<mark>#x|#|)\w*(?P<end>;?)")
 _SOUND_REFERENCE = re.compile(rb"&(?:#x[0-9a-fA-F]+|#[0-9]+|[A-Za-z]{2,});")
 _REFERENCES = {b"#x": "hex character reference", b"#": "character reference", b"": "entity"}
 _EXAMPLE_REFERENCES = {b"#x": b"&#x41;", b"#": b"&#65;", b"": b"&lt;"}
+BARE_REFERENCE = re.compile(rb"\A[a-z](?=#[^;]*;\Z)")
+"""The first character of a reference, where the code skips it unseen."""
+_SPACE_IN_A_TAG = re.compile(rb"</?[\w:.-]+\s+/?>")
 _OPENINGS = {
     b"<?": "declaration",
     b"<!--": "comment",
@@ -55,10 +58,18 @@ class Markup:
         return any(token.lastgroup not in ("text", "broken") for token in self._tokens)
 
     def describe(self) -> str:
+        if self._text.startswith(b"&#") and self._text.endswith(b";") and self._text.count(b";") == 1:
+            kind = _REFERENCES[b"#x" if self._text.startswith(b"&#x") else b"#"]
+            return f"is {'' if _SOUND_REFERENCE.fullmatch(self._text) else 'malformed '}{kind}"
         if self._errors or not self._tokens:
             return "".join(self._errors[:1])
         if reference := next(self._references(), None):
             return f"has {'' if reference['end'] else 'unfinished '}{_REFERENCES[reference['mark']]}"
+        # Shrinking leaves such white space only where it matters.
+        if spaced := _SPACE_IN_A_TAG.search(self._text):
+            return f"has space in {'end ' * spaced[0].startswith(b'</')}tag"
+        if self._text[:1].isspace():
+            return "starts with white space"
         if len(self._kinds) == 1:
             return "has empty element" if self._kinds == ["element"] else f"has {self._kinds[0]}"
         before, last = self._kinds[-2:]

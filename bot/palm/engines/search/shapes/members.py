@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from palm.engines.search.script import Script
@@ -52,14 +53,23 @@ class Members:
         names = [f"{prefix}{index}" for index in range(len(self.items))]
         return " ".join(statements), [f"static_cast<decltype({name})>({name})" for name in names]
 
-    def write(self, values: tuple[Datum, ...], script: Script, *, typed: bool = False) -> list[Written]:
-        written: dict[int, Written] = {}
+    def write(
+        self,
+        values: tuple[Datum, ...],
+        script: Script,
+        *,
+        typed: bool = False,
+        names: Mapping[int, str] | None = None,
+        given: Mapping[int, Written] | None = None,
+    ) -> list[Written]:
+        """By index, `names` are for variables in place of the members' own, and `given` are written already."""
+        written = dict(given or {})
         for index, member in self.in_order():
-            shape = member.shape
+            shape, name = member.shape, (names or {}).get(index, member.name)
             if isinstance(shape, Length):
                 content = values[shape.sibling]
                 size = values[index] or 0 if content is None else shape.buffer.length(content)
-                written[index] = shape.write_from(size, written[shape.sibling], script, member.name, typed=typed)
-            else:
-                written[index] = shape.write(values[index], script, member.name, typed=typed)
+                written[index] = shape.write_from(size, written[shape.sibling], script, name, typed=typed)
+            elif index not in written:
+                written[index] = shape.write(values[index], script, name, typed=typed)
         return [written[index] for index in range(len(self.items))]

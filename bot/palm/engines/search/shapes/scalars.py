@@ -38,7 +38,7 @@ def spoken_number(number: float) -> str:
         return "huge" if number > 0 else "very negative"
     if number == 0:
         return "zero"
-    return ("minus " if number < 0 else "") + f"{abs(number):.7g}".replace(".", " point ")
+    return ("minus " if number < 0 else "") + re.sub("e-0?", " e minus ", f"{abs(number):.7g}").replace(".", " point ")
 
 
 @dataclass
@@ -89,6 +89,9 @@ class Integer(Scalar):
         is_standard = any(abs(value - limit) <= 1 for limit in _LIMITS)
         near = (one for one in self.limits if abs(one.value) >= _ILLEGIBLE_NUMBER and abs(one.value - value) <= 1)
         return None if is_standard else next((one for one in near if one.header), None)
+
+    def has_a_name_for(self, value: int) -> bool:
+        return any(one.value == value for one in self.constants) or self._large_limit_beside(value) is not None
 
     def _named(self, value: int) -> list[Constant]:
         exact = [constant for constant in self.constants if constant.value == value]

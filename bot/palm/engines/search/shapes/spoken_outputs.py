@@ -38,6 +38,12 @@ def describe_message(text: bytes) -> str:
     return " ".join(words)
 
 
+def describe_own_words(output: bytes, inputs: Inputs) -> str:
+    """The few words in an output that the code itself has put there."""
+    own = [word for word in re.findall(rb"[A-Za-z]{3,}", output) if all(word not in text for _, text in inputs)]
+    return b" ".join(own).decode().lower() if 0 < len(own) <= 2 else ""
+
+
 def without_place(message: bytes) -> bytes:
     return message.rpartition(b": ")[2]
 
@@ -72,6 +78,8 @@ def describe_notation(text: bytes, reals: Sequence[float]) -> str:
         return ""
     if re.search(rb"\.\d*00\Z", text):
         return "pads fraction with zeros"
+    if len(digits) > _FEW_DIGITS and re.fullmatch(rb"-?\d+0", text):
+        return "keeps trailing zeros"
     if len(digits) > _FEW_DIGITS:
         return f"keeps all {len(digits)} digits{' with exponent' * (b'e' in text)}"
     if b"e" in text:
@@ -117,6 +125,8 @@ def describe_placing(before: bytes, added: bytes) -> str:
     line_break = re.match(rb"\W?\n([ \t]*)\S", added)
     if line_break:
         return "on indented line" if line_break[1] else "on new line"
+    if separator := re.match(rb"([:,;=]) ?\S", added):
+        return f"with {spoken_character(separator[1][0])} before it"
     return "" if b"\n" in added.rstrip() else "on same line"
 
 

@@ -3,6 +3,7 @@
 import codecs
 import re
 from difflib import SequenceMatcher
+from string import ascii_lowercase
 
 from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.scalars import spoken_character
@@ -69,6 +70,8 @@ def describe_text(text: bytes) -> str:
         return (
             f"has {'line' if comment[0] == b'//' else 'block' if comment[0].endswith(b'*/') else 'unfinished'} comment"
         )
+    if len(text) > len(PLAIN_WORDS[0]) and ascii_lowercase.encode().startswith(text):
+        return f"has {len(text)} characters"
     if len(text) <= 10 and text.isalnum() and (len(text) < 5 or len(set(text)) > 1 or text.isdigit()):
         return f"is {text.decode()}"
     marks = list(dict.fromkeys(spoken_character(byte) for byte in text if not bytes([byte]).isalnum()))
@@ -152,6 +155,12 @@ def describe_amendment(before: object, after: object) -> str:
         if len(lost) > 2 or all(token in PLAIN_WORDS or not 1 < len(token) <= _LONGEST_WORD for token in lost):
             return "omits values" if len(lost) > 1 else "omits value"
         return f"omits {b' and '.join(lost).decode()}"
+    gained = [token for token in new if token.isalpha() and token not in old and 1 < len(token) <= _LONGEST_WORD]
+    if len(gained) == 1 and gained[0] not in PLAIN_WORDS:
+        if not lost:
+            return f"writes extra {gained[0].decode()}"
+        if len(lost) == len(edits) == 1 and lost[0].isalpha() and len(lost[0]) <= _LONGEST_WORD:
+            return f"writes {gained[0].decode()} instead of {lost[0].decode()}"
     if len(edits) != 1 or edits[0][0] == "replace":
         return ""
     kind, start, end, new_start, new_end = edits[0]

@@ -13,6 +13,8 @@ _CONSTRUCTS = tuple(
         (rb"^---(?!\S)", "has document start"),
         (rb"^\.\.\.(?!\S)", "has document end"),
         (_NODE_START + rb"\*\w", "has alias"),
+        (rb"\A!\w* \w+\n+ *\w+\Z", "is tagged scalar on several lines"),
+        (rb"\A&\w+ \w+\n+ *\w+\Z", "is anchored scalar on several lines"),
         (_NODE_START + rb"&\w", "has anchor"),
         (_NODE_START + rb"!<", "has verbatim tag"),
         (_NODE_START + rb"!!", "has secondary tag"),

@@ -50,7 +50,7 @@ class CString(Text):
         return f"palm_emit_text({expression});"
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
-        text = string_literal(value)
+        text = script.prepared[value].text if value in script.prepared else string_literal(value)
         if text.startswith("std::") or " + std::" in text:
             text = f"{held_text(text, script, name)}.c_str()"
         return text if self.is_plain_char else f"reinterpret_cast<{declaration(self.type)}>({text})"
