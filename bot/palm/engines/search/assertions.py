@@ -32,13 +32,14 @@ from palm.engines.search.shapes.files import OpenFile
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.shapes.texts import String
-from palm.engines.search.words import has_word, unqualified, vocabulary
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _MOST_FOR_FAULTS = 3
 _MOST_STATE_CHECKS = 2
 _MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
+_ON_TOPIC = 2.5
 _LONGEST_MESSAGE = 40
 _ALLOCATES = roles.CREATES | roles.INITIALISES | vocabulary("reserve grow shrink resize capacity constructor")
 LOOKS_UP = roles.READS | vocabulary("find lookup contains query first last next previous")
@@ -290,7 +291,7 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         first = operation.acts_on(calls[last]) if operation.changes_first else min(touched)
         unchanged = [key for key in probes if probe_path(key)[0] == first and not reads_a_message(lab.catalog, key)]
         unchanged = [key for key in unchanged if not reads_a_capacity(lab.catalog, key)]
-        best = sorted(unchanged, key=lambda key: (ranks[key], key))[:1]
+        best = sorted(unchanged, key=lambda key: (ranks[key] - _ON_TOPIC * _reads_its_topic(lab, calls, key), key))[:1]
         if checks := [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]:
             return checks
     telling.sort(key=lambda key: (ranks[key], key))
@@ -316,6 +317,13 @@ def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ra
         for key in telling[: _MOST_FIELD_CHECKS if only_fields else _MOST_STATE_CHECKS]
         if ranks[key] <= ranks[telling[0]] + 2
     ]
+
+
+def _reads_its_topic(lab: Laboratory, calls: Calls, key: str) -> bool:
+    """After `delete_attribute`, it is the attributes that should be as they were."""
+    noun = words_of(lab.catalog.operations[calls[-1].operation].name)[1:][-1:]
+    observers = lab.catalog.observers(key)
+    return len(observers) == 2 and bool(noun) and words_of(observers[0].name)[-1:] == noun
 
 
 def _keeper_of_a_lost_word(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], views: Sequence[str]) -> str:

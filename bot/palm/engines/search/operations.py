@@ -154,7 +154,15 @@ class FunctionCall(Operation):
             return _operator_call(self.name.removeprefix("operator").strip(), arguments)
         if callable.kind == "method":
             return member(arguments[0], f"{self.name}{callable.template_arguments}({', '.join(arguments[1:])})")
-        return f"{callable.name}{callable.template_arguments}({', '.join(arguments)})"
+        return f"{callable.name}{'' if _deduces(callable) else callable.template_arguments}({', '.join(arguments)})"
+
+
+def _deduces(function: Callable) -> bool:
+    """`print(buffer)` takes its template arguments from those of the buffer's type."""
+    targets = [one.type.element for one in function.parameters]
+    if len(targets) != 1 or targets[0] is None or not targets[0].arguments:
+        return False
+    return function.template_arguments.startswith(f"<{targets[0].arguments[0].canonical},")
 
 
 def _operator_call(symbol: str, operands: list[str]) -> str:

@@ -81,7 +81,7 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         if isinstance(seen, bytes) and len(texts) <= 2 and (edit := describe_output(seen, texts)):
             return edit
         is_one_step = isinstance(seen, bytes) and sum(op.changes_first for op in operations) == 1
-        return f"adds {words} text" if is_one_step and (words := describe_own_words(seen, texts)) else "updates text"
+        return (is_one_step and describe_own_words(seen, texts)) or "updates text"
     return f"sets {noun} to {value}" if value else f"updates {noun}"
 
 

@@ -39,9 +39,12 @@ def describe_message(text: bytes) -> str:
 
 
 def describe_own_words(output: bytes, inputs: Inputs) -> str:
-    """The few words in an output that the code itself has put there."""
+    """By the few words in an output that the code itself has put there."""
     own = [word for word in re.findall(rb"[A-Za-z]{3,}", output) if all(word not in text for _, text in inputs)]
-    return b" ".join(own).decode().lower() if 0 < len(own) <= 2 else ""
+    if not 0 < len(own) <= 2:
+        return ""
+    is_kept = any(text and output.startswith(text) for _, text in inputs)
+    return f"{'keeps input in front of' if is_kept else 'adds'} {b' '.join(own).decode().lower()} text"
 
 
 def without_place(message: bytes) -> bytes:
