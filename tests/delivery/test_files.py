@@ -60,10 +60,10 @@ def test_a_later_run_adds_to_an_edited_file_in_its_line_ends_and_the_projects_st
 def test_a_macro_goes_before_the_header_that_a_file_has_already(load):
     loaded = load(TWICE_WITH_MAKE)
     loaded.merge(loaded.deliver(DOUBLES))
-    for body in ("EXPECT_EQ(twice(0), 0);", "EXPECT_EQ(twice(1), 2);"):
-        test = candidate("src/twice.c", body, "twice.h")
+    for body, *more in (("EXPECT_EQ(twice(0), 0);",), ("EXPECT_EQ(twice(1), 2);", "<climits>")):
+        test = candidate("src/twice.c", body, "twice.h", *more)
         asking = test.includes[0].model_copy(update={"macros": ("TWICE_EXPERIMENTAL",)})
-        loaded.merge(loaded.reload().deliver(test.model_copy(update={"includes": (asking,)})))
+        loaded.merge(loaded.reload().deliver(test.model_copy(update={"includes": (asking, *test.includes[1:])})))
 
     text = loaded.read("tests/twice_test.cpp")
     assert text.count("#define TWICE_EXPERIMENTAL\n") == text.count("twice.h") == 1

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from palm.analysis.scanner import Scanner
-from palm.domain.api import Callable, Header, OptIn, Record, Type
+from palm.domain.api import Callable, Header, OptIn, Record
 from palm.domain.project import Target
 from palm.sandbox import Command
 
@@ -45,7 +45,8 @@ class OptIns:
         found = []
         for macro in macros if usual else ():
             own, elsewhere = self._words(header, macro)
-            if (names := self._declared(header, own - elsewhere - usual)) and self._only_declares(header, macro):
+            names = self._declared(header, own - elsewhere - usual)
+            if names and not self._declared(header, usual - own - elsewhere) and self._only_declares(header, macro):
                 found.append(OptIn(macro=macro, names=tuple(sorted(names))))
         return tuple(found)
 
@@ -57,7 +58,7 @@ class OptIns:
         """Functions, types and constants, and the names of a struct that only the macro completes."""
         callables = [one for one in self._callables if one.header == header.path]
         outer = (type for one in callables for type in (one.result, *(parameter.type for parameter in one.parameters)))
-        types = [type for one in outer for type in _nested(one)]
+        types = [type for one in outer for type in one.parts()]
         known = {
             word
             for text in (*(one.name for one in callables), *(one.spelling for one in types))
@@ -89,8 +90,3 @@ class OptIns:
         text = os.fsencode("".join(f"{line}\n" for line in lines))
         done = bench.sandbox.run(Command(argv, bench.workspace.scratch("header-checks"), CHECK_SECONDS, stdin=text))
         return done.stdout if done.ok else None
-
-
-def _nested(type: Type) -> Iterator[Type]:
-    yield type
-    yield from _nested(type.element) if type.element else ()

@@ -90,7 +90,10 @@ def start_of_includes(text: str) -> int:
 def end_of_includes(text: str) -> int:
     """The number of the line after which another include may go."""
     code = _blanked(text)
-    block = re.match(r"(\s*(#\s*include[^\n]*|extern\s*\{(\s*#\s*include[^\n]*)*\s*\}))*", code.replace("\ufeff", " "))
+    block = re.match(
+        r"(\s*(#\s*(include|define[ \t]+\w+[ \t\r]*(?=\n))[^\n]*|extern\s*\{(\s*#\s*include[^\n]*)*\s*\}))*",
+        code.replace("\ufeff", " "),
+    )
     return code.count("\n", 0, block.end()) + 1 if block and block.end() else 0
 
 

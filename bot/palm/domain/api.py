@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from palm.domain.value import Value
@@ -31,6 +32,12 @@ class Type(Value):
     """For a specialisation, its template without inline namespaces: `std::vector`."""
     arguments: tuple[Type, ...] = ()
     """A specialisation's type arguments with packs expanded, or a function's parameters."""
+
+    def parts(self) -> Iterator[Type]:
+        """Itself, and every type that it is made of."""
+        yield self
+        for inner in (*([self.element] if self.element else []), *self.arguments):
+            yield from inner.parts()
 
 
 class Constant(Value):

@@ -66,7 +66,9 @@ class Rules:
         includes += self._standard_headers(paths)
         if self._framework.mock_header and _uses_mocks(paths, helpers):
             includes.append(Include(spelling=self._framework.mock_header, system=True))
-        unique = with_opt_ins(list(dict.fromkeys(includes)), self._headers.values(), " ".join(map(" ".join, paths)))
+        unique = with_opt_ins(
+            list(dict.fromkeys(includes)), self._headers.values(), "\n".join((*helpers, candidate.body))
+        )
         return candidate.model_copy(update={"includes": unique, "helpers": helpers})
 
     def fix(self, candidate: Candidate, failure: Failure) -> Candidate:

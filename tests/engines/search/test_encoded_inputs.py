@@ -100,6 +100,19 @@ def test_a_decoder_without_a_source_length_gets_only_whole_encodings(make_reposi
     assert found.failures == {}
 
 
+def test_an_encoder_may_be_asked_for_the_size_alone(make_repository):
+    asking = FILES | edited(
+        FILES,
+        (
+            "runs.c",
+            "  int size = 0;\n  for (int at = 0, count;",
+            "  int size = 0;\n  if (!dst)\n    return 2 * src_size;\n  for (int at = 0, count;",
+        ),
+    )
+    found = searched(make_repository(asking), all=True, judge=False)
+    assert re.search(r"nullptr, \d\), 6\);", found.text("runs_compress"))
+
+
 FRAMED = {
     "frame.h": """
 #pragma once

@@ -47,8 +47,13 @@ def test_both_kinds_of_test_build_in_one_file(found, toolchain, tmp_path):
 
 @pytest.mark.parametrize(
     "project",
-    [files("GAUGE_INTERNAL"), files("GAUGE_CODE", HEADER.replace("#endif", "int gauge_count = 1;\n#endif", 1))],
-    ids=["for the library itself", "defines a symbol"],
+    [
+        files("GAUGE_INTERNAL"),
+        files("GAUGE_CODE", HEADER.replace("#endif", "int gauge_count = 1;\n#endif", 1)),
+        files("GAUGE_ROUGH", HEADER.replace("#endif", "#else\nint gauge_trace(void);\n#endif", 1))
+        | {"trace.c": '#include "gauge.h"\nint gauge_trace(void) { return 1; }\n'},
+    ],
+    ids=["for the library itself", "defines a symbol", "hides another function"],
 )
 def test_a_macro_that_is_not_for_users_is_left_alone(make_repository, project):
     with analysed(make_repository(project), all=True) as run:

@@ -92,6 +92,7 @@ def test_a_removal_is_named_by_what_went(before, after, words):
     ("before", "after", "words"),
     [
         (b"- abc\n- no", b"- abc\n- false", "writes false instead of no"),
+        (b"[]", b"null", ""),
         (b"KEY: a", b"KEY: a\nVALUE:", "writes extra VALUE"),
     ],
 )

@@ -30,7 +30,10 @@ _ADAPTER_ODDNESS = 2
 _MOST_LITERALS = 600
 _LONGEST_WORD = 40
 _LONGEST_EXAMPLE = 300
-_CONSUMED = vocabulary("next new and c ch char byte bit bits line token word event message random id")
+_CONSUMED = vocabulary(
+    "next new and c ch char byte bit bits line token word event message random id int uint short long float double u i"
+)
+_READERS = vocabulary("reader stream buffer parser scanner lexer decoder iterator cursor queue generator source input")
 _NAME_IN_ID = re.compile(r"(\w+)(?:\(|$)")
 _PRINTING = ("printf", "puts", "putchar", "_ZSt4cout", "stdout")
 _THREADING = ("pthread_create", "_M_start_thread", "thrd_create")
@@ -160,7 +163,7 @@ class Catalog:
             return max(2, (24 if distance == 0 else 12 // distance) // (1 + operation.oddness))
         if isinstance(operation, BuiltinRelease) or operation.releases >= 0:
             return 0
-        if _is_observer(operation):
+        if _is_observer(operation) and not _lacks_its_const(operation):
             return int(operation.product is not None and operation.product.name in self.objects.records)
         return max(1, (24 if self._is_on_topic(operation) else 6) // (1 + operation.oddness))
 
@@ -199,7 +202,8 @@ class Catalog:
             )
         )
         observers = [entry for entry in unary if _is_observer(entry[1])]
-        observers.sort(key=lambda entry: entry[1].oddness)
+        # Those that may change the object come last, so that they cannot change what the others see.
+        observers.sort(key=lambda entry: (_lacks_its_const(entry[1]), entry[1].oddness))
         record = self.objects.records.get(type.name)
         polymorphic = record is not None and record.polymorphic and not type.is_smart
         return [
@@ -337,12 +341,8 @@ def _is_observer(operation: Operation) -> bool:
 
 
 def _lacks_its_const(method: Operation) -> bool:
-    """A getter that fills a cache, or whose author left the word out."""
+    """A getter that fills a cache, or whose author left the word out. One that reads on through some input is none."""
+    owner = method.callable.owner if method.callable and not method.callable.const else ""
     verb, *noun = words_of(method.name) or [""]
-    return (
-        verb == "get"
-        and bool(noun)
-        and _CONSUMED.isdisjoint(noun)
-        and method.result.shape is not None
-        and not method.product
-    )
+    is_a_getter = verb == "get" and bool(noun) and method.result.shape is not None and not method.product
+    return bool(owner) and is_a_getter and _CONSUMED.isdisjoint(noun) and not has_word(unqualified(owner), _READERS)

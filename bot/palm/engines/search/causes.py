@@ -19,7 +19,7 @@ from palm.engines.search.simpler_values import plainest
 from palm.engines.search.words import words_of
 
 _OTHERS_TRIED = 4
-_LONG_WORD = b"abcdefghijklmnopqrstuvwxyzabcdef"
+_LONG = 32
 _ANY_TEXTS = (b"", b"2", b"key")
 
 
@@ -97,8 +97,8 @@ def _too_short(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[str]
     if not is_refused(lab, calls, outcome.seen) and not (is_a_count and outcome.seen.get(result) == 0):
         return
     for place, (member, value) in enumerate(zip(operation.members.items, calls[-1].arguments, strict=False)):
-        if value in PLAIN_WORDS and operation.domain.parts[place].core.holds(_LONG_WORD):
-            longer, other = (with_argument(calls, last, (place,), one) for one in (_LONG_WORD, b"zzz"))
+        if value in PLAIN_WORDS and operation.domain.parts[place].core.holds(repeated := (value * _LONG)[:_LONG]):
+            longer, other = (with_argument(calls, last, (place,), one) for one in (repeated, b"zzz"))
             seen = lab.runtime.run(longer, observe=False).seen
             is_answered = seen.get(result) and not is_refused(lab, longer, seen)
             if is_answered and lab.runtime.run(other, observe=False).shows({result: outcome.seen[result]}):

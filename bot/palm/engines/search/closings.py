@@ -7,7 +7,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.observations import reads_a_message
 from palm.engines.search.old_values import show_old_value
-from palm.engines.search.outcome import Outcome, probe_path
+from palm.engines.search.outcome import Outcome, call_key, probe_path
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls
 from palm.engines.search.spoken_calls import command_of, short_name
@@ -37,6 +37,8 @@ def find_closing(
     closers = _closers(lab.catalog, calls, writer)
     closed = lab.runtime.run((*calls, *closers)) if closers else None
     if closed is None or not closed.is_clean or lab.broken_assertion((*calls, *closers)):
+        return None
+    if not closed.shows({call_key(len(calls) + len(closers) - 1, "x"): None}):
         return None
     messages = [key for key in outcome.seen if key.startswith("p") and reads_a_message(lab.catalog, key)]
     others = {key: outcome.seen[key] for key in (*probes, *messages) if key not in texts}

@@ -77,8 +77,10 @@ class Codec:
     def output(self, call: int, seen: Mapping[str, Datum]) -> bytes:
         """As much as it says it wrote. A fast decoder may use the rest of its buffer as scratch space."""
         size = seen.get(call_key(call, 0 if self.size_out is None else self.size_out + 1))
-        written = seen.get(call_key(call, self.target + 1)) or b""
-        return bytes(written.ljust(size, b"\0")[:size]) if isinstance(size, int) and 0 < size < 2**16 else b""
+        written = seen.get(call_key(call, self.target + 1))
+        if not written or not isinstance(size, int) or not 0 < size < 2**16:
+            return b""
+        return bytes(written.ljust(size, b"\0")[:size])
 
     def write_arguments(
         self, values: tuple[Datum, ...], script: Script, names: tuple[str, str], source: Written | None = None

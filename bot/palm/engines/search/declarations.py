@@ -1,6 +1,6 @@
 """How a test gets to see a function or type: through a header, or by declaring it where no header serves."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from palm.domain.api import Api, Callable, Constant, Type
 from palm.domain.candidate import Include
@@ -32,7 +32,7 @@ class Declarations:
         return needs if callable.owner else [*needs, _prototype(callable)]
 
     def for_type(self, type: Type) -> list[str]:
-        return [need for part in _parts(type) for need in self.for_name(part.canonical)]
+        return [need for part in type.parts() for need in self.for_name(part.canonical)]
 
     def for_name(self, name: str) -> list[str]:
         if record := self.records.get(name):
@@ -104,15 +104,9 @@ def declaration(type: Type, name: str = "") -> str:
     return f"{compact} {name}".strip()
 
 
-def _parts(type: Type) -> Iterator[Type]:
-    yield type
-    for inner in (*([type.element] if type.element else []), *type.arguments):
-        yield from _parts(inner)
-
-
 def _resolved(type: Type) -> Type:
     standard = all(
-        part.spelling == part.canonical or part.element or _is_standard(part.spelling) for part in _parts(type)
+        part.spelling == part.canonical or part.element or _is_standard(part.spelling) for part in type.parts()
     )
     is_alias = type.element is not None and type.element.spelling not in type.spelling
     return type.model_copy(

@@ -26,6 +26,7 @@ from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key, same
+from palm.engines.search.plainness import is_legible
 from palm.engines.search.preconditions import Preconditions, find_preconditions
 from palm.engines.search.presetting import with_a_flag_to_set, with_telling_presets
 from palm.engines.search.refusals import is_refused, reports_an_error
@@ -243,7 +244,7 @@ class Distiller:
             entered = (lab.places[edge].function for edge in outcome.edges[-1])
             function = next((one for one in entered if one.id == called.id), function)
         # Other bytes that decode to the same are a finding, and nothing that a test should hold the code to.
-        round_trip = find_round_trip(lab, calls, outcome)
+        round_trip = find_round_trip(lab, calls, outcome, differing)
         keys = (call_key(len(calls) - 1, 0),) if round_trip else keys
         appraisal = appraise(lab, calls, outcome, keys, room)
         is_direct = bool(called and unqualified(called.name) == unqualified(function.name))
@@ -257,8 +258,9 @@ class Distiller:
         is_beside_the_point = not (is_direct or appraisal.differing) and self._accepted.fails_elsewhere(calls, outcome)
         is_beside_the_point |= not appraisal.differing and self._bystanders.misses_the_edit(function.id, taken)
         # Nobody can review such bytes, and they may not even decode.
+        news = outcome.seen.get(appraisal.differing)
         is_compressor = called is not None and has_word(called.name, roles.COMPRESSES)
-        is_beside_the_point |= is_compressor and appraisal.checks_illegible_bytes and bool(appraisal.differing)
+        is_beside_the_point |= is_compressor and isinstance(news, bytes) and not is_legible(news)
         encoded_input = find_encoded_input(lab, calls, outcome)
         is_beside_the_point |= not (encoded_input or appraisal.differing) and needs_an_encoded_input(lab, calls)
         preconditions = find_preconditions(lab, calls, outcome, keys)

@@ -8,6 +8,7 @@ from palm.engines.search import roles
 from palm.engines.search.codec import Codec
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key
+from palm.engines.search.plainness import is_legible
 from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
@@ -68,7 +69,13 @@ def find_encoded_input(lab: Laboratory, calls: Calls, outcome: Outcome) -> Encod
 def needs_an_encoded_input(lab: Laboratory, calls: Calls) -> bool:
     """With no length to stop at, a decoder takes the zero that ends any other text for data, and may read on."""
     decoder = _decoder(lab, calls)
-    return decoder is not None and decoder.trusts_its_source and next(_encodings(lab, decoder), None) is not None
+    if decoder is None or not decoder.trusts_its_source or calls[-1].arguments[decoder.source] is None:
+        return False
+    return any(
+        not is_legible(encoded)
+        and _is_restorable(lab, decoder, with_argument(calls, len(calls) - 1, (decoder.source,), encoded), original)
+        for _, original, encoded in _encodings(lab, decoder)
+    )
 
 
 def _decoder(lab: Laboratory, calls: Calls) -> Codec | None:
@@ -79,12 +86,21 @@ def _decoder(lab: Laboratory, calls: Calls) -> Codec | None:
 def _fate(lab: Laboratory, decoder: Codec, calls: Calls, outcome: Outcome, original: bytes) -> Fate | None:
     last, room = len(calls) - 1, calls[-1].arguments[decoder.target]
     if reports_an_error(lab, calls, outcome.seen):
-        return "refused" if room is not None and room < len(original) else None
+        is_for_room = room is not None and room < len(original) and _is_restorable(lab, decoder, calls, original)
+        return "refused" if is_for_room else None
     written = outcome.seen.get(call_key(last, decoder.target + 1))
     is_counted = decoder.trusts_its_source or decoder.output(last, outcome.seen) == written
     if not (is_counted and written and original.startswith(written)):
         return None
     return "restored" if written == original else "cut"
+
+
+def _is_restorable(lab: Laboratory, decoder: Codec, calls: Calls, original: bytes) -> bool:
+    """With the room that it needs."""
+    last, room = len(calls) - 1, len(original) if decoder.trusts_its_source else _ROOM
+    roomy = with_argument(calls, last, (decoder.target,), room)
+    seen = lab.runtime.run(roomy, observe=False).seen
+    return not reports_an_error(lab, roomy, seen) and seen.get(call_key(last, decoder.target + 1)) == original
 
 
 def _encodings(lab: Laboratory, decoder: Codec) -> Iterator[tuple[Codec, bytes, bytes]]:

@@ -19,7 +19,7 @@ from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_outputs import describe_reason, without_place
 from palm.engines.search.shapes.spoken_samples import describe_sample
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
-from palm.engines.search.spoken_calls import command_of, spoken_name, texts_given
+from palm.engines.search.spoken_calls import command_of, is_a_command, spoken_name, texts_given
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome, speak_subject
 from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case
 from palm.engines.search.words import camel_case, has_word, words_of
@@ -110,6 +110,7 @@ class _Namer:
         self._appraisal = specimen.appraisal
         self._operation = catalog.operations[self.call.operation]
         self._command = command_of(catalog, specimen.calls, len(specimen.calls) - 1)
+        self._is_a_command = is_a_command(catalog, specimen.calls, len(specimen.calls) - 1)
         self._texts = [value for value in self.call.arguments if isinstance(value, bytes)]
         self._refuses = is_refusal(self.outcome) or self._gives_only_a_status()
 
@@ -283,7 +284,7 @@ class _Namer:
         is_understood = self._specimen.is_direct or self._purpose.names_a_limit or is_about_an_argument
         is_idle = any(words_of(words) == [*words_of(name), "is", "null"] for name in self._appraisal.causes.idle)
         is_fit = not is_idle and not self._is_belied(words) and not self._names_its_only_argument()
-        return words if is_understood and is_fit and not (self._command and self._command in words) else ""
+        return words if is_understood and is_fit and not (self._is_a_command and self._command in words) else ""
 
     def _is_belied(self, words: str) -> bool:
         """A field or a local variable may be null where the parameter of the same name is not."""

@@ -201,7 +201,7 @@ class OperationBuilder:
         if target is None or target.canonical not in (MEMORY_TYPE, TEXT_TYPE) or not has_word(name, roles.DESTROYS):
             return None
         # `delete_user(const char* name)` takes a key.
-        if has_word(parameters[0].name, _KEYS) or (target.const and not has_word(name, _FREES)):
+        if not has_word(name, _FREES) and (target.const or has_word(parameters[0].name, _KEYS)):
             return None
         shape = self.shaper.object_argument(parameters[0].type, ObjectType(target.canonical, "any"))
         return Members((Member(parameters[0].name, shape),))

@@ -157,7 +157,7 @@ def describe_amendment(before: object, after: object) -> str:
         return f"omits {b' and '.join(lost).decode()}"
     gained = [token for token in new if token.isalpha() and token not in old and 1 < len(token) <= _LONGEST_WORD]
     if len(gained) == 1 and gained[0] not in PLAIN_WORDS:
-        if not lost:
+        if not lost and any(kind == "insert" and gained[0] in new[start:end] for kind, _, _, start, end in edits):
             return f"writes extra {gained[0].decode()}"
         if len(lost) == len(edits) == 1 and lost[0].isalpha() and len(lost[0]) <= _LONGEST_WORD:
             return f"writes {gained[0].decode()} instead of {lost[0].decode()}"
