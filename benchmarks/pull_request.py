@@ -66,9 +66,11 @@ def main() -> int:
         run(["git", "clone", options.repository.resolve(), "."], checkout)
         first, second = checkout.parent / "first", checkout.parent / "second"
         whole = generate(checkout, first, options.flags)
+        report = read_report(first / "report.json")
+        if not report.tests:
+            parser.error("the last commit gets no tests, so there is nothing to compare with")
         as_on_a_fresh_machine(checkout)
         rerun = generate(checkout, second, options.flags)
-        report = read_report(first / "report.json")
         is_same = report == read_report(second / "report.json")
         build, tests = own_build(checkout, second, options.flags)
 

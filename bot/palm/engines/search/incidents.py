@@ -9,7 +9,7 @@ from typing import Literal
 from palm.engines.search.assertions import rank
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.lengths import may_overstate_a_length
-from palm.engines.search.operations import Payload, Setup
+from palm.engines.search.operations import PayloadLiteral, Setup
 from palm.engines.search.outcome import Fault, Outcome, differs, probe_path
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, with_argument
@@ -158,7 +158,7 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
     guesses_matter = not (is_vouched_for and incident.fault == Fault.NULL_ACCESS)
     guesses_matter |= any(one.callable and one.callable.variadic for one in operations)
     guesses_size = incident.fault in (Fault.BAD_READ, Fault.BAD_WRITE)
-    if guesses_size and any(isinstance(one, Payload) for one in operations):
+    if guesses_size and any(isinstance(one, PayloadLiteral) for one in operations):
         return False
     # An internal function may come to ask more of its callers, but hardly by looping for ever on what it took before.
     oddness_matters = not (is_vouched_for and incident.fault == Fault.HANG and len(calls) == 1)

@@ -236,7 +236,7 @@ class StructLiteral(Setup):
 
 
 @dataclass
-class Payload(StructLiteral):
+class PayloadLiteral(StructLiteral):
     """A number of the test's, whose address a container of `void*` keeps."""
 
     @property

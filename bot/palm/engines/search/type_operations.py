@@ -11,7 +11,7 @@ from palm.engines.search.operations import (
     FakeConstruction,
     FieldRead,
     Operation,
-    Payload,
+    PayloadLiteral,
     StructLiteral,
 )
 from palm.engines.search.parameter_shaper import ParameterShaper
@@ -63,7 +63,7 @@ class TypeOperations:
         if ObjectType(PAYLOAD_TYPE, "any") in self._objects.types:
             type = Type(kind="integer", spelling=PAYLOAD_TYPE, canonical=PAYLOAD_TYPE, bits=32, signed=True)
             members = Members((Member("value", self._shaper.data.buildable(type)),))
-            yield Payload("value", members, Result(type, product=ObjectType(PAYLOAD_TYPE, "value")))
+            yield PayloadLiteral("value", members, Result(type, product=ObjectType(PAYLOAD_TYPE, "value")))
 
     def _held_by(self, operation: Operation, wanted: list[ObjectType]) -> Iterator[Operation]:
         """The same construction, behind each smart pointer that some parameter asks for."""
