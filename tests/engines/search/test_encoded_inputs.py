@@ -170,3 +170,46 @@ def test_a_decoder_with_a_context_is_given_an_encoding(make_repository):
     test = next(test for test in found.tests("frame_decompress") if test.name.startswith("Restores"))
     assert "size_t src_size = encoded_size;" in test.body
     assert found.failures == {}
+
+
+KEYED = {
+    "keyed.h": """
+#pragma once
+typedef struct keyed_stream keyed_stream;
+keyed_stream *keyed_create(void);
+void keyed_free(keyed_stream *stream);
+void keyed_load_dict(keyed_stream *stream, const char *dict, int dict_size);
+int keyed_compress(keyed_stream *stream, const char *src, int *src_size, char *dst, int dst_size);
+int keyed_decompress(const char *src, int src_size, char *dst, int dst_size, const char *dict, int dict_size);
+""",
+    "keyed.c": """
+#include "keyed.h"
+#include <stdlib.h>
+struct keyed_stream { char first; };
+keyed_stream *keyed_create(void) { return calloc(1, sizeof(keyed_stream)); }
+void keyed_free(keyed_stream *stream) { free(stream); }
+void keyed_load_dict(keyed_stream *stream, const char *dict, int dict_size) { stream->first = dict_size ? *dict : 0; }
+int keyed_compress(keyed_stream *stream, const char *src, int *src_size, char *dst, int dst_size) {
+  if (*src_size > dst_size || stream->first == 0)
+    return -1;
+  for (int at = 0; at < *src_size; ++at)
+    dst[at] = (char)(src[at] ^ stream->first ^ 0x10);
+  return *src_size;
+}
+int keyed_decompress(const char *src, int src_size, char *dst, int dst_size, const char *dict, int dict_size) {
+  if (src_size > dst_size || dict_size == 0)
+    return -1;
+  for (int at = 0; at < src_size; ++at)
+    dst[at] = (char)(src[at] ^ *dict ^ 0x10);
+  return src_size;
+}
+""",
+}
+
+
+def test_a_round_trip_gives_the_decoder_the_dictionary_and_checks_the_size_that_was_read(make_repository):
+    found = searched(make_repository(KEYED, edited(KEYED, ("keyed.c", "at < *src_size;", "at != *src_size;"))))
+    test = next(test for test in found.tests("keyed_compress") if test.name.startswith("RoundTrips"))
+    assert "sizeof(restored), dict.data(), static_cast<int>(dict.size()))" in test.body
+    assert "EXPECT_EQ(src_size, 3);" in test.body
+    assert found.failures == {}

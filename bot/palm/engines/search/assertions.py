@@ -104,6 +104,18 @@ def choose_assertions(
         presentable, states = presentable - elsewhere, [key for key in states if key not in elsewhere]
     chosen += [*states, differing] if differing in presentable else states
     chosen += _status_behind_a_zero(lab, calls, usable)
+    # Any object is not null, so a lookup has to show which one it found.
+    if (
+        has_word(operation.name, roles.FINDS)
+        and usable.get(call_key(last, 0)) == UNNAMED
+        and not operation.result.shape
+    ):
+        views = [
+            key for key in presentable if key.startswith(f"p{last}.") and isinstance(usable[key], bytes) and usable[key]
+        ]
+        chosen += sorted(views, key=lambda key: (ranks[key], key))[
+            : not any(key.startswith(f"p{last}.") for key in chosen)
+        ]
 
     for _ in range(_MOST_FOR_FAULTS):
         missed = [

@@ -10,7 +10,7 @@ from palm.domain.function import Subject
 from palm.engines.search import roles
 from palm.engines.search.call_graph import CallGraph
 from palm.engines.search.codec import Codec
-from palm.engines.search.idioms import find_adapted, find_operators
+from palm.engines.search.idioms import find_adapted, find_operators, find_undeclared
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.operation_builder import OperationBuilder
 from palm.engines.search.operations import BuiltinRelease, FieldRead, Operation, StubScript
@@ -26,7 +26,7 @@ from palm.engines.search.words import has_word, unqualified, vocabulary, words_o
 MOST_HELPERS = 400
 """Operations beyond those that call the functions in scope directly."""
 _MOST_OBSERVERS = 40
-_ADAPTER_ODDNESS = 2
+_SIDE_DOOR_ODDNESS = 2
 _MOST_LITERALS = 600
 _LONGEST_WORD = 40
 _LONGEST_EXAMPLE = 300
@@ -67,8 +67,11 @@ class Catalog:
         self._topics = find_topics(subject.functions, everything)
         self.operations = self._relevant(everything)
         self.operators = find_operators(self.operations, self.graph.bodies)
-        for operation in find_adapted(self.operations, self.distance):
-            operation.oddness += _ADAPTER_ODDNESS
+        for operation in (
+            *find_adapted(self.operations, self.distance),
+            *find_undeclared(self.operations, self.distance),
+        ):
+            operation.oddness += _SIDE_DOOR_ODDNESS
         self.pairings = find_pairings(self.operations, self.gives)
 
     @property

@@ -12,6 +12,7 @@ from palm.engines.search.outcome import Outcome, call_key, differs, probe_path, 
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
+from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
@@ -43,6 +44,8 @@ class Causes:
     """The same for any text that is not empty."""
     is_alike_for_twins: bool
     """Whether the test sees the same when its first object is made just like its second."""
+    echoed: str
+    """The length that the call gives back as its result, for a longer text too."""
     too_short: str
     """A plain text for which the call gives nothing, where it gives something for a longer one."""
     indifferent: frozenset[tuple[int, int]]
@@ -85,9 +88,23 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[
         refuses_anything,
         bool(filled) and all(map(is_newly_refused, filled)),
         _is_alike_for_twins(lab, calls, outcome, keys),
+        next(_echoed(lab, calls, outcome), ""),
         next(_too_short(lab, calls, outcome), ""),
         frozenset(_indifferent_numbers(lab, calls, outcome, news or keys)),
     )
+
+
+def _echoed(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[str]:
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    result = outcome.seen.get(call_key(last, 0))
+    if not isinstance(operation.result.shape, Integer) or not result:
+        return
+    for member in operation.members.items:
+        text = calls[-1].arguments[member.shape.sibling] if isinstance(member.shape, Length) else None
+        if isinstance(member.shape, Length) and isinstance(text, bytes) and len(text) == result:
+            longer = with_argument(calls, last, (member.shape.sibling,), text + b"z")
+            if lab.runtime.run(longer, observe=False).shows({call_key(last, 0): result + 1}):
+                yield member.name
 
 
 def _too_short(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[str]:

@@ -50,11 +50,18 @@ class Codec:
         return self.operation.changes_first
 
     @property
+    def dictionary(self) -> int | None:
+        """A further input, which holds what came before its source."""
+        shapes = enumerate(without_null(member.shape) for member in self.operation.members.items)
+        return next((place for place, shape in shapes if place != self.source and isinstance(shape, InputBytes)), None)
+
+    @property
     def needs_only_buffers(self) -> bool:
         """Apart from a context. Whatever else it takes may be null."""
-        lengths = (self.length_of(self.source), self.length_of(self.target))
+        buffers = [place for place in (self.source, self.target, self.dictionary) if place is not None]
+        lengths = list(map(self.length_of, buffers))
         parts = list(enumerate(self.operation.domain.parts))[self.has_a_context :]
-        others = (part for place, part in parts if place not in (self.source, self.target, *lengths))
+        others = (part for place, part in parts if place not in (*buffers, *lengths))
         return None not in lengths and all(part.kind in (Kind.OPTIONAL, Kind.NOTHING) for part in others)
 
     @property
@@ -68,10 +75,11 @@ class Codec:
         place = self.length_of(self.target)
         return place if place is not None and self.operation.members.items[place].shape.has_effect else None
 
-    def arguments(self, source: bytes, room: int) -> tuple[Datum, ...]:
+    def arguments(self, source: bytes, room: int, history: bytes = b"") -> tuple[Datum, ...]:
         """For one that needs only buffers. A context is the first call's product."""
         given: dict[int, Datum] = {0: 0} if self.has_a_context else {}
         given |= {self.source: source, self.target: room}
+        given |= {} if self.dictionary is None else {self.dictionary: history}
         return tuple(map(given.get, range(len(self.operation.domain.parts))))
 
     def output(self, call: int, seen: Mapping[str, Datum]) -> bytes:
@@ -89,4 +97,7 @@ class Codec:
         script.needs += self.operation.needs
         labels = dict(zip((self.source, self.target), names, strict=True))
         labels |= {at: f"{name} size" for buffer, name in labels.items() if (at := self.length_of(buffer)) is not None}
-        return self.operation.members.write(values, script, names=labels, given={self.source: source} if source else {})
+        given = {self.source: source} if source else {}
+        if self.dictionary is not None and values[self.dictionary] in script.inputs:
+            given[self.dictionary] = script.inputs[values[self.dictionary]]
+        return self.operation.members.write(values, script, names=labels, given=given)

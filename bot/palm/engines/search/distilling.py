@@ -245,7 +245,7 @@ class Distiller:
             function = next((one for one in entered if one.id == called.id), function)
         # Other bytes that decode to the same are a finding, and nothing that a test should hold the code to.
         round_trip = find_round_trip(lab, calls, outcome, differing)
-        keys = (call_key(len(calls) - 1, 0),) if round_trip else keys
+        keys = round_trip.keys_kept(len(calls) - 1, keys) if round_trip else keys
         appraisal = appraise(lab, calls, outcome, keys, room)
         is_direct = bool(called and unqualified(called.name) == unqualified(function.name))
         is_detour = not is_direct and function.id in self._easily_called

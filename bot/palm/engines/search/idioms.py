@@ -43,6 +43,13 @@ def find_adapted(operations: Sequence[Operation], distance: Distance) -> list[Op
     return [one for one, steps in distances if steps and is_adapted(one, steps)]
 
 
+def find_undeclared(operations: Sequence[Operation], distance: Distance) -> list[Operation]:
+    """The callers of the scope that no header declares, where a header declares some other."""
+    callers = [one for one in operations if one.callable and distance(one)]
+    undeclared = [one for one in callers if one.callable and one.callable.header is None]
+    return undeclared if len(undeclared) < len(callers) else []
+
+
 def _copies(constructor: Construction) -> bool:
     targets = [member.shape.type.element for member in constructor.members.items]
     return [target and target.canonical for target in targets] == [constructor.made]

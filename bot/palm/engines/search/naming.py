@@ -15,7 +15,7 @@ from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.spoken_outputs import describe_reason, without_place
 from palm.engines.search.shapes.spoken_samples import describe_sample
-from palm.engines.search.shapes.spoken_texts import describe_setting
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
 from palm.engines.search.spoken_calls import spoken_name
 from palm.engines.search.spoken_outcomes import speak_subject
 from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case
@@ -123,6 +123,14 @@ class _Namer:
         is_described = self._appraisal.differing and any(not is_superficial(words) for words in own.unusual[:1])
         if specimen.preconditions.is_in_error and not self._cases.nulls():
             return self._after_an_error(outcome)
+        # The message is then beside the point, which is that an ordinary text no longer passes.
+        if (
+            self._appraisal.differing
+            and self._message()
+            and self._cases.texts[0] in PLAIN_WORDS
+            and len(specimen.calls) == 1
+        ):
+            return Naming((camel_case(f"{outcome} even for plain text"),), is_explained=True, outcome=outcome)
         if not any(causes) and not is_described and (reason := describe_reason(self._message())):
             details = (f"{outcome} when {words}" for words in own.exact[:1])
             quoting = tuple(map(camel_case, (f"{outcome} for {reason}", *details)))

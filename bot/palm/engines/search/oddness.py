@@ -49,6 +49,8 @@ def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
     found = {
         "a file": count_files(operations[-1]) > 0 and not specimen.is_direct,
         "a deprecated call": any(one.callable and is_deprecated(one.callable) for one in operations),
+        "an undeclared call": not specimen.is_direct
+        and any(one.callable and not one.callable.header for one in operations),
         "illegible output": specimen.appraisal.checks_illegible_bytes and _writes_text(lab, specimen),
     }
     return {name for name, is_there in found.items() if is_there}
@@ -88,7 +90,7 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + 1
     if _is_refused_twice_over(lab, specimen) or _has_an_unexplained_input(lab, specimen):
         return TOO_ODD + 1
-    if specimen.appraisal.leaves_out_a_change and not specimen.round_trip:
+    if specimen.round_trip.has_idle_steps if specimen.round_trip else specimen.appraisal.leaves_out_a_change:
         return TOO_ODD + 1
     if specimen.round_trip and variation > _MOST_VARIATIONS and not specimen.is_direct:
         return TOO_ODD + 1

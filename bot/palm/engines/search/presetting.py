@@ -4,12 +4,13 @@ from itertools import pairwise
 
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key
+from palm.engines.search.plainness import PLAIN_REALS
 from palm.engines.search.runtime import BASE
-from palm.engines.search.sequence import Calls, Kind, with_argument
+from palm.engines.search.sequence import NOTHING, Call, Calls, Kind, real_bits, with_argument
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
-from palm.engines.search.shapes.scalars import Truth
+from palm.engines.search.shapes.scalars import Real, Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.words import has_word, vocabulary
 
@@ -19,7 +20,7 @@ _KEY_WORDS = frozenset({b"key", b"name"})
 
 
 def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
-    return _with_other_numbers(lab, _with_empty_files(lab, _with_key_for_the_key(lab, calls)))
+    return _with_other_numbers(lab, _with_empty_files(lab, _with_a_fraction(lab, _with_key_for_the_key(lab, calls))))
 
 
 def with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
@@ -37,6 +38,27 @@ def with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
     outcome, tried, before = (lab.runtime.run(one) for one in (calls, flagged, calls[:-1]))
     shows_nothing = all(outcome.seen.get(key) == one for key, one in before.seen.items())
     return flagged if shows_nothing and tried.is_clean and tried.edges == outcome.edges else calls
+
+
+def _with_a_fraction(lab: Laboratory, calls: Calls) -> Calls:
+    """A real that is read back from a whole number would look the same if its fraction were cut off."""
+    operations = lab.catalog.operations
+    own = operations[calls[-1].operation]
+    written = (without_null(member.shape) for member in own.members.items if member.shape.has_effect)
+    answers = (own.result.shape, *(shape.target for shape in written if isinstance(shape, Indirect)))
+    if not any(isinstance(shape, Real) for shape in answers):
+        return calls
+    for index, call in enumerate(calls[:-1]):
+        *leading, final = operations[call.operation].domain.parts or (NOTHING,)
+        for number, other in enumerate(operations) if final.kind == Kind.INTEGER else ():
+            is_overload = other.name == operations[call.operation].name and list(other.domain.parts[:-1]) == leading
+            if is_overload and other.members.items and other.members.items[-1].shape.type.canonical == "double":
+                fraction = Call(number, (*call.arguments[:-1], real_bits(PLAIN_REALS[0])))
+                changed = (*calls[:index], fraction, *calls[index + 1 :])
+                outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, changed))
+                if tried.is_clean and tried.edges == outcome.edges and _differs(lab, changed) == _differs(lab, calls):
+                    return changed
+    return calls
 
 
 def _with_key_for_the_key(lab: Laboratory, calls: Calls) -> Calls:

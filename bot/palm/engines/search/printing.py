@@ -135,6 +135,7 @@ class Printer:
     def _write_round_trip(self, round_trip: RoundTrip, arguments: list[Written]) -> None:
         script, decoding = self.script, round_trip.decoding
         encoded = round_trip.write_encoding(self._operations[-1].written_call(arguments), arguments, script)
+        self._write_effects(len(self._calls) - 1, arguments)
         aside = Printer(self._catalog, self._releasers, script.framework, decoding, round_trip.decoded)
         aside.script = replace(script, objects={})
         for index in range(len(decoding) - 1):
@@ -171,9 +172,13 @@ class Printer:
             script.expect(script.framework.equal, "testing::internal::GetCapturedStdout()", printed)
         if operation.handout:
             script.objects[index] = operation.handout[1].variable(arguments[operation.handout[0]])
-        for position, member in enumerate(operation.members.items):
-            if (key := call_key(index, position + 1)) in self._keys:
-                member.shape.check_effect(arguments[position].variable, values[position], self._seen[key], script)
+        self._write_effects(index, arguments)
+
+    def _write_effects(self, index: int, arguments: list[Written]) -> None:
+        given = zip(self._operations[index].members.items, arguments, self._calls[index].arguments, strict=False)
+        for place, (member, argument, value) in enumerate(given, 1):
+            if (key := call_key(index, place)) in self._keys:
+                member.shape.check_effect(argument.variable, value, self._seen[key], self.script)
 
     def _write_throw(self, call: str, exception: str, message: bytes) -> None:
         script, framework = self.script, self.script.framework

@@ -1,16 +1,16 @@
 """Check encoded bytes by decoding them again. They cannot be read, and a better encoder would write others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from palm.engines.search import roles
+from palm.engines.search import roles, slots
 from palm.engines.search.codec import Codec
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.runtime import BASE
 from palm.engines.search.script import Script
-from palm.engines.search.sequence import Call, Calls
+from palm.engines.search.sequence import Call, Calls, Kind
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.indirect import without_null
@@ -31,6 +31,8 @@ class RoundTrip:
     decoded: Outcome
     pins_the_size: bool
     """Whether the size is what the pull request changes."""
+    has_idle_steps: bool
+    """Whether the bytes are the same without the earlier steps, such as loading a dictionary."""
 
     def write_encoding(self, call: str, arguments: list[Written], script: Script) -> Written:
         """The size is mostly just a ceiling, so that better compression does not fail the test."""
@@ -41,6 +43,15 @@ class RoundTrip:
         check = script.framework.require_equal if self.pins_the_size else script.framework.require_at_most
         script.expect(check, size, f"{self.size}{'u' * (not type.signed)}")
         return Written(arguments[self.encoder.target].variable, length=size, length_type=type.canonical)
+
+    def keys_kept(self, last: int, keys: Sequence[str]) -> tuple[str, ...]:
+        """The size, and what else the encoder's call leaves in its arguments."""
+        effects = (
+            call_key(last, place + 1)
+            for place in range(len(self.encoder.operation.members.items))
+            if place != self.encoder.target
+        )
+        return (call_key(last, 0), *(key for key in effects if key in keys))
 
     def write_decoding(self, encoded: Written, original: str, script: Script) -> None:
         decoder, framework = self.decoder, script.framework
@@ -75,26 +86,40 @@ def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: 
     ):
         return None
     room = -(-len(original) // _ROOM_STEP) * _ROOM_STEP
-    for decoder, decoding in _decodings(lab, encoded, room):
+    for decoder, decoding in _decodings(lab, encoded, room, _history(lab, calls)):
         run = lab.runtime.run(decoding, observe=False)
         if run.is_clean and decoder.output(len(decoding) - 1, run.seen) == original:
             base = lab.runtime.run(calls, BASE, observe=False).seen if lab.has_base else {}
             is_new = base.get(call_key(last, 0), len(encoded)) != len(encoded)
-            return RoundTrip(encoder, decoder, len(encoded), decoding, run, pins_the_size=is_new)
+            alone = slots.alone(lab.catalog, calls, last)
+            is_idle = (
+                alone != calls and encoder.output(len(alone) - 1, lab.runtime.run(alone, observe=False).seen) == encoded
+            )
+            return RoundTrip(encoder, decoder, len(encoded), decoding, run, is_new, is_idle)
     return None
 
 
-def _decodings(lab: Laboratory, encoded: bytes, room: int) -> Iterator[tuple[Codec, Calls]]:
-    """The plainest first."""
+def _history(lab: Laboratory, calls: Calls) -> bytes:
+    """What an encoder's context was given last, and a better encoding might refer to."""
+    if not lab.catalog.operations[calls[-1].operation].takes_objects:
+        return b""
+    given = (value for _, _, domain, value in lab.catalog.values_in(calls[:-1]) if domain.kind == Kind.BYTES and value)
+    return [b"", *given][-1]
+
+
+def _decodings(lab: Laboratory, encoded: bytes, room: int, history: bytes) -> Iterator[tuple[Codec, Calls]]:
+    """The plainest first. With a `history`, those that can be told of it come before all."""
     catalog = lab.catalog
     ordered = sorted(
         enumerate(catalog.operations), key=lambda one: (one[1].takes_objects, one[1].oddness, len(one[1].name))
     )
-    for index, operation in ordered:
-        decoder = Codec.of(operation)
-        if not decoder or not decoder.needs_only_buffers or not decoder.holds_text or operation.uncertain:
+    codecs = ((index, Codec.of(operation, beside_others=bool(history))) for index, operation in ordered)
+    decoders = [(at, one) for at, one in codecs if one and one.needs_only_buffers and one.holds_text]
+    for index, decoder in sorted(decoders, key=lambda pair: pair[1].dictionary is None):
+        operation = decoder.operation
+        if operation.uncertain:
             continue
-        call = Call(index, decoder.arguments(encoded, room))
+        call = Call(index, decoder.arguments(encoded, room, history))
         if not decoder.has_a_context:
             yield decoder, (call,)
         elif has_word(operation.name, roles.DECODES):

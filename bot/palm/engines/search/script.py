@@ -92,8 +92,10 @@ class Script:
     """Their variables, by the parameter's name and their text."""
     prepared: dict[bytes, Written] = field(default_factory=dict)
     """Inputs that the test has made already, by their bytes."""
+    inputs: dict[bytes, Written] = field(default_factory=dict)
+    """The strings that calls were given with their length."""
     originals: dict[bytes, str] = field(default_factory=dict)
-    """The variables of the texts that those were made from."""
+    """The variables of the texts that the prepared inputs were made from."""
     shows_overruns: bool = False
     """Whether buffers are larger than the calls are told, so that a write past the end shows without a sanitizer."""
     assertions: int = 0

@@ -20,6 +20,7 @@ _ESCAPES = {"0": "\0", "n": "\n", "r": "\r", "t": "\t", "a": "\a", "b": "\b", "f
 _LINK = re.compile(rf"({_NAME})->_?(next|prev|parent|child)_?")
 _ELEMENT = re.compile(r"\*\(?[\w +]+\)?|\w+\[[\w +]+\]")
 _READ = re.compile(rf"\w*(?:read|load|peek)\w*\(({_NAME})\)(?: & \w+)?", re.IGNORECASE)
+_AMOUNTS = ("size", "len", "length", "count")
 _PREDICATE = re.compile(r"(is|has|can)(.+)")
 
 
@@ -83,10 +84,13 @@ def _truth(text: str, holds: bool) -> str:
         if words == ["empty"] and subject:
             return f"{subject} is {negation} empty"
         if predicate := _PREDICATE.fullmatch(" ".join(words[verb or 0 :])):
+            negation = "no" if negation and predicate[1] == "has" else negation
             return f"{subject} {predicate[1]} {negation} {predicate[2]}" if subject else ""
         return ""
     if not path or not (subject := _operand(text)):
         return ""
+    if words[-1:] and words[-1] in _AMOUNTS and verb is None:
+        return f"{subject} is {'not ' * holds}zero"
     return f"{negation} {' '.join(words[verb + 1 :])}" if verb == 0 else f"{subject} is {negation} set"
 
 

@@ -75,7 +75,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if amendment := describe_amendment(specimen.appraisal.old_value, seen.get(specimen.appraisal.differing)):
         return f"{speak_subject(operation, command, is_direct=specimen.is_direct and not command)} {amendment}"
     if specimen.appraisal.differing != call_key(last, 0) and (written := speak_written(operation, specimen)):
-        return f"{subject} {written}"
+        is_bland = roles.prints(operation.name) and re.fullmatch(r"writes \w+ ", written)
+        return (is_bland and _as_action(operation)) or f"{subject} {written}"
     is_object = operation.result.shape is None and result is not None
     probes = [key for key in specimen.keys if key.startswith("p")]
     # What the call is named after may be just what it no longer does.

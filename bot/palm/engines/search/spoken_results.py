@@ -40,6 +40,8 @@ def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     for member, domain, value in given:
         if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
             return "default"
+    if length := specimen.appraisal.causes.echoed:
+        return length if len(length) > 2 else "input length"
     if isinstance(result, bytes) and result and roles.prints(operation.name) and operation.takes_objects:
         return describe_text(result).removeprefix("is ") if len(result) == 1 or result in EMPTY_FORMS else "text"
     if result and has_word(operation.name, roles.OPTIONS) and result in _options_given(catalog, specimen.calls[:-1]):

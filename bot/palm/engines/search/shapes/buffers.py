@@ -62,7 +62,9 @@ class InputBytes(Buffer):
         element, variable = self.type.element, script.fresh(name, "input")
         if self.is_string(value):
             script.add(f"const std::string {variable} = {string_literal(value)};")
-            return Written(f"{variable}.data()", variable)
+            written = Written(f"{variable}.data()", variable)
+            script.inputs.setdefault(value, written)
+            return written
         if len(value) > LONGEST_INPUT:
             return self._write_stretched(value, script, variable)
         stored = "unsigned char" if element.kind == "void" else element.spelling

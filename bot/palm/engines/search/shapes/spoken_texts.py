@@ -100,7 +100,8 @@ def describe_text(text: bytes) -> str:
         if around != "quote" and re.search(rb'"[A-Z]+"', text):
             return "has upper case text"
         if around != "quote" and (inside := re.search(rb"[\[{]", text[1:-1])):
-            return f"has nested {'bracket' if inside[0] == b'[' else 'brace'}s"
+            kind = "bracket" if inside[0] == b"[" else "brace"
+            return f"has nested {kind}s" if kind == around else f"has {kind}s in {around}s"
         if around != "quote" and b'""' in text:
             return "has empty quotes"
         if around != "quote" and re.search(rb"[^\s,]\s*,\s*[^\s,]", text[1:-1]):
