@@ -6,20 +6,18 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from palm.analysis.definitions import Directive, UnitView
+from palm.analysis.header_probe import HeaderProbe
 from palm.analysis.opt_ins import OptIns
 from palm.analysis.paths import is_header
 from palm.analysis.scanner import Scanner
 from palm.domain.api import Callable, Header, Record
 from palm.domain.project import Target
 from palm.project.flags import include_folders
-from palm.sandbox import Command
-from palm.workspace import digest
 
 MAX_C_HEADERS_CHECKED = 64
 MAX_CXX_HEADERS_CHECKED = 6
 """Each check is a compilation, so only the headers nearest the change get one. The others are taken on trust."""
 MAX_PREREQUISITES_TRIED = 12
-CHECK_SECONDS = 120
 
 
 class HeaderSurvey:
@@ -27,6 +25,7 @@ class HeaderSurvey:
         self._scanner = scanner
         self._target = target
         self._views = views
+        self._probe = HeaderProbe(scanner, target)
         self._root = scanner.project.root
         self._folders = include_folders(target.test_flags)
         self._direct: dict[str, dict[str, None]] = defaultdict(dict)
@@ -65,8 +64,7 @@ class HeaderSurvey:
         with_bodies = {each.path for each in definitions if each.kind == "function" and not each.inline}
 
         opt_ins = OptIns(
-            self._scanner,
-            self._target,
+            self._probe,
             (view.unit.path for view in self._views if not is_header(view.unit.path)),
             callables,
             records,
@@ -80,7 +78,8 @@ class HeaderSurvey:
                 public=not exported or path in exported,
                 includes=self._closure(path),
             )
-            if path in with_bodies and self._defines_symbols(header):
+            # Such a header is part of one source, and a test that included it too would not link.
+            if path in with_bodies and self._probe.defines_symbols(header, f'#include "{header.spelling}"\n'):
                 return header.model_copy(update={"valid_cxx": False})
             if path in checked:
                 header = self._checked(header, c_functions if path in from_c else {})
@@ -122,7 +121,7 @@ class HeaderSurvey:
 
         def compiles(first: Sequence[str], *, wrapped: bool) -> bool:
             lines = "".join(f"#include {operand}\n" for operand in (*first, f'"{header.spelling}"'))
-            return self._compiles(f'extern "C" {{\n{lines}}}\n' if wrapped else lines + linkage, header)
+            return self._probe.compiles(header, f'extern "C" {{\n{lines}}}\n' if wrapped else lines + linkage)
 
         for first in self._possible_prerequisites(header.path):
             for wrapped in (False, True) if names else (False,):
@@ -160,29 +159,6 @@ class HeaderSurvey:
         if not directive.header:
             return f"<{directive.written}>"
         return f'"{self.spellings[directive.header]}"' if directive.header in self.spellings else None
-
-    def _defines_symbols(self, header: Header) -> bool:
-        """Such a header is part of one source, and a test that included it too would not link."""
-        bench, project = self._scanner.bench, self._scanner.project
-        argv = [str(project.compilers.cxx), *self._target.test_flags, "-w", "-O0", "-g0", "-S", "-o-", "-xc++", "-"]
-        text = os.fsencode(f'#include "{header.spelling}"\n')
-        done = bench.sandbox.run(Command(argv, bench.workspace.scratch("header-checks"), CHECK_SECONDS, stdin=text))
-        return done.ok and b"\t.globl\t" in done.stdout
-
-    def _compiles(self, text: str, header: Header) -> bool:
-        """With the project's own compiler, which is stricter than Clang about C in C++."""
-        bench, project = self._scanner.bench, self._scanner.project
-        argv = [str(project.compilers.cxx), *self._target.test_flags, "-w", "-fsyntax-only", "-xc++", "-"]
-        contents = [self._scanner.read(path) for path in (header.path, *header.includes)]
-        key = digest("header check", project.compilers.version, argv, text, contents)
-        if bench.workspace.cache.get(key):
-            return True
-        # An empty folder, since the compiler looks there first for what standard input includes.
-        folder = bench.workspace.scratch("header-checks")
-        passed = bench.sandbox.run(Command(argv, folder, CHECK_SECONDS, stdin=os.fsencode(text))).ok
-        if passed:
-            bench.workspace.cache.put(key, b"")
-        return passed
 
 
 def _with_inline_members(

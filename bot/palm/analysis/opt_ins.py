@@ -1,17 +1,13 @@
 """The parts of a header that its users ask for by defining a macro, such as an experimental interface."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from palm.analysis.scanner import Scanner
+from palm.analysis.header_probe import HeaderProbe
 from palm.domain.api import Callable, Header, OptIn, Record
-from palm.domain.project import Target
-from palm.sandbox import Command
 
-CHECK_SECONDS = 120
 MAX_MACROS_TRIED = 3
 _TESTED = re.compile(rb"^[ \t]*#[ \t]*if(?:def[ \t]+|[ \t]+defined[ \t(]+)([A-Z]\w*)", re.MULTILINE)
 _SWITCHED_ON = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)(?:[ \t]+1)?[ \t]*(?:/[/*].*)?\r?$", re.MULTILINE)
@@ -24,15 +20,10 @@ class OptIns:
     """Only a macro that one of the library's own `sources` defines can hide what the analysis saw."""
 
     def __init__(
-        self,
-        scanner: Scanner,
-        target: Target,
-        sources: Iterable[str],
-        callables: Sequence[Callable],
-        records: Sequence[Record],
+        self, probe: HeaderProbe, sources: Iterable[str], callables: Sequence[Callable], records: Sequence[Record]
     ) -> None:
-        self._scanner = scanner
-        self._target = target
+        self._probe = probe
+        self._scanner = probe.scanner
         self._sources = list(sources)
         self._callables = callables
         self._records = records
@@ -46,7 +37,8 @@ class OptIns:
         for macro in macros if usual else ():
             own, elsewhere = self._words(header, macro)
             names = self._declared(header, own - elsewhere - usual)
-            if names and not self._declared(header, usual - own - elsewhere) and self._only_declares(header, macro):
+            only_adds = names and not self._declared(header, usual - own - elsewhere)
+            if only_adds and self._probe.defines_symbols(header, _including(header, macro)) is False:
                 found.append(OptIn(macro=macro, names=tuple(sorted(names))))
         return tuple(found)
 
@@ -71,22 +63,15 @@ class OptIns:
 
     def _words(self, header: Header, macro: str) -> tuple[set[str], set[str]]:
         """Of the preprocessed text: those from the header itself, and those from other files."""
-        _, *parts = _LINE_MARKER.split(os.fsdecode(self._compile(header, macro, "-E", "-dD") or b""))
+        _, *parts = _LINE_MARKER.split(self._probe.preprocessed(header, _including(header, macro)))
         own: set[str] = set()
         elsewhere: set[str] = set()
         for file, text in zip(parts[::2], parts[1::2], strict=True):
             (own if Path(file).name == Path(header.path).name else elsewhere).update(_IDENTIFIER.findall(text))
         return own, elsewhere
 
-    def _only_declares(self, header: Header, macro: str) -> bool:
-        assembly = self._compile(header, macro, "-O0", "-g0", "-S")
-        return assembly is not None and b"\t.globl\t" not in assembly
 
-    def _compile(self, header: Header, macro: str, *flags: str) -> bytes | None:
-        bench, project = self._scanner.bench, self._scanner.project
-        argv = [str(project.compilers.cxx), *self._target.test_flags, "-w", *flags, "-o-", "-xc++", "-"]
-        lines = [f"#define {macro}"] if macro else []
-        lines += (f"#include {operand}" for operand in (*header.prerequisites, f'"{header.spelling}"'))
-        text = os.fsencode("".join(f"{line}\n" for line in lines))
-        done = bench.sandbox.run(Command(argv, bench.workspace.scratch("header-checks"), CHECK_SECONDS, stdin=text))
-        return done.stdout if done.ok else None
+def _including(header: Header, macro: str) -> str:
+    lines = [f"#define {macro}"] if macro else []
+    lines += (f"#include {operand}" for operand in (*header.prerequisites, f'"{header.spelling}"'))
+    return "".join(f"{line}\n" for line in lines)

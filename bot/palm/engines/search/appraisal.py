@@ -7,7 +7,6 @@ from itertools import islice
 
 from palm.engines.search import roles
 from palm.engines.search.accidents import is_accident
-from palm.engines.search.assertions import LOOKS_UP
 from palm.engines.search.causes import Causes, find_causes
 from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
@@ -131,7 +130,7 @@ def _makes_up_a_descriptor(lab: Laboratory, calls: Calls) -> bool:
 def _only_looks(operation: Operation) -> bool:
     """A person checks a call's effect with a getter or by printing, and not with one more action."""
     changes = any(part.core.kind == Kind.OBJECT and part.core.high for part in operation.domain.parts)
-    return not changes or has_word(operation.name, LOOKS_UP)
+    return not changes or has_word(operation.name, roles.LOOKS_UP)
 
 
 def _takes_a_computed_object(lab: Laboratory, calls: Calls) -> bool:

@@ -1,8 +1,6 @@
 """Choose the few observations that a test asserts on."""
 
-import math
-import re
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 
 from palm.engines.search import roles
 from palm.engines.search.laboratory import Laboratory
@@ -21,8 +19,8 @@ from palm.engines.search.observations import (
     reads_truth,
     tells_of_allocation,
 )
-from palm.engines.search.operations import FieldRead
-from palm.engines.search.outcome import call_key, probe_path, same
+from palm.engines.search.outcome import call_key, probe_path
+from palm.engines.search.ranking import rank
 from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.runtime import BASE
@@ -32,17 +30,12 @@ from palm.engines.search.shapes.files import OpenFile
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.shapes.texts import String
-from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
+from palm.engines.search.state_checks import has_changed, state_checks
+from palm.engines.search.words import has_word, unqualified
 
 _MOST_FOR_FAULTS = 3
-_MOST_STATE_CHECKS = 2
-_MOST_FIELD_CHECKS = 4
 _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
-_ON_TOPIC = 2.5
-_LONGEST_MESSAGE = 40
-_ALLOCATES = roles.CREATES | roles.INITIALISES | vocabulary("reserve grow shrink resize capacity constructor")
-LOOKS_UP = roles.READS | vocabulary("find lookup contains query first last next previous")
 
 
 def choose_assertions(
@@ -78,7 +71,7 @@ def choose_assertions(
     half_done = _left_half_done(lab, calls, usable, differing)
     usable = {key: one for key, one in usable.items() if key not in half_done}
     # On a pull request no fault is worth holding the code to how much it allocates.
-    if not lab.covers_whole_files and not has_word(operation.name, _ALLOCATES):
+    if not lab.covers_whole_files and not has_word(operation.name, roles.ALLOCATES):
         usable = {k: one for k, one in usable.items() if k == differing or not tells_of_allocation(lab.catalog, k)}
     if not lab.covers_whole_files:
         usable = {
@@ -91,7 +84,7 @@ def choose_assertions(
         chosen.append(call_key(act, 0))
     chosen += [key for key, value in usable.items() if key.startswith("r") and value and is_sink(lab.catalog, key)]
     ranks = {key: rank(lab, calls, key, value) for key, value in usable.items()}
-    states = [key for key in _state_checks(lab, calls, usable, ranks) if not _repeats_result(lab, calls, usable, key)]
+    states = [key for key in state_checks(lab, calls, usable, ranks) if not _repeats_result(lab, calls, usable, key)]
     # A fault that shows only deep in a structure's own links is not worth a test that knows those links.
     best = min((ranks[key] for key in usable if key.startswith("p")), default=0)
     presentable = {
@@ -104,18 +97,8 @@ def choose_assertions(
         presentable, states = presentable - elsewhere, [key for key in states if key not in elsewhere]
     chosen += [*states, differing] if differing in presentable else states
     chosen += _status_behind_a_zero(lab, calls, usable)
-    # Any object is not null, so a lookup has to show which one it found.
-    if (
-        has_word(operation.name, roles.FINDS)
-        and usable.get(call_key(last, 0)) == UNNAMED
-        and not operation.result.shape
-    ):
-        views = [
-            key for key in presentable if key.startswith(f"p{last}.") and isinstance(usable[key], bytes) and usable[key]
-        ]
-        chosen += sorted(views, key=lambda key: (ranks[key], key))[
-            : not any(key.startswith(f"p{last}.") for key in chosen)
-        ]
+    if not any(key.startswith(f"p{last}.") for key in chosen):
+        chosen += _name_of_what_was_found(lab, calls, usable, {key: ranks[key] for key in presentable})
 
     for _ in range(_MOST_FOR_FAULTS):
         missed = [
@@ -131,6 +114,17 @@ def choose_assertions(
     return tuple(key for key in usable if key in chosen) if said or witnesses or differing else ()
 
 
+def _name_of_what_was_found(
+    lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ranks: Mapping[str, float]
+) -> list[str]:
+    """Any object is not null, so a lookup has to show which one it found."""
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    if not has_word(operation.name, roles.FINDS) or usable.get(call_key(last, 0)) != UNNAMED or operation.result.shape:
+        return []
+    views = (key for key in ranks if key.startswith(f"p{last}.") and isinstance(usable[key], bytes) and usable[key])
+    return sorted(views, key=lambda key: (ranks[key], key))[:1]
+
+
 def _is_an_earlier_object(lab: Laboratory, calls: Calls, key: str, value: Datum) -> bool:
     given = {slot for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1)}
     is_named = key.startswith("p") and is_identity(lab.catalog, calls, key) and value not in (None, UNNAMED)
@@ -139,10 +133,6 @@ def _is_an_earlier_object(lab: Laboratory, calls: Calls, key: str, value: Datum)
 
 def _is_an_unset_detail(lab: Laboratory, key: str, value: Datum) -> bool:
     return key.startswith("p") and value == 0 and not reads_a_message(lab.catalog, key)
-
-
-def _only_reads(name: str) -> bool:
-    return has_word(name, LOOKS_UP) or roles.prints(name)
 
 
 def _written_length(lab: Laboratory, key: str, value: Datum) -> int:
@@ -186,7 +176,7 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
     else:
         return set()
     before = lab.seen_before(calls) if probes else {}
-    return files | {key for key in probes if _has_changed(before, key, usable[key])}
+    return files | {key for key in probes if has_changed(before, key, usable[key])}
 
 
 def _raises_a_complaint(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:
@@ -212,35 +202,6 @@ def _is_beside_the_point(
     return any(probe_path(one)[0] == probe_path(key)[0] for one in views)
 
 
-def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
-    """Lower for the observation that a person would rather check."""
-    if key.startswith("c"):
-        return 0.0
-    if key.startswith("r"):
-        # How often a comparator or the like is asked, and in which order, is the callee's own business.
-        channel = lab.catalog.channels[int(key[1:])]
-        return 1.0 if channel.result.kind == "void" or (len(value) < 2 and len(channel.payloads) < 2) else 20.0
-    observers = lab.catalog.observers(key)
-    depth = 2.0 * (len(observers) - 1) + sum(2 * isinstance(op, FieldRead) + min(op.oddness, 3) for op in observers)
-    depth += sum(op.name.startswith("operator") for op in observers) / 2
-    if is_identity(lab.catalog, calls, key):
-        return depth + (5 if value == UNNAMED else 4 if value is None else 2.5)
-    if isinstance(value, bytes) and len(value) > _LONGEST_MESSAGE and reads_a_message(lab.catalog, key):
-        return depth + 12
-    if isinstance(value, bytes) and value and _is_taken_from_the_input(calls, value):
-        return depth / 2 + 0.75
-    if isinstance(value, bytes) and value and is_printed_form(lab.catalog, key) and not value.isalnum():
-        return depth + 0.8 + min(value.count(b"\n"), 3) / 20
-    if isinstance(value, bytes | tuple):
-        return depth + (4 if not value else 1 + (b"\n" in value if isinstance(value, bytes) else 0) / 2)
-    return depth + (4 if not _is_set(value) else 3 if value == 1 else 2)
-
-
-def _is_set(value: Datum) -> bool:
-    """A getter that has no number to give answers NaN, as others answer zero."""
-    return bool(value) and not (isinstance(value, float) and math.isnan(value))
-
-
 def _refused_objects(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> set[int]:
     """Those that were to be put into the first, where the call answers `false`."""
     last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
@@ -248,13 +209,6 @@ def _refused_objects(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum])
         return set()
     given = {slot for place, _, slot in lab.catalog.objects_in(calls, last) if place[0]}
     return given if has_word(operation.name, roles.PUTS_IN) else set()
-
-
-def _is_taken_from_the_input(calls: Calls, value: bytes) -> bool:
-    """A piece of what the last call parsed shows that it was understood."""
-    return value.isalnum() and any(
-        isinstance(one, bytes) and value in one and value != one for one in calls[-1].arguments
-    )
 
 
 def _is_reachable(key: str, steady: Mapping[str, Datum]) -> bool:
@@ -276,90 +230,7 @@ def _tells_something(lab: Laboratory, calls: Calls, key: str, value: Datum) -> b
     return value != given and (is_length or bool(value) or (bool(given) and not isinstance(value, bytes)))
 
 
-def _state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ranks: Mapping[str, float]) -> list[str]:
-    """The best views of what the last call made or changed."""
-    last = len(calls) - 1
-    probes = [key for key in usable if key.startswith("p")]
-    if not probes:
-        return []
-    before = lab.seen_before(calls)
-    touched = {slot for _, domain, slot in lab.catalog.objects_in(calls, last) if domain.high}
-    operation = lab.catalog.operations[calls[last].operation]
-    is_new = usable.get(call_key(last, 0), UNNAMED) == UNNAMED
-    telling = [
-        key
-        for key in probes
-        if (probe_path(key)[0] == last and is_new and (_is_set(usable[key]) or not _has_result(usable, last)))
-        or (probe_path(key)[0] in touched and _has_changed(before, key, usable[key]))
-        if not reads_a_capacity(lab.catalog, key) or has_word(operation.name, _ALLOCATES)
-    ]
-    # Taking an object out shows in what held it, which the call may not be given.
-    if not telling and touched and not _only_reads(operation.name):
-        changed = (key for key in probes if probe_path(key)[0] != last and _has_changed(before, key, usable[key]))
-        telling = [key for key in changed if not reads_a_capacity(lab.catalog, key)]
-    # A call that refuses should be seen to leave things as they were.
-    is_about_first = has_word(operation.name, roles.PUTS_IN) and all(probe_path(key)[0] == last for key in telling)
-    if (not telling or (is_about_first and operation.changes_first)) and touched and not _only_reads(operation.name):
-        first = operation.acts_on(calls[last]) if operation.changes_first else min(touched)
-        unchanged = [key for key in probes if probe_path(key)[0] == first and not reads_a_message(lab.catalog, key)]
-        unchanged = [key for key in unchanged if not reads_a_capacity(lab.catalog, key)]
-        best = sorted(unchanged, key=lambda key: (ranks[key] - _ON_TOPIC * _reads_its_topic(lab, calls, key), key))[:1]
-        if checks := [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]:
-            return checks
-    telling.sort(key=lambda key: (ranks[key], key))
-    # What a parser understood shows in the pieces of its input that can be read back.
-    pieces = {
-        usable[key]: key
-        for key in reversed(telling)
-        if isinstance(usable[key], bytes) and _is_taken_from_the_input(calls, usable[key])
-    }
-    if operation.parses and pieces and not is_printed_form(lab.catalog, telling[0]):
-        return [key for key in telling if key in pieces.values()][:_MOST_STATE_CHECKS]
-    if operation.parses and (keeper := _keeper_of_a_lost_word(lab, calls, usable, telling)):
-        return [keeper]
-    if not telling or (isinstance(usable[telling[0]], bytes) and ranks[telling[0]] < 2):
-        return telling[:1]
-    # Two getters that give one text are two names for one thing.
-    texts = [usable[key] if isinstance(usable[key], bytes) else key for key in telling]
-    telling = [key for index, key in enumerate(telling) if texts[index] not in texts[:index]]
-    telling[1:] = [key for key in telling[1:] if usable[key] != b"" or probe_path(key)[0] != last]
-    only_fields = all(isinstance(lab.catalog.observers(key)[0], FieldRead) for key in telling)
-    return [
-        key
-        for key in telling[: _MOST_FIELD_CHECKS if only_fields else _MOST_STATE_CHECKS]
-        if ranks[key] <= ranks[telling[0]] + 2
-    ]
-
-
-def _reads_its_topic(lab: Laboratory, calls: Calls, key: str) -> bool:
-    """After `delete_attribute`, it is the attributes that should be as they were."""
-    noun = words_of(lab.catalog.operations[calls[-1].operation].name)[1:][-1:]
-    observers = lab.catalog.observers(key)
-    return len(observers) == 2 and bool(noun) and words_of(observers[0].name)[-1:] == noun
-
-
-def _keeper_of_a_lost_word(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], views: Sequence[str]) -> str:
-    """Where the best view shows no word of a parsed text, the next that does."""
-
-    def words_in(values: Iterable[Datum]) -> set[bytes]:
-        return {word for value in values if isinstance(value, bytes) for word in re.findall(rb"\w+", value)}
-
-    given = words_in(calls[-1].arguments)
-    keepers = [key for key in views if given & words_in([usable[key]]) and not reads_a_message(lab.catalog, key)]
-    return keepers[0] if keepers and keepers[0] != views[0] and is_printed_form(lab.catalog, views[0]) else ""
-
-
-def _has_changed(before: Mapping[str, Datum], key: str, value: Datum) -> bool:
-    """Also where the object that it is read from was not there before."""
-    parent = key.rpartition(".")[0]
-    return not same(before[key], value) if key in before else parent in before and before[parent] is None
-
-
 def _repeats_result(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], key: str) -> bool:
     """Such as the name of the error that the call has just returned."""
     shape, result = lab.catalog.operations[calls[-1].operation].result.shape, usable.get(call_key(len(calls) - 1, 0))
     return isinstance(shape, Integer) and result is not None and unqualified(shape.show(result)).encode() == usable[key]
-
-
-def _has_result(usable: Mapping[str, Datum], call: int) -> bool:
-    return call_key(call, 0) in usable or bool(usable.get(call_key(call, "x")))

@@ -5,7 +5,6 @@ from collections.abc import Hashable, Sequence
 
 from palm.domain.candidate import TOO_ODD, Candidate, Include
 from palm.domain.mutant import Faults
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import name_tests, suite_name
 from palm.engines.search.oddness import find_avoidable, rate_oddness
@@ -13,6 +12,7 @@ from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import Purpose, find_purposes
 from palm.engines.search.script import standard_includes
 from palm.engines.search.sequence import Kind
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.tables import Row, with_tables
 from palm.engines.search.words import unqualified
 from palm.testcode.frameworks import Framework

@@ -7,12 +7,12 @@ from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.circumstances import ONE_MARK, circumstances_of
 from palm.engines.search.codec import Codec
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.outcome import call_key
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import command_of, is_a_command, texts_given
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
 from palm.engines.search.words import has_word, words_of

@@ -13,15 +13,15 @@ from palm.engines.search.codec import Codec
 from palm.engines.search.idioms import find_adapted, find_operators, find_undeclared
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.operation_builder import OperationBuilder
-from palm.engines.search.operations import BuiltinRelease, FieldRead, Operation, StubScript
+from palm.engines.search.operation_roles import destroys, is_observer, lacks_its_const, may_release
+from palm.engines.search.operations import BuiltinRelease, Operation, StubScript
 from palm.engines.search.outcome import probe_path
 from palm.engines.search.pairings import find_kind_tests, find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
-from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectArgument, ObjectType
+from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.topics import find_topics
-from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
+from palm.engines.search.words import has_word, unqualified
 
 MOST_HELPERS = 400
 """Operations beyond those that call the functions in scope directly."""
@@ -30,10 +30,6 @@ _SIDE_DOOR_ODDNESS = 2
 _MOST_LITERALS = 600
 _LONGEST_WORD = 40
 _LONGEST_EXAMPLE = 300
-_CONSUMED = vocabulary(
-    "next new and c ch char byte bit bits line token word event message random id int uint short long float double u i"
-)
-_READERS = vocabulary("reader stream buffer parser scanner lexer decoder iterator cursor queue generator source input")
 _NAME_IN_ID = re.compile(r"(\w+)(?:\(|$)")
 _PRINTING = ("printf", "puts", "putchar", "_ZSt4cout", "stdout")
 _THREADING = ("pthread_create", "_M_start_thread", "thrd_create")
@@ -142,7 +138,7 @@ class Catalog:
             }
             users = [op for op in operations if not usable.isdisjoint(op.domain.object_types())]
             # Without its releaser, nothing of a type could be tested.
-            chosen |= {id(operation): operation for operation in users if _may_release(operation)}
+            chosen |= {id(operation): operation for operation in users if may_release(operation)}
             users.sort(key=lambda operation: not self._is_on_topic(operation))
             for operation in (*producers, *users, *self._sharing_state(operations, targets)):
                 if len(chosen) < room:
@@ -166,7 +162,7 @@ class Catalog:
             return max(2, (24 if distance == 0 else 12 // distance) // (1 + operation.oddness))
         if isinstance(operation, BuiltinRelease) or operation.releases >= 0:
             return 0
-        if _is_observer(operation) and not _lacks_its_const(operation):
+        if is_observer(operation) and not lacks_its_const(operation):
             return int(operation.product is not None and operation.product.name in self.objects.records)
         return max(1, (24 if self._is_on_topic(operation) else 6) // (1 + operation.oddness))
 
@@ -191,9 +187,9 @@ class Catalog:
             if index in usable and type.holder != "any" and len(operation.members.items) == 1
             if any(wanted in targets for wanted in operation.domain.object_types())
         ]
-        releasers = [entry for entry in unary if _may_release(entry[1]) and type.holder in ("pointer", "storage")]
+        releasers = [entry for entry in unary if may_release(entry[1]) and type.holder in ("pointer", "storage")]
         # `free` may happen to work on a handle that has a destroyer of its own, but only until the struct grows.
-        if any(_destroys(operation, type) for _, operation in releasers) and type.name not in (MEMORY_TYPE, TEXT_TYPE):
+        if any(destroys(operation, type) for _, operation in releasers) and type.name not in (MEMORY_TYPE, TEXT_TYPE):
             releasers = [entry for entry in releasers if entry[1].name != "std::free"]
         # What the C library allocates, as in `strdup`, seems to take `delete` just as well.
         releasers.sort(
@@ -204,9 +200,9 @@ class Catalog:
                 len(entry[1].name),
             )
         )
-        observers = [entry for entry in unary if _is_observer(entry[1])]
+        observers = [entry for entry in unary if is_observer(entry[1])]
         # Those that may change the object come last, so that they cannot change what the others see.
-        observers.sort(key=lambda entry: (_lacks_its_const(entry[1]), entry[1].oddness))
+        observers.sort(key=lambda entry: (lacks_its_const(entry[1]), entry[1].oddness))
         record = self.objects.records.get(type.name)
         polymorphic = record is not None and record.polymorphic and not type.is_smart
         return [
@@ -303,49 +299,3 @@ def _may_name(operation: Operation, codes: Set[str]) -> bool:
     types = [member.shape.type for member in operation.members.items]
     takes_a_code = len(types) == 1 and types[0].kind == "integer" and types[0].canonical in codes
     return takes_a_code and isinstance(operation.result.shape, Text) and has_word(operation.name, roles.NAMES_ERRORS)
-
-
-def _takes_one_object(operation: Operation) -> ObjectArgument | None:
-    items = operation.members.items
-    shape = without_null(items[0].shape) if len(items) == 1 else None
-    return shape if isinstance(shape, ObjectArgument) and not shape.moved else None
-
-
-def _may_release(operation: Operation) -> bool:
-    is_function = operation.callable is not None and operation.callable.kind != "method"
-    by_name = has_word(operation.name, roles.FINISHES if is_function else frozenset({"release", "unref"}))
-    return _takes_one_object(operation) is not None and (operation.releases == 0 or by_name)
-
-
-def _destroys(operation: Operation, type: ObjectType) -> bool:
-    """Whether it is named as freeing exactly this type. `list_destroy` may free only what a list holds."""
-    argument = _takes_one_object(operation)
-    is_own = operation.callable is not None and argument is not None and argument.wanted.name == type.name
-    return is_own and has_word(operation.name, frozenset({"free"}))
-
-
-def _converts_something_else(operation: Operation, argument: ObjectArgument) -> bool:
-    """A template such as `key_to_string` takes any type, and is still no view of this one."""
-    words = words_of(operation.name)
-    is_generic = operation.callable is not None and bool(operation.callable.template_arguments)
-    return is_generic and words[1:2] == ["to"] and words[0] not in words_of(argument.wanted.name)
-
-
-def _is_observer(operation: Operation) -> bool:
-    argument = _takes_one_object(operation)
-    if argument is None or not operation.result.is_observable or operation.result.is_local or _may_release(operation):
-        return False
-    if operation.product and operation.product.name == MEMORY_TYPE:
-        return False
-    if _converts_something_else(operation, argument):
-        return False
-    is_c_getter = argument.type.kind == "pointer" and has_word(operation.name, roles.READS)
-    return isinstance(operation, FieldRead) or argument.wanted.const or is_c_getter or _lacks_its_const(operation)
-
-
-def _lacks_its_const(method: Operation) -> bool:
-    """A getter that fills a cache, or whose author left the word out. One that reads on through some input is none."""
-    owner = method.callable.owner if method.callable and not method.callable.const else ""
-    verb, *noun = words_of(method.name) or [""]
-    is_a_getter = verb == "get" and bool(noun) and method.result.shape is not None and not method.product
-    return bool(owner) and is_a_getter and _CONSUMED.isdisjoint(noun) and not has_word(unqualified(owner), _READERS)

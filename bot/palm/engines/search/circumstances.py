@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from palm.domain.api import Callable
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FunctionCall, Operation
 from palm.engines.search.outcome import call_key
 from palm.engines.search.parameter_names import telling_parameters
@@ -17,6 +16,7 @@ from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_texts import describe_text, has_keyword
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import command_of, short_name
 from palm.engines.search.spoken_inputs import is_filler, speak_inputs, without_filler
 from palm.engines.search.spoken_objects import makes_a_new_one, speak_objects

@@ -13,7 +13,7 @@ from palm.domain.mutant import Faults
 from palm.domain.project import Project
 from palm.engines.search.candidates import write_candidates
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.distilling import Distiller, Specimen
+from palm.engines.search.distilling import Distiller
 from palm.engines.search.driver import Driver, build_driver
 from palm.engines.search.exploration import LANES, default_step_budget, explore
 from palm.engines.search.findings import Investigator
@@ -25,6 +25,7 @@ from palm.engines.search.plainness import Plainness
 from palm.engines.search.runtime import BASE, HEAD, Entry, EntryKind, Runtime
 from palm.engines.search.shrinking import Shrinker
 from palm.engines.search.source_map import SourceMap, edited_edges
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.sweeps import sweep
 from palm.engines.search.unreached import explain_unreached, find_executed
 from palm.testcode.frameworks import FRAMEWORKS

@@ -9,13 +9,13 @@ from palm.domain.function import Function
 from palm.engines.search.cases import Cases, all_texts
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.circumstances import Circumstances
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.outcome import call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.spoken_outputs import describe_reason, without_place
 from palm.engines.search.shapes.spoken_samples import describe_sample
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_setting
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import spoken_name
 from palm.engines.search.spoken_outcomes import speak_subject
 from palm.engines.search.vagueness import is_superficial, is_vague, needs_no_case

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from palm.domain.candidate import TOO_ODD
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import Naming
@@ -15,6 +14,7 @@ from palm.engines.search.shapes.scalars import Character, Real
 from palm.engines.search.shapes.spoken_json import describe_json
 from palm.engines.search.shapes.spoken_samples import is_mixed
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.vagueness import says_little
 
 _MOST_VARIATIONS = 3

@@ -1,7 +1,5 @@
 """Say in a test's comment what the base gave."""
 
-from difflib import SequenceMatcher
-
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.literals import text_literal
@@ -10,6 +8,7 @@ from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.spoken_texts import edits_between
 from palm.engines.search.words import unqualified
 
 _LONGEST_SHOWN = 48
@@ -47,9 +46,7 @@ def _lost_lines(old: Datum, new: Datum) -> bytes:
     if not isinstance(old, bytes) or not isinstance(new, bytes):
         return b""
     lines = old.splitlines()
-    edits = [
-        one for one in SequenceMatcher(None, lines, new.splitlines(), autojunk=False).get_opcodes() if one[0] != "equal"
-    ]
+    edits = edits_between(lines, new.splitlines())
     return b"\n".join(lines[edits[0][1] : edits[0][2]]) if len(edits) == 1 else b""
 
 

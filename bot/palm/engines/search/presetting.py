@@ -55,8 +55,7 @@ def _with_a_fraction(lab: Laboratory, calls: Calls) -> Calls:
             if is_overload and other.members.items and other.members.items[-1].shape.type.canonical == "double":
                 fraction = Call(number, (*call.arguments[:-1], real_bits(PLAIN_REALS[0])))
                 changed = (*calls[:index], fraction, *calls[index + 1 :])
-                outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, changed))
-                if tried.is_clean and tried.edges == outcome.edges and _differs(lab, changed) == _differs(lab, calls):
+                if _goes_alike(lab, calls, changed):
                     return changed
     return calls
 
@@ -75,9 +74,7 @@ def _with_key_for_the_key(lab: Laboratory, calls: Calls) -> Calls:
     swapped = calls
     for index, position, _, value in lab.catalog.values_in(calls):
         swapped = with_argument(swapped, index, position, mixed[value == mixed[0]]) if value in mixed else swapped
-    outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, swapped))
-    is_alike = tried.is_clean and tried.edges == outcome.edges and _differs(lab, swapped) == _differs(lab, calls)
-    return swapped if is_alike else calls
+    return swapped if _goes_alike(lab, calls, swapped) else calls
 
 
 def _with_empty_files(lab: Laboratory, calls: Calls) -> Calls:
@@ -91,10 +88,15 @@ def _with_empty_files(lab: Laboratory, calls: Calls) -> Calls:
         outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, emptied))
         key = call_key(last, place + 1)
         is_written = outcome.seen.get(key, content) != content
-        is_alike = tried.is_clean and tried.edges == outcome.edges and _differs(lab, emptied) == _differs(lab, calls)
         is_unread = tried.seen | {key: content} == outcome.seen and None in calls[last].arguments
-        calls = emptied if (is_written or is_unread) and is_alike else calls
+        calls = emptied if (is_written or is_unread) and _goes_alike(lab, calls, emptied) else calls
     return calls
+
+
+def _goes_alike(lab: Laboratory, calls: Calls, other: Calls) -> bool:
+    """The same way through the code in scope, and as much or as little at odds with the base."""
+    outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, other))
+    return tried.is_clean and tried.edges == outcome.edges and _differs(lab, other) == _differs(lab, calls)
 
 
 def _differs(lab: Laboratory, calls: Calls) -> bool:

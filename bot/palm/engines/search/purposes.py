@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from palm.domain.mutant import Condition, Faults, Mutant
-from palm.engines.search.distilling import Specimen
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_conditions import as_code, as_words
 from palm.engines.search.words import words_of
 

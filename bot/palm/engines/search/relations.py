@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FunctionCall
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
@@ -15,6 +14,7 @@ from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_json import KEY, describe_difference
 from palm.engines.search.shapes.texts import Text
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 

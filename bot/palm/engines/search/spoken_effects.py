@@ -2,7 +2,6 @@
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import call_key
 from palm.engines.search.shapes.buffers import Length, OutputBytes
@@ -13,6 +12,7 @@ from palm.engines.search.shapes.spoken_outputs import describe_output
 from palm.engines.search.shapes.spoken_pieces import describe_pieces
 from palm.engines.search.shapes.spoken_texts import describe_removal
 from palm.engines.search.shapes.texts import Text
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import as_value, named_part, texts_given
 from palm.engines.search.words import has_word, vocabulary
 

@@ -6,7 +6,6 @@ from itertools import groupby, pairwise
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FakeConstruction, Operation, Setup
 from palm.engines.search.parameter_names import property_of
 from palm.engines.search.parsed_objects import is_parser
@@ -22,6 +21,7 @@ from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.spoken_yaml import describe_yaml
 from palm.engines.search.simpler_values import plainest
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import is_a_command
 from palm.engines.search.words import has_word, vocabulary, words_of
 

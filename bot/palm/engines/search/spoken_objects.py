@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import FunctionCall, Operation
 from palm.engines.search.sequence import Kind
 from palm.engines.search.shapes.containers import count_words
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.scalars import Truth
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 

@@ -4,7 +4,6 @@ import re
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.observations import is_printed_form, reads_truth
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import call_key, same
@@ -17,6 +16,7 @@ from palm.engines.search.shapes.spoken_outputs import describe_placing
 from palm.engines.search.shapes.spoken_samples import describe_sample
 from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, describe_amendment, describe_reordering
 from palm.engines.search.shapes.texts import Text
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import (
     ACTIONS,
     as_value,

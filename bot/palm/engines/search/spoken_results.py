@@ -3,7 +3,6 @@
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.data_shaper import referent
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.literals import as_stored
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import call_key, same
@@ -16,6 +15,7 @@ from palm.engines.search.shapes.records import Composite
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_outputs import describe_message, describe_notation, describe_output
 from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, PLAIN_WORDS, describe_text
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import as_value, given_as, texts_given
 from palm.engines.search.words import has_word, vocabulary, words_of
 

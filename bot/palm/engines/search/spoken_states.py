@@ -2,13 +2,13 @@
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.distilling import Specimen
 from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import probe_path
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.scalars import Character, Integer, Truth
 from palm.engines.search.shapes.spoken_outputs import describe_output, describe_own_words, describe_reason
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text
+from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import as_value, given_as, named_part, short_name, texts_given
 from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, vocabulary, words_of

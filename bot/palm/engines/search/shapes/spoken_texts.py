@@ -137,6 +137,11 @@ def describe_reordering(before: object, after: object) -> str:
     return f"puts {moved[1].decode()} before {moved[0].decode()}"
 
 
+def edits_between(old: list[bytes], new: list[bytes]) -> list[tuple[str, int, int, int, int]]:
+    """As `difflib` gives them, without the stretches that are equal."""
+    return [one for one in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if one[0] != "equal"]
+
+
 def describe_amendment(before: object, after: object) -> str:
     """For two texts that differ in one value of a key, by words that are gone, or by a mark that only one has."""
     if not isinstance(before, bytes) or not isinstance(after, bytes) or not before or not after:
@@ -146,7 +151,7 @@ def describe_amendment(before: object, after: object) -> str:
         spoken = spell_out_text(value).removeprefix("is ")
         return f"gives empty {key.decode()}" if not value else spoken and f"gives {key.decode()} {spoken}"
     old, new = (_TOKEN.findall(text) for text in (before, after))
-    edits = [one for one in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if one[0] != "equal"]
+    edits = edits_between(old, new)
     lost = [token for token in old if token.isalnum() and token not in new]
     if lost and all(kind == "delete" for kind, *_ in edits):
         if set(lost) <= set(KEY.findall(before)):
