@@ -3,6 +3,8 @@
 #include "descriptors.h"
 #include "faults.h"
 
+#include <sanitizer/asan_interface.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
@@ -240,6 +242,9 @@ std::FILE *__wrap_fdopen(int descriptor, const char *mode) {
 std::FILE *__wrap_fopen64(const char *path, const char *mode) { return __wrap_fopen(path, mode); }
 
 int __wrap_fclose(std::FILE *file) {
+  // The C library has freed a stream that was closed before.
+  if (__asan_address_is_poisoned(file) != 0)
+    fail(Fault::BadFree);
   if (std::find(givenFiles.begin(), givenFiles.end(), file) != givenFiles.end() || fileno(file) <= STDERR_FILENO)
     fail(Fault::Refused);
   libraryFiles.erase(std::remove(libraryFiles.begin(), libraryFiles.end(), file), libraryFiles.end());

@@ -19,6 +19,7 @@ from palm.engines.search.sequence import NOTHING
 from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, OutputBytes
 from palm.engines.search.shapes.fakes import Stub
+from palm.engines.search.shapes.files import HeldFile
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import (
@@ -151,7 +152,10 @@ class OperationBuilder:
             count_out=count_out(parameters, receivers),
             has_an_end=any(one.type.kind == "pointer" and has_word(one.name, _LIMITS) for one in parameters),
             has_payloads=self._may_keep_payloads(callable),
+            opens_a_file="open" in name.lower() or any(has_word(one.name, roles.PATH) for one in parameters),
         )
+        if callable.const and callable.result.element and callable.result.element.canonical == "FILE":
+            result = replace(result, shape=HeldFile(callable.result))
         if reading.count_out and holds_bytes(callable.result):
             result = replace(result, shape=CountedBytes(callable.result, reading.count_out))
         first: list[Member] = []

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from palm.domain.api import Api, Parameter, Type
+from palm.domain.api import Api, Callable, Parameter, Type
 from palm.engines.search import roles
 from palm.engines.search.callback_shaper import CallbackShaper
 from palm.engines.search.data_shaper import SMART_POINTERS, DataShaper, UnsupportedMember, row_domain
@@ -24,22 +24,24 @@ from palm.engines.search.shapes.buffers import (
     Length,
     OutputBytes,
 )
-from palm.engines.search.shapes.files import OpenFile, Path, Stream
+from palm.engines.search.shapes.files import OPEN_MODES, OpenFile, OpenMode, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import PAYLOAD_TYPE, ContentHandout, Handout, ObjectArgument, ObjectType
 from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral
 from palm.engines.search.shapes.wide_texts import PREFIXES, WideCString
-from palm.engines.search.words import has_word, vocabulary
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 CAPACITY = Domain(
     Kind.INTEGER, 0, 2048, (16, 64, 256, 1024, 2048), preferred=(64, 32, 16, 128, 256, 1024, 8, 4, 2, 1, 0)
 )
+_FILE_OR_TEXT = Domain(Kind.CHOICE, parts=(BYTES, TEXT))
 _GUESSED_CAPACITY = 1024
 _NULL_ONCE_IN = 14
 _CURSORS = vocabulary("cursor cur pos position it src source input text str s p ptr")
 _RESULTS = roles.OUTPUT | roles.END | vocabulary("err error")
 _PAYLOADS = vocabulary("value val data item element elem payload entry obj")
+_VIEWS = vocabulary("view ref slice piece string")
 _STREAMS = {
     "std::basic_istream": "istringstream",
     "std::basic_istringstream": "istringstream",
@@ -68,6 +70,8 @@ class Reading:
     """A parameter points at the end of some text, so a text of its own would not do as a cursor."""
     has_payloads: bool = False
     """A `void*` may be what a container is to keep."""
+    opens_a_file: bool = False
+    """A text named `mode` is one of those of `fopen`."""
 
 
 class ParameterShaper:
@@ -76,6 +80,7 @@ class ParameterShaper:
         self.data = DataShaper(api, declarations, lambda fields: self.members(fields, Reading(nested=True)))
         self.callbacks = CallbackShaper(self.data)
         self._opens_files = opens_files
+        self._views = dict(filter(None, map(_view_of_text, api.callables)))
 
     def members(
         self, parameters: Sequence[Parameter], reading: Reading, verbatim: Mapping[int, str] | None = None
@@ -156,7 +161,13 @@ class ParameterShaper:
         return Nullable(parameter.type, shape, domain=domain)
 
     def _single(self, parameter: Parameter, reading: Reading) -> Shape:
-        type = parameter.type
+        is_mode = reading.opens_a_file and words_of(parameter.name)[-1:] == ["mode"]
+        is_path = self._opens_files and not reading.nested and has_word(parameter.name, roles.PATH)
+        type = self._as_text(parameter.type) if is_mode or is_path else parameter.type
+        if is_mode and _is_c_string(type):
+            return self._nullable(parameter, OpenMode(type, domain=OPEN_MODES))
+        if type is not parameter.type:
+            return Path(type, CString(type, domain=TEXT), domain=_FILE_OR_TEXT)
         target = type.element if type.kind in ("pointer", "reference", "rvalue_reference") and type.element else type
         shape = self._special(parameter, target, reading)
         if shape is None and type.kind == "pointer":
@@ -165,11 +176,16 @@ class ParameterShaper:
             shape = self.data.buildable(target, parameter.name, parameter.constants, flags=parameter.is_flag_set)
             if type.kind == "reference":
                 shape = self._indirect(type, shape, reading)
-        if self._opens_files and not reading.nested and has_word(parameter.name, roles.PATH):
+        if is_path:
             text = shape.target if isinstance(shape, Indirect) and shape.is_const else shape
             if isinstance(text, Text) and not text.has_effect:
-                shape = Path(type, text, domain=Domain(Kind.CHOICE, parts=(BYTES, TEXT)))
+                shape = Path(type, text, domain=_FILE_OR_TEXT)
         return self._nullable(parameter, shape)
+
+    def _as_text(self, type: Type) -> Type:
+        """The C string that converts to a library's own view of a text."""
+        target = type.element if type.kind == "reference" and type.element and type.element.const else type
+        return self._views.get(target.canonical, type)
 
     def _special(self, parameter: Parameter, target: Type, reading: Reading) -> Shape | None:
         """Callbacks, streams and objects, however they are passed."""
@@ -258,6 +274,19 @@ class ParameterShaper:
             # Most are only written to, and zero or empty is how a person starts those.
             domain = dataclasses.replace(domain, preferred=(0, *domain.preferred))
         return Indirect(type, target, reading.retained or reading.nested, domain=domain)
+
+
+def _is_c_string(type: Type) -> bool:
+    return (
+        type.kind == "pointer" and type.element is not None and type.element.const and type.element.canonical == "char"
+    )
+
+
+def _view_of_text(constructor: Callable) -> tuple[str, Type] | None:
+    types = [parameter.type for parameter in constructor.parameters]
+    converts = constructor.kind == "constructor" and constructor.access == "public" and not constructor.explicit
+    is_a_view = converts and has_word(unqualified(constructor.owner), _VIEWS)
+    return (constructor.owner, types[0]) if is_a_view and len(types) == 1 and _is_c_string(types[0]) else None
 
 
 def _uncertain(shape: Shape) -> Shape:

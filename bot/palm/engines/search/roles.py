@@ -12,6 +12,7 @@ SIZE = vocabulary(
 )
 COUNT = vocabulary("count cnt num number nmemb nitems nelem argc elements items")
 NOT_A_SIZE = vocabulary("index idx pos position offset start width height limit flags level seed block min target")
+_ORDINAL = re.compile(r"\b(?:line|column|col|row|page|port|sequence|seq|serial|version|error) (?:num|number)$")
 END = vocabulary("end last stop")
 CONTEXT = vocabulary("context ctx user userdata opaque cookie closure arg priv private udata ud baton")
 OUTPUT = vocabulary("out output dst dest destination result buf buffer target")
@@ -128,6 +129,8 @@ def _is_length(parameters: Sequence[Parameter], index: int, rows: Sequence[int])
     name, type = parameters[index].name, parameters[index].type
     stored = type.element if type.kind in ("pointer", "reference") and type.element else type
     if stored.kind != "integer" or (stored is not type and stored.bits == 8) or has_word(name, NOT_A_SIZE):
+        return False
+    if _ORDINAL.search(" ".join(words_of(name))):
         return False
     follows_row = stored is type and "size_t" in type.spelling and index - 1 in rows
     return follows_row or has_word(name, SIZE | COUNT) or name.lower().endswith(("len", "size"))

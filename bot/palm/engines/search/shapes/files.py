@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from palm.engines.search.literals import string_literal, text_literal
 from palm.engines.search.script import Script
-from palm.engines.search.sequence import Datum
+from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written, item
 from palm.engines.search.shapes.spoken_texts import describe_text
 
@@ -37,6 +37,9 @@ class TemporaryFile {
   std::string path_;
   std::FILE* file_;
 };"""
+
+_MODES = {"r": "reading", "w": "writing", "a": "appending", "r+": "updating"}
+OPEN_MODES = Domain(Kind.NAMED, named=tuple(range(len(_MODES))), preferred=tuple(range(len(_MODES))))
 
 
 @dataclass
@@ -132,3 +135,40 @@ class Path(Content):
 
     def describe(self, value: Datum) -> str:
         return f"content {describe_text(value[1])}" if value[0] == 0 else "does not exist"
+
+
+@dataclass
+class OpenMode(Shape):
+    """As `fopen` takes it. Other texts that it accepts, such as "abc", would puzzle a reader."""
+
+    inline = True
+
+    def build(self, source: str) -> str:
+        modes = "".join(f'palm_integer({source}) == {number} ? "{mode}" : ' for number, mode in enumerate(_MODES))
+        return f'static_cast<const char*>({modes}"")'
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        return f'"{list(_MODES)[value]}"'
+
+    def describe(self, value: Datum) -> str:
+        return f"is {list(_MODES.values())[value]}"
+
+
+@dataclass
+class HeldFile(Shape):
+    """The `FILE*` that an object holds, of which a test can only say whether there is one."""
+
+    readable = True
+    inline = True
+
+    def emit(self, expression: str) -> str:
+        return f"if ({expression}) palm_emit_integer(1); else palm_emit_null();"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        script.expect(script.framework.equal if seen is None else script.framework.unequal, expression, "nullptr")
+
+    def show(self, seen: Datum) -> str:
+        return "null" if seen is None else "a file"
+
+    def describe(self, value: Datum) -> str:
+        return "is null" if value is None else "is file"
