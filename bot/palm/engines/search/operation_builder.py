@@ -152,6 +152,7 @@ class OperationBuilder:
             count_out=count_out(parameters, receivers),
             has_an_end=any(one.type.kind == "pointer" and has_word(one.name, _LIMITS) for one in parameters),
             has_payloads=self._may_keep_payloads(callable),
+            converts_texts=not self.shaper.views.are_the_subject_of(callable),
             opens_a_file="open" in name.lower() or any(has_word(one.name, roles.PATH) for one in parameters),
         )
         if callable.const and callable.result.element and callable.result.element.canonical == "FILE":

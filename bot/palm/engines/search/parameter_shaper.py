@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from palm.domain.api import Api, Callable, Parameter, Type
+from palm.domain.api import Api, Parameter, Type
 from palm.engines.search import roles
 from palm.engines.search.callback_shaper import CallbackShaper
 from palm.engines.search.data_shaper import SMART_POINTERS, DataShaper, UnsupportedMember, row_domain
@@ -28,9 +28,10 @@ from palm.engines.search.shapes.files import OPEN_MODES, OpenFile, OpenMode, Pat
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import PAYLOAD_TYPE, ContentHandout, Handout, ObjectArgument, ObjectType
-from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral
+from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral, ViewedText
 from palm.engines.search.shapes.wide_texts import PREFIXES, WideCString
-from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
+from palm.engines.search.text_views import TextViews, is_c_string
+from palm.engines.search.words import has_word, vocabulary, words_of
 
 CAPACITY = Domain(
     Kind.INTEGER, 0, 2048, (16, 64, 256, 1024, 2048), preferred=(64, 32, 16, 128, 256, 1024, 8, 4, 2, 1, 0)
@@ -41,7 +42,6 @@ _NULL_ONCE_IN = 14
 _CURSORS = vocabulary("cursor cur pos position it src source input text str s p ptr")
 _RESULTS = roles.OUTPUT | roles.END | vocabulary("err error")
 _PAYLOADS = vocabulary("value val data item element elem payload entry obj")
-_VIEWS = vocabulary("view ref slice piece string")
 _STREAMS = {
     "std::basic_istream": "istringstream",
     "std::basic_istringstream": "istringstream",
@@ -72,6 +72,8 @@ class Reading:
     """A `void*` may be what a container is to keep."""
     opens_a_file: bool = False
     """A text named `mode` is one of those of `fopen`."""
+    converts_texts: bool = False
+    """A literal stands for the library's own view of a text."""
 
 
 class ParameterShaper:
@@ -80,7 +82,7 @@ class ParameterShaper:
         self.data = DataShaper(api, declarations, lambda fields: self.members(fields, Reading(nested=True)))
         self.callbacks = CallbackShaper(self.data)
         self._opens_files = opens_files
-        self._views = dict(filter(None, map(_view_of_text, api.callables)))
+        self.views = TextViews(api)
 
     def members(
         self, parameters: Sequence[Parameter], reading: Reading, verbatim: Mapping[int, str] | None = None
@@ -163,11 +165,14 @@ class ParameterShaper:
     def _single(self, parameter: Parameter, reading: Reading) -> Shape:
         is_mode = reading.opens_a_file and words_of(parameter.name)[-1:] == ["mode"]
         is_path = self._opens_files and not reading.nested and has_word(parameter.name, roles.PATH)
-        type = self._as_text(parameter.type) if is_mode or is_path else parameter.type
-        if is_mode and _is_c_string(type):
-            return self._nullable(parameter, OpenMode(type, domain=OPEN_MODES))
-        if type is not parameter.type:
-            return Path(type, CString(type, domain=TEXT), domain=_FILE_OR_TEXT)
+        type = parameter.type
+        viewed = self.views.text_for(type) if reading.converts_texts else None
+        if is_mode and is_c_string(viewed or type):
+            return self._nullable(parameter, OpenMode(viewed or type, domain=OPEN_MODES))
+        if viewed and is_path:
+            return Path(viewed, CString(viewed, domain=TEXT), domain=_FILE_OR_TEXT)
+        if viewed:
+            return ViewedText(viewed, type.element or type, domain=TEXT)
         target = type.element if type.kind in ("pointer", "reference", "rvalue_reference") and type.element else type
         shape = self._special(parameter, target, reading)
         if shape is None and type.kind == "pointer":
@@ -181,11 +186,6 @@ class ParameterShaper:
             if isinstance(text, Text) and not text.has_effect:
                 shape = Path(type, text, domain=_FILE_OR_TEXT)
         return self._nullable(parameter, shape)
-
-    def _as_text(self, type: Type) -> Type:
-        """The C string that converts to a library's own view of a text."""
-        target = type.element if type.kind == "reference" and type.element and type.element.const else type
-        return self._views.get(target.canonical, type)
 
     def _special(self, parameter: Parameter, target: Type, reading: Reading) -> Shape | None:
         """Callbacks, streams and objects, however they are passed."""
@@ -274,19 +274,6 @@ class ParameterShaper:
             # Most are only written to, and zero or empty is how a person starts those.
             domain = dataclasses.replace(domain, preferred=(0, *domain.preferred))
         return Indirect(type, target, reading.retained or reading.nested, domain=domain)
-
-
-def _is_c_string(type: Type) -> bool:
-    return (
-        type.kind == "pointer" and type.element is not None and type.element.const and type.element.canonical == "char"
-    )
-
-
-def _view_of_text(constructor: Callable) -> tuple[str, Type] | None:
-    types = [parameter.type for parameter in constructor.parameters]
-    converts = constructor.kind == "constructor" and constructor.access == "public" and not constructor.explicit
-    is_a_view = converts and has_word(unqualified(constructor.owner), _VIEWS)
-    return (constructor.owner, types[0]) if is_a_view and len(types) == 1 and _is_c_string(types[0]) else None
 
 
 def _uncertain(shape: Shape) -> Shape:

@@ -1,6 +1,8 @@
 """Put a text that a call gives into a few words, by how it stands to what the call was given."""
 
+import errno
 import math
+import os
 import re
 from collections.abc import Sequence
 from decimal import Decimal
@@ -15,6 +17,7 @@ _DECIMAL = re.compile(rb"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
 _FEW_DIGITS = 6
 _MOST_MARKS = 8
 _LOOSE_ENDS = {"a", "an", "and", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "while", "with"}
+_SYSTEM_MESSAGES = frozenset(os.strerror(number).encode() for number in errno.errorcode)
 _WRAPPERS = {
     b'""': "quotes",
     b"''": "single quotes",
@@ -48,7 +51,9 @@ def describe_own_words(output: bytes, inputs: Inputs) -> str:
 
 
 def without_place(message: bytes) -> bytes:
-    return message.rpartition(b": ")[2]
+    """Also without the system's words for an error number, which differ with the platform and the locale."""
+    own, _, last = message.rpartition(b": ")
+    return own.rpartition(b": ")[2] if last in _SYSTEM_MESSAGES else last
 
 
 def describe_reason(message: bytes) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from palm.domain.api import Type
 from palm.engines.search.declarations import declaration
 from palm.engines.search.literals import string_literal, text_literal
 from palm.engines.search.script import Script
@@ -115,6 +116,20 @@ class String(Text):
 
     def expected(self, seen: Datum, script: Script) -> str | None:
         return string_literal(seen)
+
+
+@dataclass
+class ViewedText(CString):
+    """A library's own view of a text, to which a C string converts. `type` is that string's."""
+
+    view: Type
+
+    def build(self, source: str) -> str:
+        return f"{self.view.spelling}({super().build(source)})"
+
+    def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        text = super().literal(value, script, name)
+        return f"{self.view.spelling}({text})" if typed else text
 
 
 @dataclass
