@@ -26,6 +26,7 @@ class journal {
 };
 int first_byte(const char* path, const char* mode);
 int is_fast(const char* mode);
+int starts_a_comment(text_view line);
 int skip_lines(char* text, int* line_num);
 """
 SOURCE = """
@@ -49,6 +50,7 @@ int first_byte(const char* path, const char* mode) {
   return byte;
 }
 int is_fast(const char* mode) { return std::strcmp(mode, "fast") == 0; }
+int starts_a_comment(text_view line) { return line.c_str()[0] == '#'; }
 int skip_lines(char* text, int* line_num) {
   for (; *text == '\\n'; ++text) ++*line_num;
   return *text;
@@ -67,6 +69,10 @@ def test_a_path_may_be_the_librarys_own_view_of_a_text(found):
         '(file.path(), "r");' in body and ".close();" in body and ".get(), nullptr);" in body
         for body in found.bodies("journal::close")
     )
+
+
+def test_a_literal_stands_for_the_librarys_own_view(found):
+    assert any(body.startswith('EXPECT_EQ(starts_a_comment("#') for body in found.bodies("starts_a_comment"))
 
 
 def test_a_mode_beside_a_path_is_one_of_fopens(found):

@@ -8,6 +8,7 @@ from itertools import islice
 from palm.engines.search import roles
 from palm.engines.search.accidents import is_accident
 from palm.engines.search.causes import Causes, find_causes
+from palm.engines.search.examples import Examples
 from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.lengths import overstates_a_length
@@ -20,6 +21,7 @@ from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.room import Room
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Calls, Datum, Kind, with_argument
+from palm.engines.search.settings_made import has_an_idle_setting
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.words import has_word, vocabulary, words_of
 
@@ -43,6 +45,8 @@ class Appraisal:
     checks_illegible_bytes: bool
     is_contrived: bool
     """Whether a flag, a second null or part of a structured text is there, though the test sees the same without."""
+    has_an_idle_setting: bool
+    """Whether a parser is given a setting that changes nothing in what the test sees of it."""
     shows_a_change: bool
     """Whether some state that it asserts on was otherwise, or not there, before its last call."""
     causes: Causes
@@ -61,8 +65,17 @@ class Appraisal:
     """An object's text before the last call, and what that call added to its end."""
 
 
-def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], room: Room) -> Appraisal:
-    on_base = lab.runtime.run(calls, BASE) if lab.has_base else Outcome(Fault.NONE)
+def appraise(
+    lab: Laboratory,
+    calls: Calls,
+    outcome: Outcome,
+    keys: Sequence[str],
+    room: Room,
+    restorers: Calls,
+    examples: Examples,
+) -> Appraisal:
+    """`outcome` has its objects as they look after the `restorers`, so the base has to run those too."""
+    on_base = lab.runtime.run((*calls, *restorers), BASE) if lab.has_base else Outcome(Fault.NONE)
     base = on_base.seen
     differing = [key for key in keys if key in base and differs(key, base[key], outcome.seen[key])]
     afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
@@ -81,7 +94,7 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         + 2 * bool(room.tighter)
         + 2 * _follows_a_refused_change(lab, calls, outcome)
         + 2 * by_accident
-        + 2 * _makes_up_a_descriptor(lab, calls)
+        + 2 * any(map(lab.plainness.makes_up_a_descriptor, calls))
         + 2 * (_asks_again(calls, outcome) and not shows_a_change)
     )
     misuse = (
@@ -107,8 +120,9 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         _is_contrived(lab, calls, outcome)
         or _sets_an_idle_flag(lab, calls, outcome, keys, {key: base[key] for key in differing})
         or _has_two_reasons_to_refuse(lab, calls, outcome),
+        not differing and has_an_idle_setting(lab, calls, outcome, keys),
         shows_a_change,
-        find_causes(lab, calls, outcome, keys, differing[:1]),
+        find_causes(lab, calls, outcome, keys, differing[:1], examples),
         next(iter(differing), ""),
         any(key.startswith("p") and not _shows_a_change(lab, calls, outcome, [key]) for key in differing[:1]),
         next(
@@ -120,11 +134,6 @@ def appraise(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str
         room,
         _appended(lab, calls, outcome, keys),
     )
-
-
-def _makes_up_a_descriptor(lab: Laboratory, calls: Calls) -> bool:
-    """One that is open is the test runner's own."""
-    return any(name == "fd" and value in (0, 1, 2) for name, value in lab.catalog.named_arguments(calls))
 
 
 def _only_looks(operation: Operation) -> bool:

@@ -1,5 +1,6 @@
 """Choose the few observations that a test asserts on."""
 
+import re
 from collections.abc import Mapping, Sequence, Set
 
 from palm.engines.search import roles
@@ -36,6 +37,7 @@ from palm.engines.search.words import has_word, unqualified
 _MOST_FOR_FAULTS = 3
 _LONGEST_EXPECTATION = 400
 _RANK_RANGE = 6
+_WRITES = re.compile("write|print|put|dump|save", re.IGNORECASE)
 
 
 def choose_assertions(
@@ -93,10 +95,14 @@ def choose_assertions(
     if not lab.covers_whole_files and reports_an_error(lab, calls, usable):
         presentable -= {key for key in presentable if key != differing and _is_an_unset_detail(lab, key, usable[key])}
     if differing.startswith("p") and differing in presentable:
-        elsewhere = {key for key in usable if key.startswith("p") and key.count(".") > 1} - {differing}
+        elsewhere = {key for key in usable if key.startswith("p") and key.count(".") > 1}
+        # The same getter on another object would pass for the one that has changed.
+        getter = lab.catalog.observer(differing).name
+        elsewhere |= {key for key in usable if key.startswith("p") and lab.catalog.observer(key).name == getter}
+        elsewhere -= {differing}
         presentable, states = presentable - elsewhere, [key for key in states if key not in elsewhere]
     chosen += [*states, differing] if differing in presentable else states
-    chosen += _status_behind_a_zero(lab, calls, usable)
+    chosen += [*_status_behind_a_zero(lab, calls, usable), *_files_left_empty(lab, calls, usable)]
     if not any(key.startswith(f"p{last}.") for key in chosen):
         chosen += _name_of_what_was_found(lab, calls, usable, {key: ranks[key] for key in presentable})
 
@@ -149,6 +155,16 @@ def _status_behind_a_zero(lab: Laboratory, calls: Calls, usable: Mapping[str, Da
         return []
     own = (key for key in usable if key.startswith(f"p{operation.acts_on(calls[last])}.") and key.count(".") == 1)
     return [key for key in own if reads_a_status(lab.catalog, key)][:1]
+
+
+def _files_left_empty(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> list[str]:
+    """A writer may answer a null just as it answers success."""
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    if None not in calls[-1].arguments or not _WRITES.search(operation.name):
+        return []
+    shapes = enumerate((without_null(member.shape) for member in operation.members.items), 1)
+    keys = (call_key(last, place) for place, shape in shapes if isinstance(shape, OpenFile))
+    return [key for key in keys if usable.get(key) == b""]
 
 
 def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], differing: str) -> set[str]:

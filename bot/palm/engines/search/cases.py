@@ -84,6 +84,12 @@ class Cases:
         is_the_input = is_alone and not has_odd_number and not self.nulls() and not self._appraisal.room.words
         return "input is malformed" if self.refuses and is_decoder and is_the_input else ""
 
+    def idle_dictionary(self) -> str:
+        """What an encoder made of a text alone does not refer to any."""
+        decoder = Codec.of(self.operation, beside_others=True)
+        is_given = decoder is not None and decoder.dictionary is not None and self.call.arguments[decoder.dictionary]
+        return "dictionary is not needed" if is_given else ""
+
     def hints(self, telling: Sequence[str]) -> list[str]:
         # A remark in a helper is in the helper's terms, so the inputs come first there.
         early = int(not self._specimen.is_direct)

@@ -31,7 +31,7 @@ _MOST_LITERALS = 600
 _LONGEST_WORD = 40
 _LONGEST_EXAMPLE = 300
 _NAME_IN_ID = re.compile(r"(\w+)(?:\(|$)")
-_PRINTING = ("printf", "puts", "putchar", "_ZSt4cout", "stdout")
+_PRINTING = ("printf", "vprintf", "puts", "putchar", "_ZSt4cout", "stdout")
 _THREADING = ("pthread_create", "_M_start_thread", "thrd_create")
 
 

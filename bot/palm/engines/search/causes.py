@@ -6,21 +6,23 @@ from functools import cache, partial
 from itertools import chain
 
 from palm.engines.search import slots
+from palm.engines.search.examples import Examples
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.observations import reads_a_status
-from palm.engines.search.outcome import Outcome, call_key, differs, probe_path, same
+from palm.engines.search.outcome import Outcome, call_key, differs, same
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
+from palm.engines.search.settings_made import find_decisive_settings
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.simpler_values import plainest
-from palm.engines.search.words import words_of
 
 _OTHERS_TRIED = 4
 _LONG = 32
+_FEWEST_TEXTS_COMPARED = 3
+_LEAST_OVERHEAD = 10
 _ANY_TEXTS = (b"", b"2", b"key")
 
 
@@ -45,14 +47,16 @@ class Causes:
     is_alike_for_twins: bool
     """Whether the test sees the same when its first object is made just like its second."""
     echoed: str
-    """The length that the call gives back as its result, for a longer text too."""
+    """The length that the call gives back as its result, or the number that it adds to, for other inputs too."""
     too_short: str
     """A plain text for which the call gives nothing, where it gives something for a longer one."""
     indifferent: frozenset[tuple[int, int]]
-    """By call and place, the numbers, flags and enumerators with whose other values the test's point still holds."""
+    """By call and place, the arguments with whose other values the test's point still holds."""
 
 
-def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], news: Sequence[str]) -> Causes:
+def find_causes(
+    lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], news: Sequence[str], examples: Examples
+) -> Causes:
     """`news` are those of the `keys` that the test is about, where the base gives something else."""
     last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
     result, refuses = call_key(last, 0), is_refused(lab, calls, outcome.seen)
@@ -82,15 +86,20 @@ def find_causes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[
     return Causes(
         frozenset(idle),
         frozenset(switches),
-        tuple(_decisive_settings(lab, calls, outcome)),
+        tuple(find_decisive_settings(lab, calls, outcome)),
         refuses and _is_alike_alone(lab, calls, outcome),
         telling,
         refuses_anything,
         bool(filled) and all(map(is_newly_refused, filled)),
         _is_alike_for_twins(lab, calls, outcome, keys),
-        next(_echoed(lab, calls, outcome), ""),
+        next(_echoed(lab, calls, outcome), "") or _with_an_overhead(lab, calls, outcome),
         next(_too_short(lab, calls, outcome), ""),
-        frozenset(_indifferent_numbers(lab, calls, outcome, news or keys)),
+        frozenset(
+            chain(
+                _indifferent_numbers(lab, calls, outcome, news or keys),
+                _indifferent_texts(lab, calls, outcome, news, examples),
+            )
+        ),
     )
 
 
@@ -105,6 +114,42 @@ def _echoed(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[str]:
             longer = with_argument(calls, last, (member.shape.sibling,), text + b"z")
             if lab.runtime.run(longer, observe=False).shows({call_key(last, 0): result + 1}):
                 yield member.name
+
+
+def _with_an_overhead(lab: Laboratory, calls: Calls, outcome: Outcome) -> str:
+    """A large result says little by itself, where it is the call's one number and a constant."""
+    operation, key = lab.catalog.operations[calls[0].operation], call_key(0, 0)
+    numbers = [node for node in lab.catalog.values_in(calls) if node[2].kind == Kind.INTEGER and node[3] not in (0, 1)]
+    shape, result = operation.result.shape, outcome.seen.get(key)
+    if len(calls) > 1 or len(numbers) != 1 or not isinstance(shape, Integer) or shape.constants or not result:
+        return ""
+    _, position, domain, number = numbers[0]
+    if len(position) > 1 or number is None or result - number < _LEAST_OVERHEAD:
+        return ""
+
+    def follows(step: int) -> bool:
+        moved = with_argument(calls, 0, position, number + step)
+        return domain.holds(number + step) and lab.runtime.run(moved, observe=False).shows({key: result + step})
+
+    name = operation.members.items[position[0]].name
+    is_added = any(follows(way) and follows(2 * way) for way in (1, -1))
+    return f"{name if len(name) > 2 else 'input'} plus {result - number}" if is_added else ""
+
+
+def _indifferent_texts(
+    lab: Laboratory, calls: Calls, outcome: Outcome, news: Sequence[str], examples: Examples
+) -> Iterator[tuple[int, int]]:
+    """An object's new state may be the same for every text with which the base shows its old state."""
+    last = len(calls) - 1
+    probes = [key for key in news if key.startswith("p")]
+    base = lab.runtime.run(calls, BASE).seen if probes else {}
+    old, new = ({key: seen[key] for key in probes if key in base} for seen in (base, outcome.seen))
+    for place, text in enumerate(calls[last].arguments) if old else ():
+        texts = examples.unlike(calls[last].operation, place, text) if isinstance(text, bytes) else []
+        others = (with_argument(calls, last, (place,), one) for one in texts)
+        comparable = [one for one in others if lab.runtime.run(one, BASE).shows(old)]
+        if len(comparable) >= _FEWEST_TEXTS_COMPARED and all(lab.runtime.run(one).shows(new) for one in comparable):
+            yield last, place
 
 
 def _too_short(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[str]:
@@ -155,25 +200,6 @@ def _is_alike_for_twins(lab: Laboratory, calls: Calls, outcome: Outcome, keys: S
     first, second = slots
     twins = (*calls[:first], calls[second], *calls[first + 1 :])
     return lab.runtime.run(twins).shows({key: outcome.seen[key] for key in keys})
-
-
-def _decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[int]:
-    result = outcome.seen.get(call_key(len(calls) - 1, 0))
-    records = [(key, value) for key, value in outcome.seen.items() if key.startswith("r")]
-    probes = ((key, value) for key, value in outcome.seen.items() if key.startswith("p"))
-    statuses = [(key, value) for key, value in probes if reads_a_status(lab.catalog, key)]
-    for index, call in enumerate(calls[:-1]):
-        operation = lab.catalog.operations[call.operation]
-        if "set" in words_of(operation.name)[:-1] and len(operation.members.items) == 2 and operation.changes_first:
-            shorter = slots.without(lab.catalog, calls, index)
-            if len(shorter) != len(calls) - 1:
-                continue
-            run = lab.runtime.run(shorter)
-            pairs = [(call_key(len(shorter) - 1, 0), result), *records]
-            pairs += [(key, value) for key, value in statuses if probe_path(key)[0] < index]
-            is_needed = not run.is_clean and call.arguments[1] != plainest(operation.domain.parts[1])
-            if is_needed or not all(same(run.seen.get(key, value), value) for key, value in pairs):
-                yield index
 
 
 def _is_alike_alone(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

@@ -132,6 +132,9 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         for place, (one, value) in enumerate(zip(members, calls[-1].arguments, strict=False))
         if isinstance(one.shape, Integer) and (len(calls) - 1, place) not in specimen.appraisal.causes.indifferent
     ]
+    texts = (place for place, value in enumerate(calls[-1].arguments) if isinstance(value, bytes))
+    if any((len(calls) - 1, place) in specimen.appraisal.causes.indifferent for place in texts):
+        return
     if numbers and not command_of(catalog, calls, len(calls) - 1):
         yield from (f"{one.name} {one.shape.describe(value)}" for one, value in numbers[:1])
     elif len(calls) == 2 and given and members and makes_a_new_one(maker := catalog.operations[calls[0].operation]):

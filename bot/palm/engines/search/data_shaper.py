@@ -277,7 +277,7 @@ class DataShaper:
         ]
         # All are one observation, which a time stamp would keep from ever being steady.
         fields, getters = ([one for one in own if not isinstance(one.shape, TimePoint)] for own in (fields, getters))
-        return (*fields, *(() if record.aggregate else getters[:_MOST_GETTERS]))
+        return (*fields, *(() if record.aggregate else _most_telling(getters)))
 
 
 class UnsupportedMember(Unsupported):
@@ -294,6 +294,13 @@ def is_character(type: Type, name: str) -> bool:
 
 def referent(type: Type) -> Type:
     return type.element if type.kind in ("reference", "rvalue_reference") and type.element else type
+
+
+def _most_telling(getters: Sequence[Member]) -> list[Member]:
+    """Beside a kind, such as `type()`, those that ask for one kind each say nothing more."""
+    if any(getter.shape.type.kind == "enum" for getter in getters):
+        getters = [getter for getter in getters if words_of(getter.name)[0] != "is"]
+    return list(getters[:_MOST_GETTERS])
 
 
 def _within_its_bits(field: Member, width: int | None) -> Member:

@@ -16,6 +16,7 @@ from palm.engines.search.encoded_inputs import (
     needs_an_encoded_input,
 )
 from palm.engines.search.error_codes import ErrorCode, find_error_code
+from palm.engines.search.examples import Examples
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key
@@ -43,6 +44,7 @@ class Examiner:
         self._lab = laboratory
         self._bystanders = bystanders
         self._accepted = AcceptedPaths(laboratory, corpus)
+        self._examples = Examples(corpus)
         self._mutants = {mutant.number: mutant for mutant in faults.mutants}
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
         self._easily_called = {operation.callable.id for operation in plain if operation.callable}
@@ -108,7 +110,7 @@ class Examiner:
         # Other bytes that decode to the same are a finding, and nothing that a test should hold the code to.
         round_trip = find_round_trip(lab, calls, outcome, differing)
         keys = round_trip.keys_kept(len(calls) - 1, keys) if round_trip else keys
-        appraisal = appraise(lab, calls, outcome, keys, room)
+        appraisal = appraise(lab, calls, outcome, keys, room, restorers, self._examples)
         is_direct = bool(called and unqualified(called.name) == unqualified(function.name))
         is_detour = not is_direct and function.id in self._easily_called
         sees_no_effect = not appraisal.shows_a_change and all(key.startswith("p") for key in keys)

@@ -113,6 +113,7 @@ class _Namer:
         if specimen.encoded_input:
             original, is_refused = specimen.encoded_input.original, specimen.encoded_input.fate == "refused"
             case = self._appraisal.room.words or "output is too small" if is_refused else self._cases.cause()
+            case = case if is_refused else self._cases.idle_dictionary() or case
             first = " when ".join(filter(None, [" after ".join([outcome, *own.steps[:1]]), case]))
             names = (
                 first,
@@ -149,10 +150,12 @@ class _Namer:
             cases = cases if any(cases) else [words for words in own.unusual if words not in own.modes]
         if needs_no_case(outcome):
             said = [words for words in cases if words.endswith(" character") and words.partition(" has ")[2] in outcome]
+            said += [words for words in cases if words.endswith(" quote") and " quote" in outcome]
             cases = [words for words in cases if not is_superficial(words) and words not in said]
         # New behaviour that takes an earlier step comes from that step, and not from the kind of an object.
         if self._appraisal.differing and own.steps and not self._cases.relations():
-            outcome, own = f"{outcome} after {own.steps[0]}", replace(own, steps=[])
+            outcome = outcome if " after " in outcome else f"{outcome} after {own.steps[0]}"
+            own = replace(own, steps=[])
             cases = [words for words in cases if words not in own.kinds]
         after = "even after" if self._appraisal.causes.is_refused_anyway else "after"
         sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own, after)

@@ -63,6 +63,13 @@ class ObjectModel:
         record = self.records.get(source.name)
         return source.name == target.name or (record is not None and target.name in record.bases)
 
+    def are_unrelated(self, one: ObjectType | None, other: ObjectType | None) -> bool:
+        """Two classes of which neither derives from the other."""
+        first, second = (self.records.get(type.name) if type else None for type in (one, other))
+        if first is None or second is None:
+            return False
+        return first.name not in (second.name, *second.bases) and second.name not in first.bases
+
     def _hands_out(self, callable: Callable) -> str | None:
         """The type that it makes. A function that has to be given one of them only finds or rearranges."""
         pointers = [callable.result, *(p.type.element for p in callable.parameters if p.type.element)]

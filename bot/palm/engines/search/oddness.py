@@ -47,7 +47,8 @@ def find_avoidable(lab: Laboratory, specimens: Sequence[Specimen]) -> set[Calls]
 def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
     operations = [lab.catalog.operations[call.operation] for call in specimen.calls]
     found = {
-        "a file": count_files(operations[-1]) > 0 and not specimen.is_direct,
+        "a file": any(map(count_files, operations)) and not specimen.is_direct,
+        "an idle setting": specimen.appraisal.has_an_idle_setting,
         "a deprecated call": any(one.callable and is_deprecated(one.callable) for one in operations),
         "an undeclared call": not specimen.is_direct
         and any(one.callable and not one.callable.header for one in operations),
@@ -94,9 +95,13 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + 1
     if specimen.round_trip and variation > _MOST_VARIATIONS and not specimen.is_direct:
         return TOO_ODD + 1
+    # What is new is the object that the parser makes, and the name does not say how.
+    if specimen.appraisal.differing.startswith("p") and naming.outcome.endswith("accepts input"):
+        return TOO_ODD + (not specimen.is_direct)
     if naming.is_vague or is_opaque:
         return TOO_ODD + (not specimen.is_direct)
-    if _gives_a_bare_value(lab, specimen, naming) or _feeds_many_pieces(lab, calls):
+    is_a_mere_repeat = number > 1 and not specimen.caught
+    if is_a_mere_repeat or _gives_a_bare_value(lab, specimen, naming) or _feeds_many_pieces(lab, calls):
         return TOO_ODD
     has_texts = any(isinstance(value, bytes) for call in calls for value in call.arguments)
     return TOO_ODD if variation > _MOST_VARIATIONS and not (specimen.is_direct or has_texts) else 0

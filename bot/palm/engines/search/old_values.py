@@ -20,7 +20,9 @@ def show_old_value(catalog: Catalog, calls: Calls, key: str, value: Datum, seen:
     effects = {call_key(len(calls) - 1, place): member for place, member in enumerate(operation.members.items, 1)}
     if key == call_key(len(calls) - 1, "x"):
         return f"`{operation.name}` used to throw {f'`{unqualified(value[0].decode())}`' if value else 'nothing'}"
-    if key in effects:
+    if key == call_key(len(calls) - 1, "o"):
+        lead, text = f"`{operation.name}` used to print", text_literal(value)
+    elif key in effects:
         is_file = isinstance(without_null(effects[key].shape), OpenFile | Path)
         if is_file and value == b"":
             return "the file used to be left empty"
@@ -35,7 +37,8 @@ def show_old_value(catalog: Catalog, calls: Calls, key: str, value: Datum, seen:
         lead = f"the {'result' if probe_path(key)[0] == len(calls) - 1 else 'object'} used to print as"
         text = value.decode(errors="backslashreplace")
     else:
-        lead, text = f"`{operation.name}` used to give", operation.result.show(value)
+        parts = "".join(f" of its `{one.name}`" for one in catalog.observers(key)[-2:-1])
+        lead, text = f"`{operation.name}`{parts} used to give", operation.result.show(value)
     if len(text) > _LONGEST_SHOWN and (lines := _lost_lines(value, seen)):
         lead, text = "the text used to have", text_literal(lines)
     return f"{lead} `{text}`" if 1 <= len(text.strip("…")) <= _LONGEST_SHOWN and text.isprintable() else ""

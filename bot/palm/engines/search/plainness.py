@@ -238,10 +238,14 @@ class Plainness:
         """Its cost, and those of its values that should not appear twice."""
         operation = self._catalog.operations[call.operation]
         nodes = list(walk(operation.domain, call.arguments))
-        cost = self.of_operation(call.operation)
+        cost = self.of_operation(call.operation) + 2 * _ODDNESS * self.makes_up_a_descriptor(call)
         # Two equal documents are a case of their own, which a stray character on one of them would only hide.
         repeatable = [one for _, domain, one in nodes if is_repeatable(domain, one) and not _is_document(one)]
         return cost + sum(own_cost(domain, value) for _, domain, value in nodes), repeatable
+
+    def makes_up_a_descriptor(self, call: Call) -> bool:
+        """One that is open is the test runner's own."""
+        return any(name == "fd" and value in (0, 1, 2) for name, value in self._catalog.named_arguments((call,)))
 
     def oddness(self, calls: Calls) -> int:
         """Counts what a reviewer would stop at, apart from misfits."""

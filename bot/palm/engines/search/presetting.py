@@ -20,7 +20,15 @@ _KEY_WORDS = frozenset({b"key", b"name"})
 
 
 def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
-    return _with_other_numbers(lab, _with_empty_files(lab, _with_a_fraction(lab, _with_key_for_the_key(lab, calls))))
+    for preset in (
+        _with_key_for_the_key,
+        _with_the_type_that_is_read,
+        _with_ones_for_switches,
+        _with_empty_files,
+        _with_other_numbers,
+    ):
+        calls = preset(lab, calls)
+    return calls
 
 
 def with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
@@ -40,23 +48,40 @@ def with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
     return flagged if shows_nothing and tried.is_clean and tried.edges == outcome.edges else calls
 
 
-def _with_a_fraction(lab: Laboratory, calls: Calls) -> Calls:
-    """A real that is read back from a whole number would look the same if its fraction were cut off."""
+def _with_the_type_that_is_read(lab: Laboratory, calls: Calls) -> Calls:
+    """A real that is read back from a whole number would look the same if its fraction were cut off.
+
+    A truth value that is read back from one is another case than the name would say.
+    """
     operations = lab.catalog.operations
     own = operations[calls[-1].operation]
     written = (without_null(member.shape) for member in own.members.items if member.shape.has_effect)
-    answers = (own.result.shape, *(shape.target for shape in written if isinstance(shape, Indirect)))
-    if not any(isinstance(shape, Real) for shape in answers):
+    targets = [shape.target for shape in written if isinstance(shape, Indirect)]
+    if any(isinstance(shape, Real) for shape in (own.result.shape, *targets)):
+        type, value = "double", real_bits(PLAIN_REALS[0])
+    elif any(isinstance(shape, Truth) for shape in targets):
+        type, value = "bool", 1
+    else:
         return calls
     for index, call in enumerate(calls[:-1]):
         *leading, final = operations[call.operation].domain.parts or (NOTHING,)
         for number, other in enumerate(operations) if final.kind == Kind.INTEGER else ():
             is_overload = other.name == operations[call.operation].name and list(other.domain.parts[:-1]) == leading
-            if is_overload and other.members.items and other.members.items[-1].shape.type.canonical == "double":
-                fraction = Call(number, (*call.arguments[:-1], real_bits(PLAIN_REALS[0])))
-                changed = (*calls[:index], fraction, *calls[index + 1 :])
+            if is_overload and other.members.items and other.members.items[-1].shape.type.canonical == type:
+                changed = (*calls[:index], Call(number, (*call.arguments[:-1], value)), *calls[index + 1 :])
                 if _goes_alike(lab, calls, changed):
                     return changed
+    return calls
+
+
+def _with_ones_for_switches(lab: Laboratory, calls: Calls) -> Calls:
+    """A struct's number that only has to be other than zero is a switch, and 2 would puzzle a reader."""
+    for index, position, domain, value in lab.catalog.values_in(calls):
+        if domain.kind == Kind.INTEGER and value == 2 and len(position) > 1 and domain.preferred[:1] == (0,):
+            one, many = (with_argument(calls, index, position, min(number, domain.high)) for number in (1, 100))
+            own, *others = (lab.runtime.run(each) for each in (calls, one, many))
+            if all(run.seen == own.seen for run in others) and _goes_alike(lab, calls, one):
+                calls = one
     return calls
 
 
@@ -87,7 +112,7 @@ def _with_empty_files(lab: Laboratory, calls: Calls) -> Calls:
         emptied = with_argument(calls, last, position, b"")
         outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, emptied))
         key = call_key(last, place + 1)
-        is_written = outcome.seen.get(key, content) != content
+        is_written = outcome.seen.get(key, content) != content or bool(tried.seen.get(key))
         is_unread = tried.seen | {key: content} == outcome.seen and None in calls[last].arguments
         calls = emptied if (is_written or is_unread) and _goes_alike(lab, calls, emptied) else calls
     return calls

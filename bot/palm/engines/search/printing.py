@@ -1,18 +1,20 @@
 """Write a sequence as statements: arrange, act, assert, release."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.codec import Codec
 from palm.engines.search.error_codes import ErrorCode
-from palm.engines.search.literals import string_literal, text_literal
+from palm.engines.search.literals import text_literal
+from palm.engines.search.observations import is_identity, with_true_identities
 from palm.engines.search.operations import Construction, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import Outcome, call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.preconditions import Preconditions
+from palm.engines.search.printed_output import expecting_output
 from palm.engines.search.results import Result
 from palm.engines.search.round_trips import RoundTrip
 from palm.engines.search.script import Script, Variable
@@ -56,7 +58,7 @@ class Printer:
         self._releasers = releasers
         self._calls = calls
         self._outcome = outcome
-        self._seen: Mapping[str, Datum] = outcome.seen
+        self._seen = with_true_identities(catalog, calls, outcome.seen)
         self._keys = keys
         self._operations = [catalog.operations[call.operation] for call in calls]
         records = {int(key[1:]): value for key, value in self._seen.items() if key.startswith("r")}
@@ -157,19 +159,16 @@ class Printer:
             return
         arguments = operation.write_arguments(values, script)
         call = operation.written_call(arguments)
-        if thrown := self._seen.get(call_key(index, "x")):
-            self._write_throw(call, self._exception_name(thrown[0].decode()), message)
+        thrown, printed = self._seen.get(call_key(index, "x")), call_key(index, "o")
+        with expecting_output(script, self._seen[printed] if printed in self._keys else None):
+            if thrown:
+                self._write_throw(call, self._exception_name(thrown[0].decode()), message)
+            elif error_code:
+                error_code.write(call, script)
+            else:
+                self._write_result(index, call, checked=checked)
+        if thrown:
             return
-        captures = call_key(index, "o") in self._keys and script.framework.name == "googletest"
-        if captures:
-            script.add("testing::internal::CaptureStdout();")
-        if error_code:
-            error_code.write(call, script)
-        else:
-            self._write_result(index, call, checked=checked)
-        if captures:
-            printed = string_literal(self._seen[call_key(index, "o")])
-            script.expect(script.framework.equal, "testing::internal::GetCapturedStdout()", printed)
         if operation.handout:
             script.objects[index] = operation.handout[1].variable(arguments[operation.handout[0]])
         self._write_effects(index, arguments)
@@ -265,13 +264,10 @@ class Printer:
 
     def _is_used(self, slot: int) -> bool:
         is_released = any(released == slot for released, _ in self._outcome.releases)
-        is_expected = any(self._seen[key] == slot and self._is_identity(key) for key in self._keys)
+        is_expected = any(
+            self._seen[key] == slot and is_identity(self._catalog, self._calls, key) for key in self._keys
+        )
         return is_released or is_expected or self._is_probed(slot) or bool(self._uses(slot))
-
-    def _is_identity(self, key: str) -> bool:
-        if key.startswith("p"):
-            return self._catalog.observer(key).result.shape is None
-        return key.startswith("c") and key.endswith(".0") and self._operations[int(key[1:-2])].result.shape is None
 
     def _must_exist(self, slot: int) -> bool:
         uses = self._uses(slot)

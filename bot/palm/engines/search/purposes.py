@@ -72,6 +72,9 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         is_alone = tests[specimen.function.id] == 1
         decisive = [one for one in one_way if count[one] <= count[-one] or (is_alone and one > 0 and known[one].exits)]
         decisive = [one for one in decisive if _settles_something(known[abs(one)], holds=one > 0)]
+        # A length that is handed back as it came shows neither side of a limit on it.
+        if specimen.appraisal.causes.echoed.isidentifier():
+            decisive = [one for one in decisive if specimen.appraisal.causes.echoed not in known[abs(one)].text]
         met = [known[abs(one)] for one in decisions]
         limit = _pinned_limit(met, [mutants[number] for number in sorted(specimen.caught)])
         limit = limit if specimen.is_direct else None

@@ -11,7 +11,7 @@ from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.sequence import Call, Calls
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shapes.scalars import Integer, spoken_character
 from palm.engines.search.shapes.spoken_json import KEY, describe_difference
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.specimen import Specimen
@@ -236,6 +236,8 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
             state = "is present"
         elif any(key in text or key.startswith(tuple(KEY.findall(text))) for text in earlier):
             state = "matches only in part"
+        elif is_found and any(b'"":' in text for text in earlier):
+            state = "only starts with empty key"
         elif any(key.lower() in text.lower() for text in earlier):
             state = "differs in case"
         # The base found something for it, so it is not for a missing key that the call now gives nothing.
@@ -250,7 +252,8 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         elif key.isalpha() and (earlier or not is_found):
             yield f"{'name' if name == 'name' else 'key'} {state}"
         elif given and result is None and not specimen.appraisal.differing:
-            yield f"{name} matches nothing"
+            marks = re.findall(rb"[^\w/]", given)
+            yield f"{name} {f'with {spoken_character(marks[0][0])} ' if marks else ''}matches nothing"
 
 
 def _of_an_index(digits: bytes, name: str, *, is_refused: bool) -> str:

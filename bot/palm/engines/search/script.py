@@ -32,6 +32,7 @@ _STANDARD_HEADERS = {
     "cstring": r"std::(?:strcpy|strcmp|memcpy|memset)\b",
     "deque": r"std::deque\b",
     "fstream": r"std::[io]fstream\b",
+    "iostream": r"std::cout\b",
     "iterator": r"std::istreambuf_iterator\b",
     "limits": r"std::numeric_limits\b",
     "list": r"std::list\b",
@@ -46,6 +47,7 @@ _STANDARD_HEADERS = {
     "string": r"std::(?:w|u16|u32|basic_)?string\b",
     "system_error": r"std::(?:errc|error_code)\b",
     "tuple": r"std::tuple\b",
+    "unistd.h": r"\bSTDOUT_FILENO\b",
     "utility": r"std::(?:move|pair)\b",
     "vector": r"std::vector\b",
 }

@@ -85,6 +85,22 @@ class Shrinker:
             for other, arguments in islice(((other, own) for other, own in carried if own), _MOST_SUBSTITUTES):
                 yield (*calls[:index], Call(other, arguments[0]), *calls[index + 1 :])
 
+    def _as_one_call(self, calls: Calls) -> Iterator[Calls]:
+        """Making a parser and driving it gives way to a function that takes the text and does both."""
+        texts = [value for *_, value in self._catalog.values_in(calls) if isinstance(value, bytes) and value]
+        if len(calls) < 2 or len(texts) != 1:
+            return
+        for index in self._ways_in:
+            operation = self._catalog.operations[index]
+            parts = [part.core for part in operation.domain.parts]
+            if (
+                operation.parses
+                and len(parts) == 1
+                and parts[0].kind in (Kind.TEXT, Kind.BYTES)
+                and parts[0].holds(texts[0])
+            ):
+                yield (Call(index, (texts[0],)),)
+
     def _simplify_values(self, attempt: "_Attempt", share: float) -> None:
         visited = 0
         while not attempt.has_spent(share) and visited < len(nodes := self._catalog.values_in(attempt.best)):
@@ -110,6 +126,7 @@ class Shrinker:
     def _with_other_operations(self, calls: Calls) -> Iterator[Calls]:
         yield from with_other_texts(self._catalog, calls)
         yield from self._plainer_ways_in(calls)
+        yield from self._as_one_call(calls)
         yield from self._with_twins(calls)
         yield from self._with_parsed_objects(calls)
         yield from self._with_text_for_files(calls)

@@ -1,5 +1,7 @@
 """Put into a few words what a call wrote to its arguments or passed to its callbacks."""
 
+import re
+
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Operation
@@ -17,6 +19,7 @@ from palm.engines.search.spoken_calls import as_value, named_part, texts_given
 from palm.engines.search.words import has_word, vocabulary
 
 _EMPTY_PAIRS = {b'""': "empty quotes", b"[]": "empty brackets", b"{}": "empty braces"}
+_MOST_PRINTED_WORDS = 3
 _ENDS_INPUT = roles.FINISHES | vocabulary("finish flush end final finalize")
 
 
@@ -55,6 +58,17 @@ def speak_written(operation: Operation, specimen: Specimen) -> str:
         value = f"to {spoken_number(seen[key])}" if is_length else as_value(member.shape, seen[key], "to")
         return f"{'sets' if value else 'writes'} {member.name} {value}"
     return ""
+
+
+def speak_output(catalog: Catalog, specimen: Specimen) -> str:
+    """What the last call printed: by the code's own words in it, or else by its number of lines."""
+    printed = specimen.outcome.seen[call_key(len(specimen.calls) - 1, "o")]
+    given = [value for *_, value in catalog.values_in(specimen.calls) if isinstance(value, bytes)]
+    own = [word for word in re.findall(rb"[A-Za-z]{2,}", printed) if not any(word in text for text in given)]
+    if own:
+        return f"prints {b' '.join(list(dict.fromkeys(own))[:_MOST_PRINTED_WORDS]).decode()}"
+    lines = len(printed.splitlines())
+    return f"prints {lines} lines" if lines > 1 else "prints one line" if printed.endswith(b"\n") else "prints"
 
 
 def speak_passed_on(catalog: Catalog, specimen: Specimen) -> str:

@@ -23,7 +23,7 @@ from palm.engines.search.spoken_calls import (
     command_of,
     short_name,
 )
-from palm.engines.search.spoken_effects import speak_passed_on, speak_written, texts_flushed
+from palm.engines.search.spoken_effects import speak_output, speak_passed_on, speak_written, texts_flushed
 from palm.engines.search.spoken_results import speak_consumed, speak_notation, speak_printed, speak_result
 from palm.engines.search.spoken_states import new_form, noun_of, reads_a_number, speak_complaint, speak_state
 from palm.engines.search.variable_names import product_noun
@@ -149,7 +149,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if unheard := [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r")]:
         return f"{subject} never calls {unheard[0]}"
     if call_key(last, "o") in specimen.keys:
-        return f"{subject} prints"
+        return f"{subject} {speak_output(catalog, specimen)}"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
 
 

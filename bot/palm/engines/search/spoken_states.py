@@ -25,6 +25,11 @@ def noun_of(observer: Operation) -> str:
     return " ".join(word for word in short_name(observer).split() if word != "get")
 
 
+def _part_of(observer: Operation) -> str:
+    """Empty for a cast, which gives the same object."""
+    return "" if words_of(observer.name)[:1] in (["to"], ["as"]) else noun_of(observer)
+
+
 def new_form(seen: Datum) -> str:
     """How the object now reads, where that is what has changed and it has a short name."""
     if isinstance(seen, bytes) and seen.isalnum() and len(seen) <= _LONGEST_FORM and seen not in PLAIN_WORDS:
@@ -48,6 +53,8 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     is_made = operation.product is not None and not (operation.result.form == "reference" and operation.changes_first)
     observer, seen = catalog.operations[observers[-1]], specimen.outcome.seen[probe]
     noun = noun_of(observer)
+    if probe == specimen.appraisal.differing and len(observers) == 2 and reads_a_number(catalog, probe):
+        noun = f"{_part_of(catalog.operations[observers[0]])} {noun}".strip()
     is_a_quality = isinstance(observer.result.shape, Truth) and (noun.startswith("is ") or noun in _QUALITIES)
     if is_a_quality and not is_made and (specimen.appraisal.shows_a_change or specimen.appraisal.differing):
         verb = "makes" if specimen.appraisal.shows_a_change else "leaves"

@@ -20,13 +20,12 @@ def describe_pieces(text: bytes, pieces: Sequence[bytes]) -> str:
     if text == piece:
         return ""
     if body == piece:
-        inner = re.findall(rb"\W", piece)
-        return f"keeps {_mark(inner[0])} in text" if inner else f"ends text at {_mark(text[-1:])}"
+        return f"keeps {inner} in text" if (inner := _marks_in(piece)) else f"ends text at {_mark(text[-1:])}"
+    quoted = re.fullmatch(rb"(\W)(.*)\1", body, re.DOTALL)
+    if quoted and quoted[2] != piece == quoted[2].replace(2 * quoted[1], quoted[1]):
+        return f"turns doubled {_mark(quoted[1])} into one"
     if around := re.fullmatch(rb"(\W*)" + re.escape(piece) + rb"(\W*)", body):
         return _describe_dropped(around[1], piece, around[2])
-    quoted = re.fullmatch(rb"(\W)(.*)\1", body, re.DOTALL)
-    if quoted and quoted[2].replace(2 * quoted[1], quoted[1]) == piece:
-        return f"turns doubled {_mark(quoted[1])} into one"
     return ""
 
 
@@ -39,15 +38,20 @@ def _describe_split(text: bytes, pieces: Sequence[bytes]) -> str:
 
 def _describe_dropped(before: bytes, piece: bytes, after: bytes) -> str:
     if len(before) == 1 and before == after and before[0] not in _BLANKS:
-        inner = re.findall(rb"\W", piece)
-        return f"keeps {_mark(inner[0])} inside {_mark(before)}s" if inner else f"strips enclosing {_mark(before)}s"
+        inner = f"{'unescaped ' * (before in piece)}{_marks_in(piece)}"
+        return f"keeps {inner} inside {_mark(before)}s" if inner else f"strips enclosing {_mark(before)}s"
     if len(set(before + after)) == 1:
         place = "surrounding" if before and after else "leading" if before else "trailing"
         return f"drops {place} {_mark(before + after)}"
-    quote = (before + after).strip()[:1]
-    if quote and before.strip() == after.strip() == quote:
-        return f"drops {_mark((before + after).replace(quote, b''))} around {_mark(quote)}s"
-    return ""
+    quote, leading, trailing = before[-1:], before[:-1], after[1:]
+    if not quote.strip() or after[:1] != quote or len(set(leading + trailing)) != 1:
+        return ""
+    place = "around {}s" if leading and trailing else "before opening {}" if leading else "after closing {}"
+    return f"drops {_mark(leading + trailing)} {place.format(_mark(quote))}"
+
+
+def _marks_in(piece: bytes) -> str:
+    return " and ".join(map(_mark, list(dict.fromkeys(re.findall(rb"\W", piece)))[:2]))
 
 
 def _mark(marks: bytes) -> str:

@@ -80,10 +80,16 @@ def describe_text(text: bytes) -> str:
         return "has repeated sequence" if is_varied and _REPEAT.search(text) else f"has {len(text)} characters"
     if len(text) == 1:
         return f"is {marks[0]}"
+    if text.isspace() and text.endswith(b"\n") and text.count(b"\n") == 1:
+        return "is blank line"
     if _MISMATCH.search(text):
         return "has mismatched brackets"
     if re.fullmatch(rb'"[^"]*"\w+', text):
         return "has text after closing quote"
+    if re.fullmatch(rb'"[^"]*" +"', text):
+        return "has stray quote after closing quote"
+    if re.fullmatch(rb'"\w+"\w+"\W?', text):
+        return "has stray quote"
     for pair, name in _PAIRS.items():
         if text == pair:
             return f"is empty {name}s"
@@ -167,13 +173,17 @@ def describe_amendment(before: object, after: object) -> str:
             return f"writes extra {gained[0].decode()}"
         if len(lost) == len(edits) == 1 and lost[0].isalpha() and len(lost[0]) <= _LONGEST_WORD:
             return f"writes {gained[0].decode()} instead of {lost[0].decode()}"
+    if after in EMPTY_FORMS and b"".join(before.split()) != after:
+        return "gives empty result"
     if len(edits) != 1 or edits[0][0] == "replace":
         return ""
     kind, start, end, new_start, new_end = edits[0]
     tokens = set(old[start:end] + new[new_start:new_end])
     if len(tokens) != 1 or (token := tokens.pop()).isalnum():
         return ""
-    return f"{'omits' if kind == 'delete' else 'writes extra'} {spoken_character(token[0])}"
+    mark = b"".join(old[:start])[-1:]
+    place = f" after {spoken_character(mark[0])}" if token == b" " and mark and mark in b":,;=" else ""
+    return f"{'omits' if kind == 'delete' else 'writes extra'} {spoken_character(token[0])}{place}"
 
 
 def describe_setting(text: bytes, other: bytes) -> str:

@@ -15,6 +15,8 @@ _CONSTRUCTS = tuple(
         (_NODE_START + rb"\*\w", "has alias"),
         (rb"\A!\w* \w+\n+ *\w+\Z", "is tagged scalar on several lines"),
         (rb"\A&\w+ \w+\n+ *\w+\Z", "is anchored scalar on several lines"),
+        (rb"\A!\w*\Z", "is tag without value"),
+        (rb"\A&\w+\Z", "is anchor without value"),
         (_NODE_START + rb"&\w", "has anchor"),
         (_NODE_START + rb"!<", "has verbatim tag"),
         (_NODE_START + rb"!!", "has secondary tag"),

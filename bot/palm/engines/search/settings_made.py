@@ -1,0 +1,60 @@
+"""Find out what the setters that a test calls on the way do for it, by leaving each out."""
+
+from collections.abc import Iterator, Sequence
+
+from palm.engines.search import slots
+from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.observations import reads_a_status
+from palm.engines.search.outcome import Outcome, call_key, probe_path, same
+from palm.engines.search.sequence import Calls
+from palm.engines.search.shapes.callbacks import Callback
+from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.simpler_values import plainest
+from palm.engines.search.words import words_of
+
+
+def find_decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[int]:
+    """Those without which the result, the status or a record would be another. One that is set again is past."""
+    result = outcome.seen.get(call_key(len(calls) - 1, 0))
+    records = [(key, value) for key, value in outcome.seen.items() if key.startswith("r")]
+    probes = ((key, value) for key, value in outcome.seen.items() if key.startswith("p"))
+    statuses = [(key, value) for key, value in probes if reads_a_status(lab.catalog, key)]
+    for index, shorter in _without_each_setting(lab, calls):
+        call, run = calls[index], lab.runtime.run(shorter)
+        if any(
+            (one.operation, one.arguments[:1]) == (call.operation, call.arguments[:1]) for one in calls[index + 1 : -1]
+        ):
+            continue
+        pairs = [(call_key(len(shorter) - 1, 0), result), *records]
+        pairs += [(key, value) for key, value in statuses if probe_path(key)[0] < index]
+        is_usual = call.arguments[1] == plainest(lab.catalog.operations[call.operation].domain.parts[1])
+        if not (run.is_clean or is_usual) or not all(same(run.seen.get(key, value), value) for key, value in pairs):
+            yield index
+
+
+def has_an_idle_setting(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+    """Only for a parser. Another call may be there to undo or to withstand the setting."""
+    last = len(calls) - 1
+    if not lab.catalog.operations[calls[last].operation].parses:
+        return False
+    for index, shorter in _without_each_setting(lab, calls):
+        value = without_null(lab.catalog.operations[calls[index].operation].members.items[1].shape)
+        never_asked = [f"r{value.channel.number}"] if isinstance(value, Callback) else []
+        own = (key for key in keys if key not in never_asked or outcome.seen[key])
+        if lab.runtime.run(shorter).shows({_one_call_earlier(key, index): outcome.seen[key] for key in own}):
+            return True
+    return False
+
+
+def _one_call_earlier(key: str, removed: int) -> str:
+    number, dot, rest = key[1:].partition(".")
+    return f"{key[0]}{int(number) - 1}{dot}{rest}" if key[0] != "r" and int(number) > removed else key
+
+
+def _without_each_setting(lab: Laboratory, calls: Calls) -> Iterator[tuple[int, Calls]]:
+    for index, call in enumerate(calls[:-1]):
+        operation = lab.catalog.operations[call.operation]
+        if "set" in words_of(operation.name)[:-1] and len(operation.members.items) == 2 and operation.changes_first:
+            shorter = slots.without(lab.catalog, calls, index)
+            if len(shorter) == len(calls) - 1:
+                yield index, shorter
