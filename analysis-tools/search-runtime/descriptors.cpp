@@ -80,11 +80,6 @@ int __wrap_pipe(int *ends) {
   }
   return status;
 }
-
-int __wrap_close(int descriptor) {
-  closed(descriptor);
-  return close(descriptor);
-}
 }
 
 } // namespace palm::descriptors

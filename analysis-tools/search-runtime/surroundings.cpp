@@ -8,10 +8,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
+#include <cstdlib>
 #include <ctime>
 #include <deque>
 #include <fcntl.h>
 #include <iostream>
+#include <map>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -30,6 +32,7 @@ bool rolled = false;
 std::deque<std::string> paths;
 std::vector<std::FILE *> givenFiles;
 std::vector<std::FILE *> libraryFiles;
+std::map<std::string_view, const char *> variables;
 
 std::int64_t startOf(std::int64_t epoch) {
   return (1'700'000'000 + epoch * 123'456'789) * Billion + epoch * 321'654'987;
@@ -90,7 +93,10 @@ void end() {
   for (const std::string &path : paths)
     unlink(path.c_str());
   paths.clear();
+  variables.clear();
 }
+
+void setVariable(const char *name, const char *value) { variables[name] = value; }
 
 const char *createFile(std::string_view content) {
   const std::string &path = paths.emplace_back("input" + std::to_string(currentEpoch * 100 + paths.size()));
@@ -109,6 +115,12 @@ std::FILE *openFile(std::string_view content) {
   std::fwrite(content.data(), 1, content.size(), file);
   std::fseek(file, 0, SEEK_SET);
   return givenFiles.emplace_back(file);
+}
+
+std::FILE *givenFile(int descriptor) {
+  const auto found =
+      std::find_if(givenFiles.begin(), givenFiles.end(), [&](std::FILE *file) { return fileno(file) == descriptor; });
+  return found == givenFiles.end() ? nullptr : *found;
 }
 
 std::string contentOf(std::FILE *file) {
@@ -223,6 +235,11 @@ long __wrap_random() { return roll(); }
 unsigned __wrap__ZNSt13random_device9_M_getvalEv() { return roll(); }
 int __wrap_getpid() { return 1000 + currentEpoch; }
 
+const char *__wrap_getenv(const char *name) {
+  const auto found = variables.find(name);
+  return found == variables.end() ? std::getenv(name) : found->second;
+}
+
 std::FILE *__wrap_fopen(const char *path, const char *mode) {
   checkPath(path, mode[0] == 'r');
   std::FILE *file = std::fopen(path, mode);
@@ -233,6 +250,8 @@ std::FILE *__wrap_fopen(const char *path, const char *mode) {
 
 // The stream owns the descriptor from here on.
 std::FILE *__wrap_fdopen(int descriptor, const char *mode) {
+  if (givenFile(descriptor) != nullptr)
+    fail(Fault::Refused);
   std::FILE *file = fdopen(descriptor, mode);
   if (file != nullptr && descriptors::closed(descriptor) && libraryFiles.size() < libraryFiles.capacity())
     libraryFiles.push_back(file);
@@ -249,6 +268,13 @@ int __wrap_fclose(std::FILE *file) {
     fail(Fault::Refused);
   libraryFiles.erase(std::remove(libraryFiles.begin(), libraryFiles.end(), file), libraryFiles.end());
   return std::fclose(file);
+}
+
+int __wrap_close(int descriptor) {
+  if (givenFile(descriptor) != nullptr)
+    fail(Fault::Refused);
+  descriptors::closed(descriptor);
+  return close(descriptor);
 }
 
 int __wrap_open(const char *path, int flags, mode_t mode) {

@@ -16,8 +16,13 @@ void end();
 
 const char *createFile(std::string_view content);
 std::FILE *openFile(std::string_view content);
+// The one that `openFile` has made with this descriptor, or null.
+std::FILE *givenFile(int descriptor);
 std::string contentOf(std::FILE *file);
 std::string contentOf(const char *path);
+
+// For `getenv`, until `end`. Both texts have to last that long, and a null value is no variable.
+void setVariable(const char *name, const char *value);
 
 // Points the standard streams away from palm's requests and replies.
 void detachStandardStreams();

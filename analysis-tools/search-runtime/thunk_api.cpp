@@ -94,6 +94,11 @@ std::FILE *palm_file(const PalmValue *content) {
   return surroundings::openFile(content->bytes);
 }
 
+void palm_set_variable(const char *name, const char *value) {
+  const heap::Untracked untracked;
+  surroundings::setVariable(name, value);
+}
+
 void palm_part(int part) {
   const heap::Untracked untracked;
   Execution &execution = currentExecution();
@@ -158,6 +163,12 @@ void palm_emit_buffer(const void *data, std::size_t capacity) {
 void palm_emit_file(std::FILE *file) {
   const heap::Untracked untracked;
   emitContent(surroundings::contentOf(file));
+}
+
+void palm_emit_descriptor(int descriptor) { palm_emit_file(surroundings::givenFile(descriptor)); }
+
+bool palm_is_readable(const void *start, std::size_t size) {
+  return __asan_region_is_poisoned(const_cast<void *>(start), size) == nullptr;
 }
 
 void palm_emit_path(const char *path) {

@@ -163,7 +163,7 @@ def test_a_descriptor_that_is_no_longer_closed_is_a_leak(found):
 
 def test_a_small_number_is_no_descriptor_of_the_searchs_own(found):
     assert "), -1);" in found.text("store_write_to")
-    assert "), 2);" not in found.text("store_write_to")
+    assert not re.search(r"store_write_to\(\d+\), 2\);", found.text("store_write_to"))
 
 
 def test_a_power_of_two_is_tried(found):

@@ -8,6 +8,7 @@ from typing import Any
 
 from palm.domain.function import Subject
 from palm.engines.search import roles
+from palm.engines.search.ambient import Ambient, VariableSetting
 from palm.engines.search.call_graph import CallGraph
 from palm.engines.search.codec import Codec
 from palm.engines.search.idioms import find_adapted, find_operators, find_undeclared
@@ -36,14 +37,14 @@ _THREADING = ("pthread_create", "_M_start_thread", "thrd_create")
 
 
 class Catalog:
-    def __init__(self, subject: Subject, linkage: Linkage) -> None:
+    def __init__(self, subject: Subject, linkage: Linkage, ambient: Ambient) -> None:
         builder = OperationBuilder(subject.api, linkage)
-        everything = builder.build()
+        self.graph = CallGraph(subject.api)
+        everything = [ambient.with_error_numbers(operation, self.graph) for operation in builder.build()]
         self.declarations = builder.declarations
         self.objects = builder.objects
         self.channels = builder.shaper.callbacks.channels
         self.obstacles = builder.obstacles
-        self.graph = CallGraph(subject.api)
         self.variables = linkage.variables
         self.threaded = linkage.imports_any(*_THREADING)
         self._prints = any(
@@ -61,7 +62,7 @@ class Catalog:
         )
         self._distances = {maker.id: 1 for maker in makers if maker} | self._distances
         self._topics = find_topics(subject.functions, everything)
-        self.operations = self._relevant(everything)
+        self.operations = [*self._relevant(everything), *ambient.settings(self.graph)]
         self.operators = find_operators(self.operations, self.graph.bodies)
         for operation in (
             *find_adapted(self.operations, self.distance),
@@ -116,6 +117,15 @@ class Catalog:
     @cached_property
     def stubs(self) -> list[StubScript]:
         return [operation for operation in self.operations if isinstance(operation, StubScript)]
+
+    @cached_property
+    def _variable_settings(self) -> dict[int, VariableSetting]:
+        return {index: one for index, one in enumerate(self.operations) if isinstance(one, VariableSetting)}
+
+    def settings_for(self, operation: Operation) -> list[int]:
+        """Of the variables of the environment that it reads."""
+        id = operation.callable.id if operation.callable else ""
+        return [index for index, setting in self._variable_settings.items() if id in setting.readers]
 
     def _relevant(self, operations: list[Operation]) -> list[Operation]:
         """Those that reach the functions in scope, then those that make, change or read the objects of those."""
@@ -240,7 +250,7 @@ class Catalog:
                 operation.releases,
                 self._weight(operation) if index in usable else 0,
                 int(self.distance(operation) is not None),
-                self._preparations(operation),
+                [*self._preparations(operation), *self.settings_for(operation)],
                 operation.oddness + bool(self.distance(operation)) + operation.uncertain,
                 list(find_kind_tests(self.operations, self.pairings[index], operation).items()),
                 int(operation.checks_identity),

@@ -47,7 +47,6 @@ SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
 _QUOTES = vocabulary("quote")
 _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
 _CODES = vocabulary("code error err status result")
-_DESCRIPTORS = vocabulary("fd fildes")
 _CODE_POINT = re.compile(r"cp|code_?point", re.IGNORECASE)
 _PLAIN_LEVELS = (*range(2, 20), 1, 0, -1)
 """Levels are few, so a round number may well be past the last."""
@@ -141,7 +140,7 @@ class DataShaper:
         )
         preferred = _PLAIN_LEVELS if "level" in words_of(name) else preferred
         # Whether any other descriptor is open depends on who starts the test.
-        preferred = (-1, *preferred) if has_word(name, _DESCRIPTORS) else preferred
+        preferred = (-1, *preferred) if has_word(name, roles.DESCRIPTORS) else preferred
         if name and not roles.is_family(named):
             named = ()
         if current := roles.current_version(name, list(filter(self._declarations.is_visible, constants))):

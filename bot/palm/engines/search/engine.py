@@ -11,6 +11,7 @@ from palm.domain.finding import Finding
 from palm.domain.function import Subject
 from palm.domain.mutant import Faults
 from palm.domain.project import Project
+from palm.engines.search.ambient import find_ambient
 from palm.engines.search.candidates import write_candidates
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Distiller
@@ -58,7 +59,8 @@ def propose(
     driver = build_driver(bench, project.compilers.cxx)
     bench.progress.stage(f"Building {subject.target} for the search")
     head = HarnessBuilder(bench, builder, subject, faults.overlay)
-    catalog = Catalog(_with_checks_of(subject, base[1].api) if base else subject, head.linkage())
+    ambient = find_ambient([(subject, project.root), *([(base[1], base[0].project.root)] if base else [])])
+    catalog = Catalog(_with_checks_of(subject, base[1].api) if base else subject, head.linkage(), ambient)
     if all(catalog.distance(operation) is None for operation in catalog.operations):
         return Proposal(unreached=tuple(explain_unreached(catalog, None, subject.functions, {})))
 

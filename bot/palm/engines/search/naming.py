@@ -33,6 +33,9 @@ _POLISH = (
     (r"accepts input when input (?=ends in |starts with )", "accepts input that "),
     (r" when input is valid$", " even for valid input"),
     (r"^write writes ", "writes "),
+    (r"\bwhen when\b", "when"),
+    (r"sets elements to (?=empty)", "ends up "),
+    (r"sets elements to ", "ends up with "),
     (r"^(writing .*) writes extra ", r"\1 adds "),
     (r" after set (.+?)(?= when \1 is )", ""),
 )

@@ -16,6 +16,7 @@ class ObjectModel:
         self.types: list[ObjectType] = []
         self._numbers: dict[ObjectType, int] = {}
         self._handed_out = {name for callable in api.callables if (name := self._hands_out(callable))}
+        self._returned = {one.result.canonical for one in api.callables if one.kind == "function"}
         self.initialised = {name for callable in api.callables if (name := self.initialises(callable))}
         self._changed = {name for callable in api.callables for name in self._changes(callable)}
 
@@ -35,6 +36,10 @@ class ObjectModel:
     def has_literals(self, record: Record) -> bool:
         """Whether a caller may fill one in field by field."""
         if not record.complete or not record.aggregate or record.is_union or record.name in self.initialised:
+            return False
+        # Only the library's own functions know which member of a union goes with which tag.
+        is_made = record.name in self._handed_out or record.name in self._returned
+        if is_made and any(map(self._is_a_union, record.fields)):
             return False
         owns_memory = any(
             field.type.kind == "pointer" and field.type.element and not field.type.element.const
@@ -69,6 +74,11 @@ class ObjectModel:
         if first is None or second is None:
             return False
         return first.name not in (second.name, *second.bases) and second.name not in first.bases
+
+    def _is_a_union(self, field: Field) -> bool:
+        """Or a struct with no name, which a test cannot fill in either."""
+        record = self.record_of(field.type)
+        return record.is_union if record else field.type.kind != "enum" and field.type.canonical.endswith("(unnamed)")
 
     def _hands_out(self, callable: Callable) -> str | None:
         """The type that it makes. A function that has to be given one of them only finds or rearranges."""

@@ -20,7 +20,7 @@ from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, OutputBytes
 from palm.engines.search.shapes.fakes import Stub
 from palm.engines.search.shapes.files import HeldFile
-from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.indirect import Found, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import (
     MEMORY_TYPE,
@@ -39,6 +39,9 @@ _INTERNAL_ODDNESS = 3
 _LIMITS = roles.END | {"limit"}
 _KEYS = roles.PATH | {"key", "id"}
 _FREES = vocabulary("free dealloc deallocate")
+_USES_A_DESCRIPTOR = ("read", "write", "lseek", "fstat", "dprintf", "dup")
+_FINDS_ONE = vocabulary("find lookup search get at first last front back top peek min max")
+_ROWS = vocabulary("data buffer array values items elements row begin end")
 _FIRST_STEPS = ("init", "initialize", "initialise")
 _SAYS_DEPRECATED = re.compile(r"\A\W*(?:deprecated|obsolete)\b|[@\\]deprecated\b", re.IGNORECASE)
 _SAYS_INTERNAL = re.compile(r"\A\W*internal\W*\Z|[@\\]internal\b|\binternal use only\b", re.IGNORECASE)
@@ -54,6 +57,7 @@ class OperationBuilder:
         self._api = api
         self._linkage = linkage
         opens_files = linkage.imports_any("fopen", "fstream", "filebuf") or "open" in linkage.imported
+        self._uses_descriptors = linkage.imports_any(*_USES_A_DESCRIPTOR)
         self.shaper = ParameterShaper(api, self.declarations, self.objects, opens_files=opens_files)
         self._for_types = TypeOperations(api, self.declarations, self.shaper)
         self._bodies = {body.id: body for body in api.bodies}
@@ -110,6 +114,9 @@ class OperationBuilder:
                     operations.append(self._call(callable, count, unusual=True))
                 if _hands_out_on_request(usual):
                     operations.append(self._call(callable, count, unusual=False, hands_out=False))
+                if self._uses_descriptors and any(map(roles.is_descriptor, callable.parameters[:count])):
+                    operations.append(self._call(callable, count, unusual=False, with_files=True))
+                    usual.oddness += 1
             except Unsupported as cause:
                 self._note_obstacle(callable, cause)
         return operations
@@ -135,6 +142,7 @@ class OperationBuilder:
         *,
         unusual: bool,
         hands_out: bool = True,
+        with_files: bool = False,
         verbatim: Mapping[int, str] | None = None,
     ) -> Operation:
         parameters = telling_parameters(callable)[:count]
@@ -152,9 +160,13 @@ class OperationBuilder:
             count_out=count_out(parameters, receivers),
             has_an_end=any(one.type.kind == "pointer" and has_word(one.name, _LIMITS) for one in parameters),
             has_payloads=self._may_keep_payloads(callable),
+            descriptors_are_files=with_files,
             converts_texts=not self.shaper.views.are_the_subject_of(callable),
             opens_a_file="open" in name.lower() or any(has_word(one.name, roles.PATH) for one in parameters),
         )
+        if found := self._found_by(callable):
+            may_be_owned = "get" in words_of(name) and result.product is not None and not result.product.const
+            result = replace(result, shape=found) if may_be_owned else Result(callable.result, found)
         if callable.const and callable.result.element and callable.result.element.canonical == "FILE":
             result = replace(result, shape=HeldFile(callable.result))
         if reading.count_out and holds_bytes(callable.result):
@@ -193,6 +205,16 @@ class OperationBuilder:
             for member in members.items:
                 member.shape.uncertain = True
         return operation
+
+    def _found_by(self, lookup: Callable) -> Found | None:
+        """Any other pointer to a number may be the start or the end of a row."""
+        target = lookup.result.element
+        if lookup.result.kind != "pointer" or target is None or roles.is_byte(target) or self.objects.record_of(target):
+            return None
+        words = words_of(unqualified(lookup.name))
+        is_a_lookup = not _FINDS_ONE.isdisjoint(words) and words[-1] not in _ROWS
+        shape = self.shaper.data.readable(target) if is_a_lookup or target.kind == "record" else None
+        return Found(lookup.result, shape) if shape and shape.inline else None
 
     def _may_keep_payloads(self, callable: Callable) -> bool:
         """Beside a callback, a `void*` is only that callback's context."""

@@ -8,6 +8,7 @@ from palm.engines.search import roles
 from palm.engines.search.results import Result
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import NOTHING, Call, Datum, Domain, Kind
+from palm.engines.search.shapes.ambient import ErrorNumber
 from palm.engines.search.shapes.base import Written, item
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.containers import member, postfix
@@ -92,6 +93,10 @@ class Operation:
         is_variadic = bool(self.callable and self.callable.variadic)
         return self.members.uncertain or is_variadic or (sets_length and self.result.type.kind == "void")
 
+    @property
+    def sets_errno(self) -> bool:
+        return any(isinstance(one.shape, ErrorNumber) for one in self.members.items[-1:])
+
     def acts_on(self, call: Call) -> int | None:
         """The slot of the object that its first parameter may change."""
         return call.arguments[0] if self.changes_first else None
@@ -146,6 +151,7 @@ class FunctionCall(Operation):
     def expression(self, arguments: list[str]) -> str:
         callable = self.callable
         assert callable is not None
+        arguments = arguments[: len(arguments) - self.sets_errno]
         if callable.kind == "conversion":
             return f"static_cast<{callable.result.spelling}>({arguments[0]})"
         if self.through_const and not arguments[0].startswith("static_cast"):
@@ -284,6 +290,14 @@ class StubScript(Setup):
 class FieldRead(Operation):
     def expression(self, arguments: list[str]) -> str:
         return member(arguments[0], self.name)
+
+
+@dataclass
+class RangeRead(Operation):
+    """What an object's `begin()` and `end()` span. `callable` is the first of those."""
+
+    def expression(self, arguments: list[str]) -> str:
+        return f"{self.result.type.spelling}({member(arguments[0], 'begin()')}, {member(arguments[0], 'end()')})"
 
 
 @dataclass

@@ -18,16 +18,16 @@ from palm.engines.search.shapes.buffers import (
     Array,
     ArrayReference,
     Buffer,
-    CommandLine,
     CountedBytes,
     InputBytes,
     Length,
     OutputBytes,
 )
-from palm.engines.search.shapes.files import OPEN_MODES, OpenFile, OpenMode, Path, Stream
+from palm.engines.search.shapes.files import OPEN_MODES, Descriptor, OpenFile, OpenMode, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import PAYLOAD_TYPE, ContentHandout, Handout, ObjectArgument, ObjectType
+from palm.engines.search.shapes.text_lists import CommandLine, NullEnded
 from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral, ViewedText
 from palm.engines.search.shapes.wide_texts import PREFIXES, WideCString
 from palm.engines.search.text_views import TextViews, is_c_string
@@ -74,6 +74,8 @@ class Reading:
     """A text named `mode` is one of those of `fopen`."""
     converts_texts: bool = False
     """A literal stands for the library's own view of a text."""
+    descriptors_are_files: bool = False
+    """Otherwise they are numbers like any other."""
 
 
 class ParameterShaper:
@@ -201,6 +203,8 @@ class ParameterShaper:
             return OpenFile(type, domain=BYTES)
         if reading.nested:
             return None
+        if reading.descriptors_are_files and roles.is_descriptor(parameter):
+            return Descriptor(type, domain=BYTES)
         if target.length and target.kind == "array" and target.element and target.element.canonical == "char":
             return TextLiteral(target, domain=Domain(Kind.TEXT, target.length - 1, target.length - 1))
         if target.length and target.kind == "array" and target.element and type.kind == "reference":
@@ -240,6 +244,10 @@ class ParameterShaper:
             return WideCString(type, domain=TEXT)
         if target.kind == "pointer" and reading.may_hand_out and reading.count_out and holds_bytes(target):
             return ContentHandout(type, CountedBytes(target, reading.count_out), domain=NOTHING)
+        if is_c_string(target) and parameter.indexed and not reading.nested and not has_word(name, _CURSORS | _RESULTS):
+            text = CString(target.model_copy(update={"const": False}), domain=TEXT)
+            # It may as well have a fixed length, or one that another call was told.
+            return _uncertain(NullEnded(type, text, domain=row_domain(text)))
         if target.kind == "pointer":
             return self._text_pointer(parameter, target, reading)
         if parameter.indexed:

@@ -171,8 +171,15 @@ class Plainness:
         values += [call for call in calls if not call.arguments]
         repetitions = len(values) - len(set(values)) - self._likenesses(calls)
         whole = _REPETITION * repetitions + _MISFIT * self.misfits(calls) + self._derivation_cost(calls)
+        whole += _MISFIT * len(self.variables_left_open(calls))
         whole -= _NAMESAKE * self._named_as_made(calls)
         return sum(cost for cost, _ in parts) + whole
+
+    def variables_left_open(self, calls: Calls) -> list[int]:
+        """The settings without which a test would depend on who starts it."""
+        used = [call.operation for call in calls]
+        read = ((at, self._catalog.settings_for(self._catalog.operations[one])) for at, one in enumerate(used))
+        return sorted({setting for at, settings in read for setting in settings if setting not in used[:at]})
 
     def _likenesses(self, calls: Calls) -> int:
         """The two sides of a comparison should differ only where it matters."""

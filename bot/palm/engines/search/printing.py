@@ -159,6 +159,8 @@ class Printer:
             return
         arguments = operation.write_arguments(values, script)
         call = operation.written_call(arguments)
+        if operation.sets_errno and call_key(index, len(arguments)) in self._keys:
+            script.add("errno = 0;")
         thrown, printed = self._seen.get(call_key(index, "x")), call_key(index, "o")
         with expecting_output(script, self._seen[printed] if printed in self._keys else None):
             if thrown:
@@ -218,7 +220,7 @@ class Printer:
         ):
             script.expect(script.framework.equal, call, size)
         elif key in self._keys:
-            is_compound = result.shape is not None and not result.shape.inline
+            is_compound = result.shape is not None and not result.shape.inline and seen is not None
             result.check(result.hold(call, "result", script).name if is_compound else call, seen, script)
         elif checked and isinstance(result.shape, Truth) and key in self._seen and index < len(self._calls) - 1:
             script.add(

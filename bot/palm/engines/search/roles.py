@@ -18,6 +18,7 @@ CONTEXT = vocabulary("context ctx user userdata opaque cookie closure arg priv p
 OUTPUT = vocabulary("out output dst dest destination result buf buffer target")
 TEXTUAL = vocabulary("text str string name key path pointer line word utf uri url")
 PATH = vocabulary("path filename filepath fname file")
+DESCRIPTORS = vocabulary("fd fildes")
 POSITION = vocabulary("index idx which pos position offset i at")
 _PEERS = [{"from", "to"}, {"a", "b"}, {"left", "right"}, {"lhs", "rhs"}, {"old", "new"}, {"first", "second"}]
 SWITCH = vocabulary("is has enable enabled allow use auto force prefer skip stable")
@@ -55,6 +56,10 @@ def is_byte(type: Type) -> bool:
 def is_context(parameter: Parameter) -> bool:
     element = parameter.type.element
     return element is not None and element.kind == "void" and has_word(parameter.name, CONTEXT)
+
+
+def is_descriptor(parameter: Parameter) -> bool:
+    return parameter.type.canonical == "int" and has_word(parameter.name, DESCRIPTORS)
 
 
 def has_peers(names: Iterable[str]) -> bool:

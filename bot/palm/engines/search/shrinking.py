@@ -15,7 +15,7 @@ from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Posit
 from palm.engines.search.shapes.buffers import OutputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.simpler_values import plainest, simpler_values
-from palm.engines.search.slots import fillers_of, rewired, without, without_unused
+from palm.engines.search.slots import fillers_of, preceded, rewired, without, without_unused
 
 Oracle = Callable[[Sequence[Calls]], int | None]
 """The index of the first sequence that still does the job."""
@@ -127,6 +127,8 @@ class Shrinker:
         yield from with_other_texts(self._catalog, calls)
         yield from self._plainer_ways_in(calls)
         yield from self._as_one_call(calls)
+        for setting in self._plainness.variables_left_open(calls):
+            yield preceded(self._catalog, Call(setting, (None,)), calls)
         yield from self._with_twins(calls)
         yield from self._with_parsed_objects(calls)
         yield from self._with_text_for_files(calls)
@@ -205,11 +207,8 @@ class Shrinker:
             i for i in self._usable if self._catalog.gives(operations[i], wanted) and not operations[i].takes_objects
         )
         for maker in islice(makers, _MOST_SUBSTITUTES):
-            shifted = calls
-            for later in range(len(calls)):
-                for place, _, slot in self._catalog.objects_in(calls, later):
-                    shifted = with_argument(shifted, later, place, slot + 1)
-            yield (Call(maker, plainest(operations[maker].domain)), *with_argument(shifted, index, position, 0))
+            longer = preceded(self._catalog, Call(maker, plainest(operations[maker].domain)), calls)
+            yield with_argument(longer, index + 1, position, 0)
 
     def _substitutes_for(self, index: int) -> list[int]:
         """The same function and its overloads, others with the same parameters, and others with the same product."""

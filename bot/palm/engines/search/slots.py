@@ -38,6 +38,14 @@ def without_unused(catalog: Catalog, calls: Calls) -> Calls:
     return calls
 
 
+def preceded(catalog: Catalog, first: Call, calls: Calls) -> Calls:
+    shifted = calls
+    for index in range(len(calls)):
+        for position, _, slot in catalog.objects_in(calls, index):
+            shifted = with_argument(shifted, index, position, slot + 1)
+    return (first, *shifted)
+
+
 def rewired(catalog: Catalog, calls: Calls, old: int, new: int) -> Calls | None:
     source = catalog.operations[calls[new].operation]
     for index in range(old + 1, len(calls)):

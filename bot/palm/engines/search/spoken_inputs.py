@@ -44,6 +44,8 @@ def speak_inputs(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[
         for position, _, slot in catalog.objects_in(calls, last)
         if _is_made_from_one_value(catalog.operations[calls[slot].operation]) and members[position[0]].name != "this"
     }
+    settings = catalog.settings_for(catalog.operations[calls[last].operation])
+    labels |= {slot: "" for slot, call in enumerate(calls) if call.operation in settings}
 
     # A command is named as a step or as the outcome.
     commands = {slot for slot in range(len(calls)) if is_a_command(catalog, calls, slot)}

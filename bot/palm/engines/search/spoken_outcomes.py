@@ -58,6 +58,12 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {specimen.error_code.words}"
     result = seen.get(call_key(last, 0))
     has_result = call_key(last, 0) in specimen.keys
+    if (
+        operation.sets_errno
+        and (number := call_key(last, len(operation.members.items))) in specimen.keys
+        and seen[number]
+    ):
+        return f"{subject} fails with {operation.members.items[-1].shape.show(seen[number])}"
     if has_result and isinstance(operation.result.shape, Truth) and not result:
         written = speak_written(operation, specimen) if specimen.appraisal.differing or specimen.is_direct else ""
         return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"

@@ -88,7 +88,8 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         if isinstance(seen, bytes) and len(texts) <= 2 and (edit := describe_output(seen, texts)):
             return edit
         is_one_step = isinstance(seen, bytes) and sum(op.changes_first for op in operations) == 1
-        return (is_one_step and describe_own_words(seen, texts)) or "updates text"
+        added = specimen.appraisal.appended[1] if specimen.appraisal.appended else seen
+        return (is_one_step and describe_own_words(added, texts)) or "updates text"
     return f"sets {noun} to {value}" if value else f"updates {noun}"
 
 

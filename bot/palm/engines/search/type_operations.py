@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from palm.domain.api import Api, Callable, Record, Type
+from palm.engines.search import roles
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.operations import (
     BuiltinRelease,
@@ -12,6 +13,7 @@ from palm.engines.search.operations import (
     FieldRead,
     Operation,
     PayloadLiteral,
+    RangeRead,
     StructLiteral,
 )
 from palm.engines.search.parameter_shaper import ParameterShaper
@@ -34,6 +36,13 @@ def _indirection(kind: str, name: str, *, const: bool = False) -> Type:
     )
 
 
+def _element_behind(iterator: Type) -> Type | None:
+    is_standard = iterator.template.startswith(("std::", "__gnu_cxx::")) and "iterator" in iterator.template
+    inner = iterator.arguments[0] if is_standard and iterator.arguments else iterator
+    element = inner.element if inner.kind == "pointer" else inner if is_standard else None
+    return element and element.model_copy(update={"const": False})
+
+
 class TypeOperations:
     def __init__(self, api: Api, declarations: Declarations, shaper: ParameterShaper) -> None:
         self._api = api
@@ -51,6 +60,7 @@ class TypeOperations:
             yield from self._held_by(operation, wanted)
         for record in self._api.records:
             yield from (*self._fakes(record, wanted), *self._literals(record), *self._field_reads(record))
+            yield from self._range_reads(record)
         yield from self._payloads()
 
     def receiver(self, owner: str, *, const: bool) -> Member:
@@ -137,6 +147,23 @@ class TypeOperations:
                 members = Members((self.receiver(record.name, const=True),))
                 needs = [*self._declarations.for_name(record.name), *self._declarations.for_type(declared.type)]
                 yield FieldRead(declared.name, members, result, needs=needs, oddness=1)
+
+    def _range_reads(self, record: Record) -> Iterator[Operation]:
+        """For a class that hands out a standard container's iterators, or pointers."""
+        methods = (one for one in self.methods[record.name] if one.const and one.access == "public")
+        bare = {unqualified(one.name): one for one in methods if not one.parameters}
+        element = _element_behind(bare["begin"].result) if {"begin", "end"} <= bare.keys() else None
+        if element is None or roles.is_byte(element) or record.header not in self._declarations.headers:
+            return
+        vector = f"std::vector<{element.canonical}>"
+        type = Type(kind="record", spelling=vector, canonical=vector, template="std::vector", arguments=(element,))
+        if (one := self._shaper.data.readable(element)) and one.inline:
+            members, needs = (
+                Members((self.receiver(record.name, const=True),)),
+                self._declarations.for_name(record.name),
+            )
+            result = Result(type, self._shaper.data.readable(type))
+            yield RangeRead("elements", members, result, needs=needs, callable=bare["begin"])
 
     def builtin_releases(self, operations: Sequence[Operation]) -> Iterator[Operation]:
         products = {operation.product for operation in operations}

@@ -14,7 +14,6 @@ from palm.engines.search.shapes.texts import LONGEST_INPUT
 
 _LONGEST_BYTE_LIST = 16
 _SPARE_BYTES = 8
-_PROGRAM = b"program"
 LENGTHS_OF_NULL = Domain(Kind.NAMED, named=(0, 3), preferred=(0, 3))
 
 
@@ -217,37 +216,6 @@ class ArrayReference(Array):
     def build(self, source: str) -> str:
         assert self.type.element is not None
         return f"*reinterpret_cast<palm_writable<{self.type.element.spelling}>*>({super().build(source)})"
-
-
-@dataclass
-class CommandLine(Array):
-    """An `argv`: its value is the arguments, which follow a program's name and end in a null."""
-
-    def __post_init__(self) -> None:
-        self.has_effect = self.readable = False
-
-    def length_in_thunk(self, source: str) -> str:
-        return f"(palm_size({source}) + 1)"
-
-    def length(self, value: Datum) -> int:
-        return 0 if value is None else len(value) + 1
-
-    def build(self, source: str) -> str:
-        made, element = unique_name("made", source), f"palm_alias<{self.element.type.spelling}>"
-        block = f"static_cast<{element}*>(palm_block(sizeof({element}) * (palm_size({source}) + 2)))"
-        program = f'std::strcpy(static_cast<char*>(palm_block({len(_PROGRAM) + 1})), "{_PROGRAM.decode()}")'
-        fill = self._each(source, f"{made}[@index + 1] = @element;")
-        return f"[&] {{ auto* {made} = {block}; {made}[0] = {program}; {fill} return {made}; }}()"
-
-    def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
-        program = self.element.literal(_PROGRAM, script, "program")
-        texts = [program, *(self.element.literal(one, script, "argument") for one in value), "nullptr"]
-        variable = script.fresh(name)
-        script.add(f"{declaration(self.element.type, f'{variable}[]')} = {{{', '.join(texts)}}};")
-        return Written(variable, variable)
-
-    def describe(self, value: Datum) -> str:
-        return count_words(len(value), "argument") if value else "has no arguments"
 
 
 @dataclass

@@ -108,6 +108,19 @@ class OpenFile(Content):
 
 
 @dataclass
+class Descriptor(OpenFile):
+    def build(self, source: str) -> str:
+        return f"fileno({super().build(source)})"
+
+    def emit_effect(self, argument: str, source: str) -> str:
+        return f"palm_emit_descriptor({argument});"
+
+    def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
+        file = super().write(value, script, name)
+        return Written(f"fileno({file.text})", file.variable)
+
+
+@dataclass
 class Path(Content):
     """The name of a temporary file, or else any text, as a path need not exist. `text` is the parameter as text."""
 

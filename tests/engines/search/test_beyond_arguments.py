@@ -1,0 +1,137 @@
+"""Functions whose inputs and effects are not all in their arguments and results, or not in plain sight there."""
+
+import pytest
+
+from searches import run_strictly, searched
+
+C_HEADER = """
+#pragma once
+typedef enum { VALUE_INT, VALUE_TEXT } value_kind;
+typedef struct { value_kind kind; union { long number; const char *text; } as; } value;
+"""
+C_FUNCTIONS = """
+void greet(const char *name, int loud) { printf("hello %s%s\\n", name, loud ? "!" : ""); }
+int parse_digit(const char *text) { if (!*text) { errno = EINVAL; return -1; } if (*text > '9') { errno = ERANGE; return -1; } return 1; }
+int open_missing(int twice) { return twice ? (int)strtol("99999999999999999999", 0, 10) : 0; }
+int log_level(void) { const char *level = getenv("APP_LOG"); return !level ? 1 : !strcmp(level, "DEBUG") ? 0 : 3; }
+int count_names(const char *const *names) { int count = 0; while (names[count]) ++count; return count; }
+int first_byte(int fd) { char byte; return read(fd, &byte, 1) == 1 ? byte : -1; }
+int write_tag(int fd, const char *tag) { return (int)write(fd, tag, strlen(tag)); }
+int hang_up(int fd) { return close(fd); }
+value value_of(short number) { value made; made.kind = VALUE_INT; made.as.number = number; return made; }
+long value_number(const value *held) { return held->kind == VALUE_INT ? held->as.number : -1; }
+"""  # noqa: E501
+CXX_HEADER = """
+#pragma once
+#include <list>
+#include <map>
+#include <string>
+#include <vector>
+class Bag {
+ public:
+  void add(int item);
+  std::list<int>::const_iterator begin() const { return items_.begin(); }
+  std::list<int>::const_iterator end() const { return items_.end(); }
+ private:
+  std::list<int> items_;
+};
+const std::string *find_name(const std::map<int, std::string> &names, int id);
+int *find_slot(std::vector<int> &slots, int wanted);
+const int *get_last(const std::vector<int> &slots);
+"""
+CXX_SOURCE = """
+#include "kit.h"
+void Bag::add(int item) { items_.push_front(item); }
+const std::string *find_name(const std::map<int, std::string> &names, int id) {
+  const auto found = names.find(id);
+  return found == names.end() ? nullptr : &found->second;
+}
+int *find_slot(std::vector<int> &slots, int wanted) {
+  for (int &slot : slots) if (slot == wanted) return &slot;
+  return nullptr;
+}
+const int *get_last(const std::vector<int> &slots) { return slots.data() + slots.size(); }
+"""
+
+
+def c_files(functions):
+    prototypes = "".join(f"{line.partition(' {')[0]};\n" for line in functions.split("\n") if line)
+    includes = "".join(f"#include <{name}.h>\n" for name in ("errno", "stdio", "stdlib", "string", "unistd"))
+    return {"kit.h": C_HEADER + prototypes, "kit.c": f'#include "kit.h"\n{includes}{functions}'}
+
+
+@pytest.fixture(scope="module")
+def c(make_repository):
+    return searched(make_repository(c_files(C_FUNCTIONS)), all=True)
+
+
+@pytest.fixture(scope="module")
+def cxx(make_repository):
+    return searched(make_repository({"kit.h": CXX_HEADER, "kit.cpp": CXX_SOURCE}), all=True)
+
+
+def test_what_a_function_prints_is_checked(c):
+    assert 'EXPECT_EQ(output.release(), "hello abc!\\n");' in c.text("greet")
+    assert all(test.name.startswith("PrintsHello") for test in c.tests("greet"))
+
+
+def test_an_error_number_that_a_function_sets_is_checked_by_name(c):
+    assert 'errno = 0;\nEXPECT_EQ(parse_digit(""), -1);\nEXPECT_EQ(errno, EINVAL);' in c.bodies("parse_digit")
+    assert any(test.name.startswith("FailsWithErange") for test in c.tests("parse_digit"))
+
+
+def test_one_that_only_the_c_library_sets_is_not(c):
+    assert c.tests("open_missing")
+    assert "errno" not in c.text("open_missing")
+
+
+def test_every_test_sets_the_variable_that_its_function_reads(c):
+    settings = [body.partition("\n")[0] for body in c.bodies("log_level")]
+    assert all(line.startswith('const ScopedVariable app_log("APP_LOG", ') for line in settings)
+    assert {line.rpartition(" ")[2] for line in settings} >= {"nullptr);", '"DEBUG");', '"abc");'}
+
+
+def test_a_list_of_texts_ends_in_a_null(c):
+    assert '{"abc", "key", nullptr}' in c.text("count_names")
+
+
+def test_a_descriptor_is_that_of_a_temporary_file(c):
+    assert "EXPECT_EQ(first_byte(fileno(file.get())), 97);" in c.text("first_byte")
+    assert "EXPECT_EQ(file.content(), " in c.text("write_tag")
+
+
+def test_the_tests_own_file_is_never_closed_for_it(c):
+    assert c.bodies("hang_up") == ["EXPECT_EQ(hang_up(-1), -1);"]
+
+
+def test_a_tagged_union_comes_from_the_librarys_own_function(c):
+    assert any("= value_of(2);" in body and "), 2);" in body for body in c.bodies("value_number"))
+
+
+def test_a_class_is_read_through_its_iterators(cxx):
+    assert "EXPECT_EQ(std::vector<int>(bag.begin(), bag.end()), std::vector<int>{2});" in cxx.text("Bag::add")
+
+
+def test_what_a_lookup_points_at_is_checked(cxx):
+    assert 'ASSERT_NE(result, nullptr);\nEXPECT_EQ(*result, "' in cxx.text("find_name")
+    assert "ASSERT_NE(result, nullptr);\nEXPECT_EQ(*result, " in cxx.text("find_slot")
+
+
+def test_a_pointer_past_the_end_is_neither_read_nor_a_finding(cxx):
+    assert "*result" not in cxx.text("get_last")
+    assert not cxx.proposal.findings
+
+
+@pytest.mark.parametrize("language", ["c", "cxx"])
+def test_they_pass_the_gate_and_warnings_as_errors(request, language, toolchain, tmp_path):
+    found = request.getfixturevalue(language)
+    assert not [one for one in found.failures.values() if one.stage != "no_assertion"]
+    assert "PASSED" in run_strictly(found, toolchain, tmp_path, "gcc", "-O2")
+
+
+def test_another_error_number_or_printed_text_is_a_finding(make_repository):
+    changed = C_FUNCTIONS.replace("errno = EINVAL", "errno = ENODATA").replace("hello", "hi")
+    found = searched(make_repository(c_files(C_FUNCTIONS), c_files(changed)))
+    assert [(one.before, one.after) for one in found.findings("parse_digit")] == [("EINVAL", "ENODATA")]
+    (pin,) = (test for test in found.tests("greet") if test.oddness == 0 and "used to" in test.comment)
+    assert '`greet` used to print `"hello abc' in pin.comment
