@@ -8,6 +8,7 @@ C_HEADER = """
 #pragma once
 typedef enum { VALUE_INT, VALUE_TEXT } value_kind;
 typedef struct { value_kind kind; union { long number; const char *text; } as; } value;
+typedef struct { short tag; union { int whole; float real; } as; } pair;
 """
 C_FUNCTIONS = """
 void greet(const char *name, int loud) { printf("hello %s%s\\n", name, loud ? "!" : ""); }
@@ -18,6 +19,9 @@ int count_names(const char *const *names) { int count = 0; while (names[count]) 
 int first_byte(int fd) { char byte; return read(fd, &byte, 1) == 1 ? byte : -1; }
 int write_tag(int fd, const char *tag) { return (int)write(fd, tag, strlen(tag)); }
 int hang_up(int fd) { return close(fd); }
+int *find_squares(unsigned char count) { int *made = calloc(count + 1, sizeof *made); made[0] = count; return made; }
+pair pair_same(pair given) { return given; }
+int pair_tag(pair given) { return given.tag + 1; }
 value value_of(short number) { value made; made.kind = VALUE_INT; made.as.number = number; return made; }
 long value_number(const value *held) { return held->kind == VALUE_INT ? held->as.number : -1; }
 """  # noqa: E501
@@ -26,6 +30,7 @@ CXX_HEADER = """
 #include <list>
 #include <map>
 #include <string>
+#include <unordered_set>
 #include <vector>
 class Bag {
  public:
@@ -35,6 +40,15 @@ class Bag {
  private:
   std::list<int> items_;
 };
+class Pile {
+ public:
+  void add(int item) { items_.insert(item); }
+  std::unordered_set<int>::const_iterator begin() const { return items_.begin(); }
+  std::unordered_set<int>::const_iterator end() const { return items_.end(); }
+ private:
+  std::unordered_set<int> items_;
+};
+const std::string *longer(const std::string &left, const std::string &right);
 const std::string *find_name(const std::map<int, std::string> &names, int id);
 int *find_slot(std::vector<int> &slots, int wanted);
 const int *get_last(const std::vector<int> &slots);
@@ -45,6 +59,9 @@ void Bag::add(int item) { items_.push_front(item); }
 const std::string *find_name(const std::map<int, std::string> &names, int id) {
   const auto found = names.find(id);
   return found == names.end() ? nullptr : &found->second;
+}
+const std::string *longer(const std::string &left, const std::string &right) {
+  return left.size() < right.size() ? &right : &left;
 }
 int *find_slot(std::vector<int> &slots, int wanted) {
   for (int &slot : slots) if (slot == wanted) return &slot;
@@ -106,6 +123,23 @@ def test_the_tests_own_file_is_never_closed_for_it(c):
 
 def test_a_tagged_union_comes_from_the_librarys_own_function(c):
     assert any("= value_of(2);" in body and "), 2);" in body for body in c.bodies("value_number"))
+
+
+def test_one_that_nothing_makes_is_filled_in_as_far_as_it_goes(c):
+    assert ".tag = 2;" in c.text("pair_tag")
+
+
+def test_a_row_that_a_lookup_allocates_is_released(c):
+    assert "std::free(" in c.text("find_squares")
+
+
+def test_the_order_of_a_hash_table_is_not_checked(cxx):
+    assert not [test for test in cxx.proposal.candidates if "pile.begin()" in test.body]
+
+
+def test_a_result_that_points_into_an_argument_is_read_while_that_lives(cxx):
+    assert "*result" in cxx.text("longer")
+    assert all("longer(left, right)" in body for body in cxx.bodies("longer"))
 
 
 def test_a_class_is_read_through_its_iterators(cxx):

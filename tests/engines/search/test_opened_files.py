@@ -77,7 +77,7 @@ def test_a_literal_stands_for_the_librarys_own_view(found):
 
 def test_a_mode_beside_a_path_is_one_of_fopens(found):
     assert 'first_byte(file.path(), "r")' in found.text("first_byte")
-    assert ', "abc")' not in found.text("first_byte")
+    assert all(test.oddness for test in found.tests("first_byte") if ', "abc")' in test.body)
 
 
 def test_another_mode_is_any_text(found):

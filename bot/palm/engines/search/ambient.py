@@ -8,6 +8,7 @@ from pathlib import Path
 
 from palm.domain.api import Type
 from palm.domain.function import Subject
+from palm.engines.search import roles
 from palm.engines.search.call_graph import CallGraph
 from palm.engines.search.operations import ARGUMENTS, FunctionCall, Operation, Setup
 from palm.engines.search.results import Result
@@ -18,6 +19,7 @@ from palm.engines.search.shapes.base import item
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.texts import TEXT, CString
 from palm.engines.search.type_operations import VOID
+from palm.engines.search.words import has_word
 
 _SETS_ERRNO = re.compile(r"\berrno\s*=(?!=)([^;]*)")
 _READS_A_VARIABLE = re.compile(r"\bgetenv\s*\(")
@@ -72,13 +74,14 @@ class Ambient:
     variables: dict[str, list[str]] = field(default_factory=dict)
 
     def with_error_numbers(self, operation: Operation, graph: CallGraph) -> Operation:
-        """A call that takes only an object stays as it is, since it may have to serve as a getter or a releaser."""
+        """What may have to serve other tests stays as it is: a getter, releaser or setter, or an object's parser."""
         items = operation.members.items
         if not isinstance(operation, FunctionCall) or not operation.callable or not self.error_numbers:
             return operation
         reached = graph.below([operation.callable.id])
         names = [name for id, own in self.error_numbers.items() if id in reached for name in own]
-        if not names or (len(items) == 1 and operation.takes_objects):
+        is_of_one_object = len(items) == 1 and (operation.takes_objects or (operation.parses and operation.product))
+        if not names or is_of_one_object or has_word(operation.name, roles.SETS):
             return operation
         shape = ErrorNumber(_INT, {getattr(errno, name): name for name in names}, domain=NOTHING)
         return replace(operation, members=Members((*items, Member("errno", shape))))

@@ -18,6 +18,7 @@ from palm.engines.search.encoded_inputs import (
 from palm.engines.search.error_codes import ErrorCode, find_error_code
 from palm.engines.search.examples import Examples
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.observations import reads_an_open_variable
 from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import is_legible
@@ -62,7 +63,7 @@ class Examiner:
     ) -> Specimen | None:
         """`edges` and `mutants` are its goals. None where it would make no sound test."""
         lab = self._lab
-        if deletes_a_local(lab.catalog, calls):
+        if deletes_a_local(lab.catalog, calls) or lab.plainness.variables_left_open(calls):
             return None
         calls = with_telling_presets(
             lab, calls if differing else with_a_flag_to_set(lab, without_needless_room(lab, calls))
@@ -82,6 +83,7 @@ class Examiner:
         steady = without_stale_values(lab, calls, lab.steady((*calls, *restorers), outcome))
         steady = lab.without_broken_assertions(calls, steady)
         steady.pop(room.half_written, None)
+        steady = {key: one for key, one in steady.items() if not reads_an_open_variable(lab.catalog, calls, key)}
         untried = [mutant for mutant in outcome.mutants_reached if mutant not in caught_before]
         witnesses = {
             mutant: [key for key in keys if key in steady]

@@ -10,13 +10,18 @@ def _is_function(field: Field) -> bool:
     return field.type.element is not None and field.type.element.kind == "function"
 
 
+def _makes_its_result(callable: Callable) -> bool:
+    given = {(one.type.element or one.type).canonical for one in callable.parameters}
+    return callable.kind == "function" and callable.result.canonical not in given
+
+
 class ObjectModel:
     def __init__(self, api: Api) -> None:
         self.records = {record.name: record for record in api.records}
         self.types: list[ObjectType] = []
         self._numbers: dict[ObjectType, int] = {}
         self._handed_out = {name for callable in api.callables if (name := self._hands_out(callable))}
-        self._returned = {one.result.canonical for one in api.callables if one.kind == "function"}
+        self._returned = {one.result.canonical for one in api.callables if _makes_its_result(one)}
         self.initialised = {name for callable in api.callables if (name := self.initialises(callable))}
         self._changed = {name for callable in api.callables for name in self._changes(callable)}
 

@@ -44,6 +44,12 @@ def reads_a_capacity(catalog: Catalog, key: str) -> bool:
     return bool(_CAPACITY.search(" ".join(words_of(observer))))
 
 
+def reads_an_open_variable(catalog: Catalog, calls: Calls, key: str) -> bool:
+    """One of the environment's, which the test has not set."""
+    made = {call.operation for call in calls}
+    return any(setting not in made for observer in catalog.observers(key) for setting in catalog.settings_for(observer))
+
+
 def follows_links(catalog: Catalog, key: str) -> bool:
     """Whether it reads a structure's own pointers, which its users seldom touch."""
     observers = catalog.observers(key)

@@ -10,6 +10,7 @@ from palm.engines.search.declarations import Declarations
 from palm.engines.search.flag_sets import with_shared_flags
 from palm.engines.search.handed_back import count_out, holds_bytes
 from palm.engines.search.linkage import Linkage
+from palm.engines.search.lookups import read_through
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.operations import Construction, FunctionCall, Operation, StubScript
 from palm.engines.search.parameter_names import property_of, telling_parameters
@@ -19,7 +20,7 @@ from palm.engines.search.sequence import NOTHING
 from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, OutputBytes
 from palm.engines.search.shapes.fakes import Stub
-from palm.engines.search.shapes.files import HeldFile
+from palm.engines.search.shapes.files import OpenMode
 from palm.engines.search.shapes.indirect import Found, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import (
@@ -39,9 +40,7 @@ _INTERNAL_ODDNESS = 3
 _LIMITS = roles.END | {"limit"}
 _KEYS = roles.PATH | {"key", "id"}
 _FREES = vocabulary("free dealloc deallocate")
-_USES_A_DESCRIPTOR = ("read", "write", "lseek", "fstat", "dprintf", "dup")
-_FINDS_ONE = vocabulary("find lookup search get at first last front back top peek min max")
-_ROWS = vocabulary("data buffer array values items elements row begin end")
+_USES_A_DESCRIPTOR = re.compile(r"_*(?:p?readv?|p?writev?|lseek|fstat|v?dprintf|dup|ftruncate|fsync)(?:64)?(?:_chk)?")
 _FIRST_STEPS = ("init", "initialize", "initialise")
 _SAYS_DEPRECATED = re.compile(r"\A\W*(?:deprecated|obsolete)\b|[@\\]deprecated\b", re.IGNORECASE)
 _SAYS_INTERNAL = re.compile(r"\A\W*internal\W*\Z|[@\\]internal\b|\binternal use only\b", re.IGNORECASE)
@@ -56,8 +55,8 @@ class OperationBuilder:
         self.obstacles: dict[str, str] = {}
         self._api = api
         self._linkage = linkage
-        opens_files = linkage.imports_any("fopen", "fstream", "filebuf") or "open" in linkage.imported
-        self._uses_descriptors = linkage.imports_any(*_USES_A_DESCRIPTOR)
+        opens_files = linkage.imports_any("fopen", "fdopen", "fstream", "filebuf") or "open" in linkage.imported
+        self._uses_descriptors = any(map(_USES_A_DESCRIPTOR.fullmatch, linkage.imported))
         self.shaper = ParameterShaper(api, self.declarations, self.objects, opens_files=opens_files)
         self._for_types = TypeOperations(api, self.declarations, self.shaper)
         self._bodies = {body.id: body for body in api.bodies}
@@ -116,7 +115,7 @@ class OperationBuilder:
                     operations.append(self._call(callable, count, unusual=False, hands_out=False))
                 if self._uses_descriptors and any(map(roles.is_descriptor, callable.parameters[:count])):
                     operations.append(self._call(callable, count, unusual=False, with_files=True))
-                    usual.oddness += 1
+                    usual.has_a_twin_with_files = True
             except Unsupported as cause:
                 self._note_obstacle(callable, cause)
         return operations
@@ -149,26 +148,22 @@ class OperationBuilder:
         name = unqualified(callable.name)
         constants = self._returned_constants(callable.id)
         result = shape_result(callable.result, self.shaper.data, self.objects, constants, name=property_of(name, "get"))
+        result = read_through(result, callable, self.shaper, self._for_types.methods[callable.owner])
         sets_up = bool(self.objects.initialises(callable)) and count > 0
         makes_an_object = callable.kind == "constructor" or sets_up
         double_pointers = sum(one.type.element is not None and one.type.element.kind == "pointer" for one in parameters)
         receivers = int(callable.kind in ("method", "conversion"))
         reading = Reading(
-            retained=makes_an_object or result.is_local,
+            retained=makes_an_object or result.is_local or isinstance(result.shape, Found),
             unusual=unusual,
             may_hand_out=hands_out and not makes_an_object and result.product is None and double_pointers == 1,
             count_out=count_out(parameters, receivers),
             has_an_end=any(one.type.kind == "pointer" and has_word(one.name, _LIMITS) for one in parameters),
             has_payloads=self._may_keep_payloads(callable),
             descriptors_are_files=with_files,
-            converts_texts=not self.shaper.views.are_the_subject_of(callable),
+            converts_texts=self._converts_texts(callable),
             opens_a_file="open" in name.lower() or any(has_word(one.name, roles.PATH) for one in parameters),
         )
-        if found := self._found_by(callable):
-            may_be_owned = "get" in words_of(name) and result.product is not None and not result.product.const
-            result = replace(result, shape=found) if may_be_owned else Result(callable.result, found)
-        if callable.const and callable.result.element and callable.result.element.canonical == "FILE":
-            result = replace(result, shape=HeldFile(callable.result))
         if reading.count_out and holds_bytes(callable.result):
             result = replace(result, shape=CountedBytes(callable.result, reading.count_out))
         first: list[Member] = []
@@ -206,15 +201,14 @@ class OperationBuilder:
                 member.shape.uncertain = True
         return operation
 
-    def _found_by(self, lookup: Callable) -> Found | None:
-        """Any other pointer to a number may be the start or the end of a row."""
-        target = lookup.result.element
-        if lookup.result.kind != "pointer" or target is None or roles.is_byte(target) or self.objects.record_of(target):
-            return None
-        words = words_of(unqualified(lookup.name))
-        is_a_lookup = not _FINDS_ONE.isdisjoint(words) and words[-1] not in _ROWS
-        shape = self.shaper.data.readable(target) if is_a_lookup or target.kind == "record" else None
-        return Found(lookup.result, shape) if shape and shape.inline else None
+    def _converts_texts(self, callable: Callable) -> bool:
+        """A file's name or mode is passed as a bare C string, which another overload might take just as well."""
+        siblings = self._for_types.methods[callable.owner] if callable.overloaded else []
+        rivals = [
+            one for one in siblings if (one.name, len(one.parameters)) == (callable.name, len(callable.parameters))
+        ]
+        names_a_file = any(has_word(one.name, roles.PATH) or roles.is_open_mode(one) for one in callable.parameters)
+        return not self.shaper.views.are_the_subject_of(callable) and not (names_a_file and len(rivals) > 1)
 
     def _may_keep_payloads(self, callable: Callable) -> bool:
         """Beside a callback, a `void*` is only that callback's context."""
@@ -272,7 +266,8 @@ def _is_ambiguous(operation: Operation) -> bool:
     writes = [shape for shape in shapes if isinstance(shape, OutputBytes)]
     has_other_input = any(shape.type.element and shape.type.element.const for shape in shapes)
     has_other_input |= operation.takes_objects and roles.prints(operation.name)
-    return (measured_text and len(shapes) <= 3) or (len(writes) == 1 and not has_other_input)
+    has_a_mode = any(isinstance(shape, OpenMode) for shape in shapes)
+    return has_a_mode or (measured_text and len(shapes) <= 3) or (len(writes) == 1 and not has_other_input)
 
 
 def is_deprecated(callable: Callable) -> bool:

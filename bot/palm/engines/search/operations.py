@@ -33,6 +33,8 @@ class Operation:
     oddness: int = field(default=0, kw_only=True)
     releases: int = field(default=-1, kw_only=True)
     """The parameter whose object it destroys."""
+    has_a_twin_with_files: bool = field(default=False, kw_only=True)
+    """It takes a descriptor as a bare number, where another operation passes that of a file."""
 
     def __post_init__(self) -> None:
         self.domain = self.members.domain

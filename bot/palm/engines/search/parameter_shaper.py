@@ -31,7 +31,7 @@ from palm.engines.search.shapes.text_lists import CommandLine, NullEnded
 from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral, ViewedText
 from palm.engines.search.shapes.wide_texts import PREFIXES, WideCString
 from palm.engines.search.text_views import TextViews, is_c_string
-from palm.engines.search.words import has_word, vocabulary, words_of
+from palm.engines.search.words import has_word, vocabulary
 
 CAPACITY = Domain(
     Kind.INTEGER, 0, 2048, (16, 64, 256, 1024, 2048), preferred=(64, 32, 16, 128, 256, 1024, 8, 4, 2, 1, 0)
@@ -165,10 +165,11 @@ class ParameterShaper:
         return Nullable(parameter.type, shape, domain=domain)
 
     def _single(self, parameter: Parameter, reading: Reading) -> Shape:
-        is_mode = reading.opens_a_file and words_of(parameter.name)[-1:] == ["mode"]
+        is_mode = self._opens_files and reading.opens_a_file and not reading.unusual and roles.is_open_mode(parameter)
         is_path = self._opens_files and not reading.nested and has_word(parameter.name, roles.PATH)
         type = parameter.type
-        viewed = self.views.text_for(type) if reading.converts_texts else None
+        may_dangle = reading.retained and type.kind == "reference"
+        viewed = self.views.text_for(type) if reading.converts_texts and not may_dangle else None
         if is_mode and is_c_string(viewed or type):
             return self._nullable(parameter, OpenMode(viewed or type, domain=OPEN_MODES))
         if viewed and is_path:

@@ -50,6 +50,7 @@ _REPETITION = 4.0
 _NAMESAKE = 1.0
 _OWN_SETTER = 8
 _LONG_DOCUMENT = 64
+_MOST_OPEN_FILES = 256
 _LARGE_NUMBER = 100_000
 
 
@@ -213,7 +214,10 @@ class Plainness:
         operation = self._catalog.operations[index]
         cost = _CALL + _ODDNESS * operation.oddness + _ARGUMENT * len(operation.domain.parts)
         cost += _STREAM * sum(isinstance(member.shape, Stream) for member in operation.members.items)
-        cost += _FILE * count_files(operation) + _GUESSED_SIZE * operation.members.uncertain
+        cost += (
+            _FILE * (count_files(operation) + 2 * operation.has_a_twin_with_files)
+            + _GUESSED_SIZE * operation.members.uncertain
+        )
         # An object that stands for null is easily taken for a null pointer.
         cost += _NAMESAKE * ("null" in words_of(operation.name))
         if operation.callable and operation.callable.overloaded:
@@ -252,7 +256,9 @@ class Plainness:
 
     def makes_up_a_descriptor(self, call: Call) -> bool:
         """One that is open is the test runner's own."""
-        return any(name == "fd" and value in (0, 1, 2) for name, value in self._catalog.named_arguments((call,)))
+        is_used = self._catalog.operations[call.operation].has_a_twin_with_files
+        maybe_open = range(_MOST_OPEN_FILES if is_used else 3)
+        return any(name == "fd" and value in maybe_open for name, value in self._catalog.named_arguments((call,)))
 
     def oddness(self, calls: Calls) -> int:
         """Counts what a reviewer would stop at, apart from misfits."""

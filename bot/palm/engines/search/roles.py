@@ -62,6 +62,10 @@ def is_descriptor(parameter: Parameter) -> bool:
     return parameter.type.canonical == "int" and has_word(parameter.name, DESCRIPTORS)
 
 
+def is_open_mode(parameter: Parameter) -> bool:
+    return words_of(parameter.name) in (["mode"], ["open", "mode"], ["file", "mode"])
+
+
 def has_peers(names: Iterable[str]) -> bool:
     """Whether two parameters are the two sides of a comparison, and so neither is part of the other."""
     starts = {word for name in names for word in words_of(name)[:1]}

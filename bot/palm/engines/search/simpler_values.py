@@ -63,6 +63,7 @@ def simpler_values(domain: Domain, value: Datum) -> Iterator[Datum]:
         # A text that was swept past a limit is there for its length.
         texts = _simpler_texts(value) if len(value) <= domain.high else PLAIN_WORDS
         yield from (text for text in texts if domain.low <= len(text) <= domain.high)
+        yield from [b"a" * len(value)] if len(value) > domain.high else []
     elif domain.kind == Kind.LIST:
         longer = [] if has_objects else [(*value, plainest(domain.parts[0], len(value))), plainest(domain)]
         yield from (row for row in (*longer, *_without_runs(value)) if domain.low <= len(row) <= domain.high)

@@ -58,12 +58,11 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {specimen.error_code.words}"
     result = seen.get(call_key(last, 0))
     has_result = call_key(last, 0) in specimen.keys
-    if (
-        operation.sets_errno
-        and (number := call_key(last, len(operation.members.items))) in specimen.keys
-        and seen[number]
-    ):
-        return f"{subject} fails with {operation.members.items[-1].shape.show(seen[number])}"
+    if operation.sets_errno and (number := call_key(last, len(operation.members.items))) in specimen.keys:
+        has_failed = has_result and is_refusal(f"returns {as_value(operation.result.shape, result)}")
+        verb = "fails with" if has_failed else "sets errno to"
+        name = operation.members.items[-1].shape.show(seen[number])
+        return f"{subject} {verb} {name}" if seen[number] else f"{subject} leaves errno unset"
     if has_result and isinstance(operation.result.shape, Truth) and not result:
         written = speak_written(operation, specimen) if specimen.appraisal.differing or specimen.is_direct else ""
         return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"

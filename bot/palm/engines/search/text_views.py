@@ -8,7 +8,9 @@ _VIEWS = vocabulary("view slice piece")
 
 class TextViews:
     def __init__(self, api: Api) -> None:
-        self._texts = {one.owner: one.parameters[0].type for one in api.callables if _converts_a_text(one)}
+        plain = {record.name for record in api.records if not record.polymorphic}
+        converters = (one for one in api.callables if one.owner in plain and _converts_a_text(one))
+        self._texts = {one.owner: one.parameters[0].type for one in converters}
 
     def text_for(self, type: Type) -> Type | None:
         """The C string that converts to it."""

@@ -38,6 +38,8 @@ def _indirection(kind: str, name: str, *, const: bool = False) -> Type:
 
 def _element_behind(iterator: Type) -> Type | None:
     is_standard = iterator.template.startswith(("std::", "__gnu_cxx::")) and "iterator" in iterator.template
+    # The order of a hash table is no promise.
+    is_standard &= "_Node_" not in iterator.template and "hash" not in iterator.template
     inner = iterator.arguments[0] if is_standard and iterator.arguments else iterator
     element = inner.element if inner.kind == "pointer" else inner if is_standard else None
     return element and element.model_copy(update={"const": False})

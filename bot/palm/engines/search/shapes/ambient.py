@@ -19,7 +19,8 @@ class ErrorNumber(Shape):
         return "(errno = 0)"
 
     def emit_effect(self, argument: str, source: str) -> str:
-        return f"palm_emit_integer({' || '.join(f'errno == {number}' for number in self.names)} ? errno : 0);"
+        is_known = " || ".join(f"errno == {number}" for number in (0, *self.names))
+        return f"if ({is_known}) palm_emit_integer(errno); else palm_emit_unusable();"
 
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         return Written("", "errno")
