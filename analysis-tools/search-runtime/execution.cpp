@@ -134,6 +134,8 @@ void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &
     trace::beginCall();
     outcome.fault = execution.invoke(call.operation, call.arguments, threw);
     trace::endCall();
+    if (surroundings::hasReadStandardInput())
+      outcome.fault = Fault::Refused;
     for (const std::size_t slot : held)
       outcome.suspicious = outcome.suspicious || outcome.fault != Fault::None || isStillHeld(execution, slot);
     if (stateToKeep && (outcome.fault != Fault::None || fingerprint(execution, true) != *stateToKeep))

@@ -17,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
+#include <utility>
 #include <vector>
 
 namespace palm::surroundings {
@@ -29,6 +30,7 @@ int currentEpoch = 0;
 std::int64_t nanoseconds = 0;
 std::uint64_t dice = 0;
 bool rolled = false;
+bool keepsErrors = false;
 std::deque<std::string> paths;
 std::vector<std::FILE *> givenFiles;
 std::vector<std::FILE *> libraryFiles;
@@ -69,6 +71,11 @@ std::string contentOf(int descriptor) {
   return content;
 }
 
+void move(int from, int to) {
+  dup2(from, to);
+  close(from);
+}
+
 } // namespace
 
 void begin(int epoch) {
@@ -94,6 +101,9 @@ void end() {
     unlink(path.c_str());
   paths.clear();
   variables.clear();
+  hasReadStandardInput();
+  if (keepsErrors)
+    captureStandardError();
 }
 
 void setVariable(const char *name, const char *value) { variables[name] = value; }
@@ -136,10 +146,6 @@ std::string contentOf(const char *path) {
 }
 
 void detachStandardStreams() {
-  const auto move = [](int from, int to) {
-    dup2(from, to);
-    close(from);
-  };
   move(open("/dev/null", O_RDONLY), STDIN_FILENO);
   move(open("/dev/null", O_WRONLY), STDERR_FILENO);
   move(memfd_create("output", 0), STDOUT_FILENO);
@@ -156,6 +162,21 @@ std::string takeStandardOutput() {
   if (ftruncate(STDOUT_FILENO, 0) == 0)
     lseek(STDOUT_FILENO, 0, SEEK_SET);
   return output;
+}
+
+void captureStandardError() {
+  if (!std::exchange(keepsErrors, true))
+    move(memfd_create("errors", 0), STDERR_FILENO);
+  if (ftruncate(STDERR_FILENO, 0) == 0)
+    lseek(STDERR_FILENO, 0, SEEK_SET);
+}
+
+bool hasReadStandardInput() {
+  if (std::feof(stdin) == 0)
+    return false;
+  std::clearerr(stdin);
+  std::cin.clear();
+  return true;
 }
 
 extern "C" {

@@ -27,5 +27,9 @@ void setVariable(const char *name, const char *value);
 // Points the standard streams away from palm's requests and replies.
 void detachStandardStreams();
 std::string takeStandardOutput();
+// Empties `stderr`, which from then on keeps what is written to it.
+void captureStandardError();
+// Since the last time that this was asked. Such a test would wait for ever in a terminal.
+bool hasReadStandardInput();
 
 } // namespace palm::surroundings

@@ -94,6 +94,8 @@ std::FILE *palm_file(const PalmValue *content) {
   return surroundings::openFile(content->bytes);
 }
 
+void palm_capture_errors() { surroundings::captureStandardError(); }
+
 void palm_set_variable(const char *name, const char *value) {
   const heap::Untracked untracked;
   surroundings::setVariable(name, value);
@@ -169,6 +171,11 @@ void palm_emit_descriptor(int descriptor) { palm_emit_file(surroundings::givenFi
 
 bool palm_is_readable(const void *start, std::size_t size) {
   return __asan_region_is_poisoned(const_cast<void *>(start), size) == nullptr;
+}
+
+void palm_emit_errors() {
+  const heap::Untracked untracked;
+  emitContent(surroundings::contentOf(stderr));
 }
 
 void palm_emit_path(const char *path) {

@@ -13,6 +13,9 @@ typedef struct { short tag; union { int whole; float real; } as; } pair;
 C_FUNCTIONS = """
 void greet(const char *name, int loud) { printf("hello %s%s\\n", name, loud ? "!" : ""); }
 int parse_digit(const char *text) { if (!*text) { errno = EINVAL; return -1; } if (*text > '9') { errno = ERANGE; return -1; } return 1; }
+void usage(const char *program) { fprintf(stderr, "usage: %s\\n", program); }
+int traced(int code) { fprintf(stderr, "line %d\\n", __LINE__); return code > 2; }
+int asks(int really) { return really ? getchar() == 'y' : 2; }
 int open_missing(int twice) { return twice ? (int)strtol("99999999999999999999", 0, 10) : 0; }
 int log_level(void) { const char *level = getenv("APP_LOG"); return !level ? 1 : !strcmp(level, "DEBUG") ? 0 : 3; }
 int count_names(const char *const *names) { int count = 0; while (names[count]) ++count; return count; }
@@ -90,6 +93,16 @@ def cxx(make_repository):
 def test_what_a_function_prints_is_checked(c):
     assert 'EXPECT_EQ(output.release(), "hello abc!\\n");' in c.text("greet")
     assert all(test.name.startswith("PrintsHello") for test in c.tests("greet"))
+
+
+def test_so_is_a_warning_unless_it_gives_its_place_in_the_source(c):
+    assert 'EXPECT_EQ(errors.release(), "usage: abc\\n");' in c.text("usage")
+    assert c.tests("traced")
+    assert "CapturedOutput" not in c.text("traced")
+
+
+def test_no_test_waits_for_standard_input(c):
+    assert c.bodies("asks") == ["EXPECT_EQ(asks(0), 2);"]
 
 
 def test_an_error_number_that_a_function_sets_is_checked_by_name(c):

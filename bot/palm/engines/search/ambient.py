@@ -1,4 +1,4 @@
-"""Find where the functions in scope set `errno` and read the environment, and let a test do its part."""
+"""Find where the functions in scope set `errno`, warn or read the environment, and let a test do its part."""
 
 import errno
 import re
@@ -14,7 +14,7 @@ from palm.engines.search.operations import ARGUMENTS, FunctionCall, Operation, S
 from palm.engines.search.results import Result
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import NOTHING, Datum, Domain, Kind
-from palm.engines.search.shapes.ambient import ErrorNumber, VariableValue
+from palm.engines.search.shapes.ambient import ErrorNumber, ErrorOutput, VariableValue
 from palm.engines.search.shapes.base import item
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.texts import TEXT, CString
@@ -22,6 +22,8 @@ from palm.engines.search.type_operations import VOID
 from palm.engines.search.words import has_word
 
 _SETS_ERRNO = re.compile(r"\berrno\s*=(?!=)([^;]*)")
+_WARNS = re.compile(r"\b(?:stderr|cerr)\b")
+_VARIES = re.compile(r"__(?:LINE|FILE|DATE|TIME)__|FUNCTION__|__func__|strerror|perror|source_location|what\(")
 _READS_A_VARIABLE = re.compile(r"\bgetenv\s*\(")
 _NAMED_VARIABLE = re.compile(r'\bgetenv\s*\(\s*"([A-Za-z_]\w*)"\s*\)', re.ASCII)
 _VARIABLE_NAME = re.compile(r"[A-Z][A-Z\d_]{2,}")
@@ -68,23 +70,32 @@ class VariableSetting(Setup):
 
 @dataclass(frozen=True)
 class Ambient:
-    """Both are by a function's id."""
+    """Functions go by their ids."""
 
     error_numbers: dict[str, list[str]] = field(default_factory=dict)
     variables: dict[str, list[str]] = field(default_factory=dict)
+    warners: set[str] = field(default_factory=set)
+    """Those that print to standard error, in words that are the same in any build."""
 
-    def with_error_numbers(self, operation: Operation, graph: CallGraph) -> Operation:
+    def with_effects(self, operation: Operation, graph: CallGraph) -> Operation:
         """What may have to serve other tests stays as it is: a getter, releaser or setter, or an object's parser."""
         items = operation.members.items
-        if not isinstance(operation, FunctionCall) or not operation.callable or not self.error_numbers:
+        if (
+            not isinstance(operation, FunctionCall)
+            or not operation.callable
+            or not (self.error_numbers or self.warners)
+        ):
+            return operation
+        is_of_one_object = len(items) == 1 and (operation.takes_objects or (operation.parses and operation.product))
+        if is_of_one_object or has_word(operation.name, roles.SETS):
             return operation
         reached = graph.below([operation.callable.id])
-        names = [name for id, own in self.error_numbers.items() if id in reached for name in own]
-        is_of_one_object = len(items) == 1 and (operation.takes_objects or (operation.parses and operation.product))
-        if not names or is_of_one_object or has_word(operation.name, roles.SETS):
-            return operation
-        shape = ErrorNumber(_INT, {getattr(errno, name): name for name in names}, domain=NOTHING)
-        return replace(operation, members=Members((*items, Member("errno", shape))))
+        numbers = {
+            getattr(errno, name): name for id, own in self.error_numbers.items() if id in reached for name in own
+        }
+        effects = [Member("errno", ErrorNumber(_INT, numbers, domain=NOTHING))] if numbers else []
+        effects += [] if self.warners.isdisjoint(reached) else [Member("stderr", ErrorOutput(_INT, domain=NOTHING))]
+        return replace(operation, members=Members((*items, *effects))) if effects else operation
 
     def settings(self, graph: CallGraph) -> Iterator[Operation]:
         domain = Domain(Kind.OPTIONAL, 6, parts=(TEXT,), absence_is_plain=True)
@@ -103,6 +114,8 @@ def find_ambient(sides: Iterable[tuple[Subject, Path]]) -> Ambient:
             words = re.findall(r"\bE[A-Z\d]+\b", " ".join(_SETS_ERRNO.findall(text)))
             if names := [word for word in words if hasattr(errno, word)]:
                 found.error_numbers.setdefault(id, []).extend(names)
+            if _WARNS.search(text) and not _VARIES.search(text):
+                found.warners.add(id)
             if _READS_A_VARIABLE.search(text):
                 # Where no call spells the name out, a macro or a constant has it.
                 names = _NAMED_VARIABLE.findall(text) or list(filter(_VARIABLE_NAME.fullmatch, strings.get(id, ())))

@@ -40,7 +40,7 @@ class Catalog:
     def __init__(self, subject: Subject, linkage: Linkage, ambient: Ambient) -> None:
         builder = OperationBuilder(subject.api, linkage)
         self.graph = CallGraph(subject.api)
-        everything = [ambient.with_error_numbers(operation, self.graph) for operation in builder.build()]
+        everything = [ambient.with_effects(operation, self.graph) for operation in builder.build()]
         self.declarations = builder.declarations
         self.objects = builder.objects
         self.channels = builder.shaper.callbacks.channels

@@ -14,6 +14,7 @@ from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.alternatives import Expected, Maybe, Variant
 from palm.engines.search.shapes.base import Shape, Unsupported
 from palm.engines.search.shapes.containers import MOST_ELEMENTS, Container, FixedArray, Product, Span
+from palm.engines.search.shapes.counted import SlicedText
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.queues import InitialiserList, Queue
 from palm.engines.search.shapes.records import Constructed, Struct
@@ -266,6 +267,7 @@ class DataShaper:
             for field in record.fields
             if field.name and field.access == "public" and (shape := self.readable(field.type))
         ]
+        fields = _with_a_slice(fields)
         getters = [
             Member(f"{name}()", shape)
             for getter in self._members[record.name]
@@ -293,6 +295,16 @@ def is_character(type: Type, name: str) -> bool:
 
 def referent(type: Type) -> Type:
     return type.element if type.kind in ("reference", "rvalue_reference") and type.element else type
+
+
+def _with_a_slice(fields: list[Member]) -> list[Member]:
+    """A struct of nothing but a text and its length."""
+    texts = [one for one in fields if isinstance(one.shape, CString) and one.shape.is_plain_char]
+    lengths = [one for one in fields if isinstance(one.shape, Integer) and one.name in roles.SIZE]
+    if len(fields) != 2 or not texts or not lengths or lengths[0].shape.type.signed:
+        return fields
+    sliced = Member(texts[0].name, SlicedText(texts[0].shape.type, texts[0].name, lengths[0].name))
+    return [sliced if one is texts[0] else one for one in fields]
 
 
 def _most_telling(getters: Sequence[Member]) -> list[Member]:

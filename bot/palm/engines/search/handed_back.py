@@ -1,9 +1,12 @@
-"""Recognise the bytes that a call hands back, and the out-parameter that counts them."""
+"""Recognise the bytes or numbers that a call hands back, and the out-parameter that counts them."""
 
 from collections.abc import Sequence
 
 from palm.domain.api import Parameter, Type
 from palm.engines.search import roles
+from palm.engines.search.data_shaper import DataShaper
+from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.counted import CountedRow
 from palm.engines.search.words import has_word
 
 
@@ -18,12 +21,19 @@ def holds_bytes(type: Type) -> bool:
     )
 
 
+def counted_row(type: Type, count: str, data: DataShaper) -> Shape | None:
+    """For a pointer to numbers."""
+    target = type.element if type.kind == "pointer" else None
+    element = data.readable(target) if target and target.kind in ("integer", "real", "enum") else None
+    return CountedRow(type, element, count) if element else None
+
+
 def count_out(parameters: Sequence[Parameter], first: int) -> str:
     """Thunk code that reads a last parameter which measures no buffer of the caller's. `first` is where they start."""
     if not parameters or (len(parameters) > 1 and holds_bytes(parameters[-2].type)):
         return ""
     last, argument = parameters[-1], f"a{first + len(parameters) - 1}"
     target = last.type.element
-    if not target or target.kind != "integer" or target.const or not has_word(last.name, roles.SIZE):
+    if not target or target.kind != "integer" or target.const or not has_word(last.name, roles.SIZE | roles.COUNT):
         return ""
     return f"({argument} ? *{argument} : 0)" if last.type.kind == "pointer" else argument

@@ -3,7 +3,9 @@
 from palm.domain.api import Api, Callable, Field, Record, Type
 from palm.engines.search import roles
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
-from palm.engines.search.words import has_word, unqualified
+from palm.engines.search.words import has_word, unqualified, vocabulary
+
+_GROWS = vocabulary("push add append prepend insert cons")
 
 
 def _is_function(field: Field) -> bool:
@@ -23,6 +25,7 @@ class ObjectModel:
         self._handed_out = {name for callable in api.callables if (name := self._hands_out(callable))}
         self._returned = {one.result.canonical for one in api.callables if _makes_its_result(one)}
         self.initialised = {name for callable in api.callables if (name := self.initialises(callable))}
+        self._emptied = {name for callable in api.callables if (name := self._empties(callable))}
         self._changed = {name for callable in api.callables for name in self._changes(callable)}
 
     def number(self, type: ObjectType) -> int:
@@ -52,6 +55,28 @@ class ObjectModel:
         )
         is_sealed = owns_memory or any(field.said_private for field in record.fields)
         return not (is_sealed and record.name in self._handed_out)
+
+    def is_emptied_by_hand(self, record: Record) -> bool:
+        """A struct of the caller's that no function sets up, and whose memory one function releases."""
+        is_set_up = record.name in self.initialised or record.name in self._handed_out
+        return record.name in self._emptied and not is_set_up
+
+    def starts_zeroed(self, record: Record) -> bool:
+        return self.is_emptied_by_hand(record) and record.name not in self._returned
+
+    def chain_grown_by(self, callable: Callable) -> Record | None:
+        """In `head = push(head, value)`, the first head is a null."""
+        record = self.record_of(callable.result.element) if callable.result.kind == "pointer" else None
+        types = [parameter.type.canonical for parameter in callable.parameters]
+        if (
+            record is None
+            or callable.kind != "function"
+            or types[:1] != [callable.result.canonical]
+            or types.count(types[0]) > 1
+        ):
+            return None
+        is_linked = any(field.type.canonical == types[0] for field in record.fields)
+        return record if is_linked and has_word(unqualified(callable.name), _GROWS) else None
 
     def initialises(self, callable: Callable) -> str | None:
         """The struct of the caller's that this function sets up."""
@@ -85,8 +110,19 @@ class ObjectModel:
         record = self.record_of(field.type)
         return record.is_union if record else field.type.kind != "enum" and field.type.canonical.endswith("(unnamed)")
 
+    def _empties(self, callable: Callable) -> str | None:
+        target = callable.parameters[0].type.element if len(callable.parameters) == 1 else None
+        record = self.record_of(target) if target and not target.const and callable.kind == "function" else None
+        if record is None or not record.aggregate or not has_word(unqualified(callable.name), roles.DESTROYS):
+            return None
+        held = [field.type.element for field in record.fields if field.type.kind == "pointer" and field.type.element]
+        is_linked = any(one.canonical == record.name for one in held)
+        return record.name if not is_linked and any(not one.const and one.kind != "function" for one in held) else None
+
     def _hands_out(self, callable: Callable) -> str | None:
         """The type that it makes. A function that has to be given one of them only finds or rearranges."""
+        if chain := self.chain_grown_by(callable):
+            return chain.name
         pointers = [callable.result, *(p.type.element for p in callable.parameters if p.type.element)]
         records = (self.record_of(type.element) for type in pointers if type.kind == "pointer")
         given = {p.type.element.canonical for p in callable.parameters if p.type.element}

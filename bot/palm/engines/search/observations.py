@@ -12,7 +12,7 @@ from palm.engines.search.shapes.scalars import Character, Integer, Truth
 from palm.engines.search.words import has_word, vocabulary, words_of
 
 _MESSAGES = vocabulary("error message what")
-_CAPACITY = re.compile(r"\b(?:capacity|allocated|reserved|buffer size)$")
+_CAPACITY = re.compile(r"\b(?:cap|capacity|allocated|reserved|buffer size)$")
 _CODES = frozenset({"type", "kind", "flags", "tag", "magic"})
 
 

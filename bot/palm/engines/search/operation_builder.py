@@ -8,7 +8,7 @@ from palm.domain.api import Api, Callable, Constant, Parameter
 from palm.engines.search import roles
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.flag_sets import with_shared_flags
-from palm.engines.search.handed_back import count_out, holds_bytes
+from palm.engines.search.handed_back import count_out, counted_row, holds_bytes
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.lookups import read_through
 from palm.engines.search.object_model import ObjectModel
@@ -16,12 +16,12 @@ from palm.engines.search.operations import Construction, FunctionCall, Operation
 from palm.engines.search.parameter_names import property_of, telling_parameters
 from palm.engines.search.parameter_shaper import ParameterShaper, Reading
 from palm.engines.search.results import Result, shape_result
-from palm.engines.search.sequence import NOTHING
+from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, OutputBytes
 from palm.engines.search.shapes.fakes import Stub
 from palm.engines.search.shapes.files import OpenMode
-from palm.engines.search.shapes.indirect import Found, without_null
+from palm.engines.search.shapes.indirect import Found, Nullable, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import (
     MEMORY_TYPE,
@@ -166,6 +166,8 @@ class OperationBuilder:
         )
         if reading.count_out and holds_bytes(callable.result):
             result = replace(result, shape=CountedBytes(callable.result, reading.count_out))
+        elif reading.count_out and (row := counted_row(callable.result, reading.count_out, self.shaper.data)):
+            result = replace(result, shape=row)
         first: list[Member] = []
         if sets_up:
             # `open` or `init_tls` may count on an `init` before it.
@@ -179,6 +181,7 @@ class OperationBuilder:
             first = [self._for_types.receiver(callable.owner, const=callable.const)]
         given = {place - sets_up: text for place, text in (verbatim or {}).items()}
         members = self._releasable_memory(name, parameters) or self.shaper.members(parameters, reading, given)
+        members = _starting_from_null(members) if count and self.objects.chain_grown_by(callable) else members
         members = members.after(first)
         if sets_up and result.product:
             result = Result(callable.result)
@@ -247,6 +250,13 @@ class OperationBuilder:
             return list(body.returned_constants) if body else []
         callees = [self._bodies[callee] for callee in body.callees if callee in self._bodies]
         return list(callees[0].returned_constants) if len(callees) == 1 else []
+
+
+def _starting_from_null(members: Members) -> Members:
+    head, *rest = members.items
+    shape = without_null(head.shape)
+    domain = Domain(Kind.OPTIONAL, 3, parts=(shape.domain or NOTHING,), absence_is_plain=True)
+    return Members((Member(head.name, Nullable(shape.type, shape, domain=domain)), *rest))
 
 
 def _hands_out_on_request(operation: Operation) -> bool:

@@ -8,7 +8,7 @@ from palm.engines.search import roles
 from palm.engines.search.results import Result
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import NOTHING, Call, Datum, Domain, Kind
-from palm.engines.search.shapes.ambient import ErrorNumber
+from palm.engines.search.shapes.ambient import Unpassed
 from palm.engines.search.shapes.base import Written, item
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.containers import member, postfix
@@ -95,10 +95,6 @@ class Operation:
         is_variadic = bool(self.callable and self.callable.variadic)
         return self.members.uncertain or is_variadic or (sets_length and self.result.type.kind == "void")
 
-    @property
-    def sets_errno(self) -> bool:
-        return any(isinstance(one.shape, ErrorNumber) for one in self.members.items[-1:])
-
     def acts_on(self, call: Call) -> int | None:
         """The slot of the object that its first parameter may change."""
         return call.arguments[0] if self.changes_first else None
@@ -153,7 +149,7 @@ class FunctionCall(Operation):
     def expression(self, arguments: list[str]) -> str:
         callable = self.callable
         assert callable is not None
-        arguments = arguments[: len(arguments) - self.sets_errno]
+        arguments = arguments[: len(arguments) - sum(isinstance(one.shape, Unpassed) for one in self.members.items)]
         if callable.kind == "conversion":
             return f"static_cast<{callable.result.spelling}>({arguments[0]})"
         if self.through_const and not arguments[0].startswith("static_cast"):
@@ -241,6 +237,20 @@ class StructLiteral(Setup):
     def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable:
         script.needs += self.needs
         return Variable(self.members.items[0].shape.declare(values[0], script, name, const=False), is_pointer=False)
+
+
+@dataclass
+class ZeroedStruct(Setup):
+    """One that has a function to release what it holds, and none to set it up."""
+
+    def thunk(self) -> str:
+        return f"palm_produce(&palm_thunk::keep(new {self.result.type.spelling}()));"
+
+    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable:
+        script.needs += self.needs
+        variable = script.fresh(name, "object")
+        script.add(f"{self.result.type.spelling} {variable}{{}};")
+        return Variable(variable, is_pointer=False)
 
 
 @dataclass

@@ -1,17 +1,16 @@
 """Check what a call prints. GoogleTest's own way is internal, and needs `/tmp`, which the sandbox closes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from palm.engines.search.literals import string_literal
 from palm.engines.search.script import Script
 from palm.engines.search.shapes.files import TEMPORARY_FILE
 
 _CAPTURED_OUTPUT = """\
-// Keeps what is printed to standard output until it is released.
+// Keeps what is printed to a standard stream until it is released.
 class CapturedOutput {
  public:
-  CapturedOutput() { redirect_to(fileno(file_.get())); }
+  explicit CapturedOutput(std::FILE* standard_stream) : stream_(standard_stream) {
+    redirect_to(fileno(file_.get()));
+  }
   ~CapturedOutput() {
     redirect_to(original_);
     close(original_);
@@ -23,25 +22,25 @@ class CapturedOutput {
   }
 
  private:
-  static void redirect_to(int descriptor) {
+  void redirect_to(int descriptor) {
     std::cout.flush();
-    std::fflush(stdout);
-    dup2(descriptor, STDOUT_FILENO);
+    std::fflush(stream_);
+    dup2(descriptor, fileno(stream_));
   }
 
+  std::FILE* stream_;
+  const int original_ = dup(fileno(stream_));
   const TemporaryFile file_{""};
-  const int original_ = dup(STDOUT_FILENO);
 };"""
 
 
-@contextmanager
-def expecting_output(script: Script, printed: bytes | None) -> Iterator[None]:
-    """Around the statements that make the call. None leaves them as they are."""
-    if printed is None:
-        yield
-        return
-    variable = script.fresh("output")
+def start_capturing(script: Script, name: str, stream: str) -> str:
+    """Gives the variable that `check_captured` takes."""
+    variable = script.fresh(name)
     script.needs += [TEMPORARY_FILE, _CAPTURED_OUTPUT]
-    script.add(f"CapturedOutput {variable};")
-    yield
+    script.add(f"CapturedOutput {variable}({stream});")
+    return variable
+
+
+def check_captured(script: Script, variable: str, printed: bytes) -> None:
     script.expect(script.framework.equal, f"{variable}.release()", string_literal(printed))

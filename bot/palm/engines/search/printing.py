@@ -14,11 +14,12 @@ from palm.engines.search.operations import Construction, FunctionCall, Operation
 from palm.engines.search.outcome import Outcome, call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.preconditions import Preconditions
-from palm.engines.search.printed_output import expecting_output
+from palm.engines.search.printed_output import check_captured, start_capturing
 from palm.engines.search.results import Result
 from palm.engines.search.round_trips import RoundTrip
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Calls, Datum
+from palm.engines.search.shapes.ambient import ErrorNumber, Unpassed
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import ObjectArgument
@@ -159,25 +160,28 @@ class Printer:
             return
         arguments = operation.write_arguments(values, script)
         call = operation.written_call(arguments)
-        if operation.sets_errno and call_key(index, len(arguments)) in self._keys:
-            script.add("errno = 0;")
         thrown, printed = self._seen.get(call_key(index, "x")), call_key(index, "o")
-        with expecting_output(script, self._seen[printed] if printed in self._keys else None):
-            if thrown:
-                self._write_throw(call, self._exception_name(thrown[0].decode()), message)
-            elif error_code:
-                error_code.write(call, script)
-            else:
-                self._write_result(index, call, checked=checked)
+        output = start_capturing(script, "output", "stdout") if printed in self._keys else ""
+        for place, member in enumerate(operation.members.items):
+            if isinstance(member.shape, Unpassed) and call_key(index, place + 1) in self._keys:
+                arguments[place] = member.shape.prepare(script)
         if thrown:
-            return
-        if operation.handout:
+            self._write_throw(call, self._exception_name(thrown[0].decode()), message)
+        elif error_code:
+            error_code.write(call, script)
+        else:
+            self._write_result(index, call, checked=checked)
+        if operation.handout and not thrown:
             script.objects[index] = operation.handout[1].variable(arguments[operation.handout[0]])
         self._write_effects(index, arguments)
+        if output:
+            check_captured(script, output, self._seen[printed])
 
     def _write_effects(self, index: int, arguments: list[Written]) -> None:
         given = zip(self._operations[index].members.items, arguments, self._calls[index].arguments, strict=False)
-        for place, (member, argument, value) in enumerate(given, 1):
+        # Another check may change `errno`.
+        places = sorted(enumerate(given, 1), key=lambda entry: not isinstance(entry[1][0].shape, ErrorNumber))
+        for place, (member, argument, value) in places:
             if (key := call_key(index, place)) in self._keys:
                 member.shape.check_effect(argument.variable, value, self._seen[key], self.script)
 

@@ -118,7 +118,8 @@ def shape_result(
     if record and (objects.is_object(record) or not data.readable(target)):
         if type.kind == "reference":
             return Result(type, None, ObjectType(record.name, "value", target.const), "reference")
-        return Result(target, None, ObjectType(record.name, "value"), "value") if record.complete else Result(type)
+        made = ObjectType(record.name, "storage" if objects.is_emptied_by_hand(record) else "value")
+        return Result(target, None, made, "value") if record.complete else Result(type)
     held = objects.record_of(target.arguments[0]) if target.template in _HOLDERS and type is target else None
     if held and (objects.is_object(held) or not data.readable(target)) and not target.arguments[0].const:
         return Result(type, None, ObjectType(held.name, _HOLDERS[target.template]), "smart")

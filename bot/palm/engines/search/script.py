@@ -47,7 +47,7 @@ _STANDARD_HEADERS = {
     "string": r"std::(?:w|u16|u32|basic_)?string\b",
     "system_error": r"std::(?:errc|error_code)\b",
     "tuple": r"std::tuple\b",
-    "unistd.h": r"\bSTDOUT_FILENO\b",
+    "unistd.h": r"(?<![\w:.>])dup2\(",
     "utility": r"std::(?:move|pair)\b",
     "vector": r"std::vector\b",
 }

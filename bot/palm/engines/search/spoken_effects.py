@@ -6,6 +6,7 @@ from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import call_key
+from palm.engines.search.shapes.ambient import ErrorNumber, ErrorOutput, Unpassed
 from palm.engines.search.shapes.buffers import Length, OutputBytes
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
@@ -31,6 +32,8 @@ def speak_written(operation: Operation, specimen: Specimen) -> str:
         zip(operation.members.items, specimen.calls[last].arguments, strict=False)
     ):
         key = call_key(last, position + 1)
+        if isinstance(member.shape, Unpassed):
+            continue
         if key == specimen.appraisal.room.cut_text and not seen[key]:
             return "writes nothing"
         if key == specimen.appraisal.differing and seen[key] == given:
@@ -60,9 +63,23 @@ def speak_written(operation: Operation, specimen: Specimen) -> str:
     return ""
 
 
-def speak_output(catalog: Catalog, specimen: Specimen) -> str:
-    """What the last call printed: by the code's own words in it, or else by its number of lines."""
-    printed = specimen.outcome.seen[call_key(len(specimen.calls) - 1, "o")]
+def speak_unpassed(catalog: Catalog, specimen: Specimen, *, has_failed: bool) -> str:
+    """What became of `errno`, or else of standard error where the result says less."""
+    last = len(specimen.calls) - 1
+    for place, member in enumerate(catalog.operations[specimen.calls[last].operation].members.items, 1):
+        if (key := call_key(last, place)) not in specimen.keys:
+            continue
+        seen = specimen.outcome.seen[key]
+        if isinstance(member.shape, ErrorNumber):
+            verb = "fails with" if has_failed else "sets errno to"
+            return f"{verb} {member.shape.show(seen)}" if seen else "leaves errno unset"
+        if isinstance(member.shape, ErrorOutput) and (key == specimen.appraisal.differing or len(specimen.keys) == 1):
+            return f"{speak_output(catalog, specimen, seen) if seen else 'prints nothing'} to stderr"
+    return ""
+
+
+def speak_output(catalog: Catalog, specimen: Specimen, printed: bytes) -> str:
+    """By the code's own words in it, or else by its number of lines."""
     given = [value for *_, value in catalog.values_in(specimen.calls) if isinstance(value, bytes)]
     own = [word for word in re.findall(rb"[A-Za-z]{2,}", printed) if not any(word in text for text in given)]
     if own:

@@ -23,7 +23,13 @@ from palm.engines.search.spoken_calls import (
     command_of,
     short_name,
 )
-from palm.engines.search.spoken_effects import speak_output, speak_passed_on, speak_written, texts_flushed
+from palm.engines.search.spoken_effects import (
+    speak_output,
+    speak_passed_on,
+    speak_unpassed,
+    speak_written,
+    texts_flushed,
+)
 from palm.engines.search.spoken_results import speak_consumed, speak_notation, speak_printed, speak_result
 from palm.engines.search.spoken_states import new_form, noun_of, reads_a_number, speak_complaint, speak_state
 from palm.engines.search.variable_names import product_noun
@@ -58,11 +64,9 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {specimen.error_code.words}"
     result = seen.get(call_key(last, 0))
     has_result = call_key(last, 0) in specimen.keys
-    if operation.sets_errno and (number := call_key(last, len(operation.members.items))) in specimen.keys:
-        has_failed = has_result and is_refusal(f"returns {as_value(operation.result.shape, result)}")
-        verb = "fails with" if has_failed else "sets errno to"
-        name = operation.members.items[-1].shape.show(seen[number])
-        return f"{subject} {verb} {name}" if seen[number] else f"{subject} leaves errno unset"
+    has_failed = has_result and is_refusal(f"returns {as_value(operation.result.shape, result)}")
+    if aside := speak_unpassed(catalog, specimen, has_failed=has_failed):
+        return f"{subject} {aside}"
     if has_result and isinstance(operation.result.shape, Truth) and not result:
         written = speak_written(operation, specimen) if specimen.appraisal.differing or specimen.is_direct else ""
         return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"
@@ -154,7 +158,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if unheard := [catalog.channels[int(key[1:])].name for key in specimen.keys if key.startswith("r")]:
         return f"{subject} never calls {unheard[0]}"
     if call_key(last, "o") in specimen.keys:
-        return f"{subject} {speak_output(catalog, specimen)}"
+        return f"{subject} {speak_output(catalog, specimen, seen[call_key(last, 'o')])}"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
 
 

@@ -15,6 +15,7 @@ from palm.engines.search.operations import (
     PayloadLiteral,
     RangeRead,
     StructLiteral,
+    ZeroedStruct,
 )
 from palm.engines.search.parameter_shaper import ParameterShaper
 from palm.engines.search.results import Result, shape_result
@@ -116,8 +117,13 @@ class TypeOperations:
             yield FakeConstruction(unqualified(record.name), Members(), result, record.name, fake, needs=needs)
 
     def _literals(self, record: Record) -> Iterator[Operation]:
+        type = Type(kind="record", spelling=record.name, canonical=record.name)
+        if self._objects.starts_zeroed(record):
+            zeroed = Result(type, product=ObjectType(record.name, "storage"))
+            yield ZeroedStruct(
+                unqualified(record.name), Members(), zeroed, needs=self._declarations.for_name(record.name)
+            )
         if self._objects.has_literals(record) and self._objects.is_object(record):
-            type = Type(kind="record", spelling=record.name, canonical=record.name)
             try:
                 members = Members((Member(unqualified(record.name), self._shaper.data.buildable(type)),))
             except Unsupported:

@@ -9,7 +9,7 @@ from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written
 from palm.engines.search.words import words_of
 
-# "any" is what a parameter asks for. "storage" is a struct of the caller's that an init function has set up.
+# "any" is what a parameter asks for. "storage" is a struct of the caller's whose content may have to be released.
 Holder = Literal["any", "pointer", "value", "storage", "unique", "shared", "optional"]
 TEXT_TYPE = "char"
 MEMORY_TYPE = "void"
