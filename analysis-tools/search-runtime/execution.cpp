@@ -111,6 +111,12 @@ std::uint64_t fingerprint(const Execution &execution, bool exact) {
   return heap::fingerprint(regions, exact ? heap::Region{} : execution.module.image());
 }
 
+void observeOutput(Execution &execution) {
+  const std::string text = surroundings::takeStandardOutput();
+  if (!surroundings::namesASource(text))
+    appendBytes(execution.outcome.observations.emplace_back(Observation{execution.keyPrefix + 'o', {}}).value, text);
+}
+
 void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &options) {
   Outcome &outcome = execution.outcome;
   bool threw = false;
@@ -134,8 +140,6 @@ void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &
     trace::beginCall();
     outcome.fault = execution.invoke(call.operation, call.arguments, threw);
     trace::endCall();
-    if (surroundings::hasReadStandardInput())
-      outcome.fault = Fault::Refused;
     for (const std::size_t slot : held)
       outcome.suspicious = outcome.suspicious || outcome.fault != Fault::None || isStillHeld(execution, slot);
     if (stateToKeep && (outcome.fault != Fault::None || fingerprint(execution, true) != *stateToKeep))
@@ -145,8 +149,7 @@ void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &
     if (!threw)
       outcome.observations.push_back({execution.keyPrefix + 'x', "null"});
     if (execution.catalog.prints)
-      appendBytes(outcome.observations.emplace_back(Observation{execution.keyPrefix + 'o', {}}).value,
-                  surroundings::takeStandardOutput());
+      observeOutput(execution);
     markReleased(execution, call);
     execution.addProduct(call.operation);
   }
@@ -207,6 +210,8 @@ Fault Execution::invoke(int operation, const Value &arguments, bool &threw) {
     } catch (...) {
       exception = describeException("");
     }
+    if (surroundings::hasReadStandardInput())
+      fail(Fault::Refused);
     if (catalog.operations[operation].produces >= 0 && product != nullptr && __asan_address_is_poisoned(product) != 0)
       product = nullptr;
   });

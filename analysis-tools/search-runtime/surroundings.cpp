@@ -164,6 +164,16 @@ std::string takeStandardOutput() {
   return output;
 }
 
+bool namesASource(std::string_view text) {
+  for (std::size_t dot = text.find('.'); dot != std::string_view::npos; dot = text.find('.', dot + 1)) {
+    const std::string_view rest = text.substr(dot + 1);
+    const std::string_view suffix = rest.substr(0, rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+    if (suffix == "c" || suffix == "cc" || suffix == "cpp" || suffix == "cxx" || suffix == "h" || suffix == "hpp")
+      return true;
+  }
+  return false;
+}
+
 void captureStandardError() {
   if (!std::exchange(keepsErrors, true))
     move(memfd_create("errors", 0), STDERR_FILENO);
@@ -291,8 +301,14 @@ int __wrap_fclose(std::FILE *file) {
   return std::fclose(file);
 }
 
+ssize_t __wrap_read(int descriptor, void *buffer, std::size_t size) {
+  if (descriptor == STDIN_FILENO)
+    fail(Fault::Refused);
+  return read(descriptor, buffer, size);
+}
+
 int __wrap_close(int descriptor) {
-  if (givenFile(descriptor) != nullptr)
+  if ((descriptor >= 0 && descriptor <= STDERR_FILENO) || givenFile(descriptor) != nullptr)
     fail(Fault::Refused);
   descriptors::closed(descriptor);
   return close(descriptor);

@@ -27,6 +27,8 @@ void setVariable(const char *name, const char *value);
 // Points the standard streams away from palm's requests and replies.
 void detachStandardStreams();
 std::string takeStandardOutput();
+// As a log does. Such a text changes when a line moves or the project is built in another place.
+bool namesASource(std::string_view text);
 // Empties `stderr`, which from then on keeps what is written to it.
 void captureStandardError();
 // Since the last time that this was asked. Such a test would wait for ever in a terminal.

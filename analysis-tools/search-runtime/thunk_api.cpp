@@ -175,7 +175,10 @@ bool palm_is_readable(const void *start, std::size_t size) {
 
 void palm_emit_errors() {
   const heap::Untracked untracked;
-  emitContent(surroundings::contentOf(stderr));
+  const std::string text = surroundings::contentOf(stderr);
+  if (surroundings::namesASource(text))
+    return palm_emit_unusable();
+  emitContent(text);
 }
 
 void palm_emit_path(const char *path) {

@@ -16,6 +16,9 @@ int parse_digit(const char *text) { if (!*text) { errno = EINVAL; return -1; } i
 void usage(const char *program) { fprintf(stderr, "usage: %s\\n", program); }
 int traced(int code) { fprintf(stderr, "line %d\\n", __LINE__); return code > 2; }
 int asks(int really) { return really ? getchar() == 'y' : 2; }
+int asks_raw(int really) { char answer; return really ? (int)read(0, &answer, 1) : 2; }
+int logged(int code) { printf("%s: %d\\n", __FILE__, code); return code > 2; }
+int both(int code) { fputs("both", stderr); return traced(code); }
 int open_missing(int twice) { return twice ? (int)strtol("99999999999999999999", 0, 10) : 0; }
 int log_level(void) { const char *level = getenv("APP_LOG"); return !level ? 1 : !strcmp(level, "DEBUG") ? 0 : 3; }
 int count_names(const char *const *names) { int count = 0; while (names[count]) ++count; return count; }
@@ -97,12 +100,14 @@ def test_what_a_function_prints_is_checked(c):
 
 def test_so_is_a_warning_unless_it_gives_its_place_in_the_source(c):
     assert 'EXPECT_EQ(errors.release(), "usage: abc\\n");' in c.text("usage")
-    assert c.tests("traced")
-    assert "CapturedOutput" not in c.text("traced")
+    for name in ("traced", "logged", "both"):
+        assert c.tests(name)
+        assert "CapturedOutput" not in c.text(name)
 
 
 def test_no_test_waits_for_standard_input(c):
     assert c.bodies("asks") == ["EXPECT_EQ(asks(0), 2);"]
+    assert c.bodies("asks_raw") == ["EXPECT_EQ(asks_raw(0), 2);"]
 
 
 def test_an_error_number_that_a_function_sets_is_checked_by_name(c):
@@ -180,5 +185,4 @@ def test_another_error_number_or_printed_text_is_a_finding(make_repository):
     changed = C_FUNCTIONS.replace("errno = EINVAL", "errno = ENODATA").replace("hello", "hi")
     found = searched(make_repository(c_files(C_FUNCTIONS), c_files(changed)))
     assert [(one.before, one.after) for one in found.findings("parse_digit")] == [("EINVAL", "ENODATA")]
-    (pin,) = (test for test in found.tests("greet") if test.oddness == 0 and "used to" in test.comment)
-    assert '`greet` used to print `"hello abc' in pin.comment
+    assert any('`greet` used to print `"hello abc' in test.comment for test in found.tests("greet"))

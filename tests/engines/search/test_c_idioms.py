@@ -10,6 +10,8 @@ HEADER = """
 #pragma once
 #include <stddef.h>
 typedef struct node { int value; struct node *next; } node;
+typedef struct twig { struct twig *next; } twig;
+typedef struct { const char *name; size_t size; } entry;
 typedef struct { const char *start; size_t len; } slice;
 typedef struct { char *data; size_t len, cap; } builder;
 typedef struct { int rows; double *cells; } column;
@@ -19,6 +21,10 @@ FUNCTIONS = """
 node *list_push(node *head, int value) { node *made = malloc(sizeof *made); *made = (node){value, head}; return made; }
 int list_count(const node *head) { int count = 0; for (; head; head = head->next) ++count; return count > 1 ? 2 : 1; }
 void list_free(node *head) { while (head) { node *next = head->next; free(head); head = next; } }
+twig *twig_new(void) { return calloc(1, sizeof(twig)); }
+void twig_free(twig *root) { if (root) twig_free(root->next); free(root); }
+twig *twig_add(twig *root) { return root->next = root->next ? root->next : twig_new(); }
+entry entry_of(const char *name) { return (entry){name, 4096}; }
 slice without_last(slice text) { if (text.len) --text.len; return text; }
 void builder_put(builder *out, char letter) {
   out->data = realloc(out->data, out->cap = out->len + 9); out->data[out->len++] = letter; out->data[out->len] = 0; }
@@ -42,6 +48,15 @@ def found(make_repository):
 def test_a_linked_list_starts_from_a_null(found):
     assert any(body.count("list_push(") == 2 and "(nullptr, " in body for body in found.bodies("list_count"))
     assert not [test.name for test in found.tests("list_count") if "list_push(" in test.body and "Null" in test.name]
+
+
+def test_a_tree_that_has_a_constructor_does_not(found):
+    assert not [test for test in found.proposal.candidates if "twig_add(nullptr)" in test.body]
+    assert "twig_new()" in found.text("twig_add")
+
+
+def test_a_size_beside_a_name_is_not_its_length(found):
+    assert 'EXPECT_STREQ(result.name, "abc");' in found.text("entry_of")
 
 
 def test_a_slice_is_read_as_far_as_its_length(found):

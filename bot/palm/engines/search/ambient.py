@@ -76,6 +76,7 @@ class Ambient:
     variables: dict[str, list[str]] = field(default_factory=dict)
     warners: set[str] = field(default_factory=set)
     """Those that print to standard error, in words that are the same in any build."""
+    unsteady_warners: set[str] = field(default_factory=set)
 
     def with_effects(self, operation: Operation, graph: CallGraph) -> Operation:
         """What may have to serve other tests stays as it is: a getter, releaser or setter, or an object's parser."""
@@ -87,14 +88,15 @@ class Ambient:
         ):
             return operation
         is_of_one_object = len(items) == 1 and (operation.takes_objects or (operation.parses and operation.product))
-        if is_of_one_object or has_word(operation.name, roles.SETS):
+        if is_of_one_object or (has_word(operation.name, roles.SETS) and len(items) <= 1 + operation.changes_first):
             return operation
         reached = graph.below([operation.callable.id])
         numbers = {
             getattr(errno, name): name for id, own in self.error_numbers.items() if id in reached for name in own
         }
         effects = [Member("errno", ErrorNumber(_INT, numbers, domain=NOTHING))] if numbers else []
-        effects += [] if self.warners.isdisjoint(reached) else [Member("stderr", ErrorOutput(_INT, domain=NOTHING))]
+        if not self.warners.isdisjoint(reached) and self.unsteady_warners.isdisjoint(reached):
+            effects.append(Member("stderr", ErrorOutput(_INT, domain=NOTHING)))
         return replace(operation, members=Members((*items, *effects))) if effects else operation
 
     def settings(self, graph: CallGraph) -> Iterator[Operation]:
@@ -114,8 +116,8 @@ def find_ambient(sides: Iterable[tuple[Subject, Path]]) -> Ambient:
             words = re.findall(r"\bE[A-Z\d]+\b", " ".join(_SETS_ERRNO.findall(text)))
             if names := [word for word in words if hasattr(errno, word)]:
                 found.error_numbers.setdefault(id, []).extend(names)
-            if _WARNS.search(text) and not _VARIES.search(text):
-                found.warners.add(id)
+            if _WARNS.search(text):
+                (found.unsteady_warners if _VARIES.search(text) else found.warners).add(id)
             if _READS_A_VARIABLE.search(text):
                 # Where no call spells the name out, a macro or a constant has it.
                 names = _NAMED_VARIABLE.findall(text) or list(filter(_VARIABLE_NAME.fullmatch, strings.get(id, ())))

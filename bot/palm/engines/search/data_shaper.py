@@ -47,6 +47,8 @@ _QUEUES = {"std::queue", "std::stack", "std::priority_queue"}
 SMART_POINTERS = {"std::unique_ptr", "std::shared_ptr"}
 _QUOTES = vocabulary("quote")
 _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
+_LENGTHS = vocabulary("len length size n")
+_LABELS = roles.PATH | {"name", "key"}
 _CODES = vocabulary("code error err status result")
 _CODE_POINT = re.compile(r"cp|code_?point", re.IGNORECASE)
 _PLAIN_LEVELS = (*range(2, 20), 1, 0, -1)
@@ -300,8 +302,8 @@ def referent(type: Type) -> Type:
 def _with_a_slice(fields: list[Member]) -> list[Member]:
     """A struct of nothing but a text and its length."""
     texts = [one for one in fields if isinstance(one.shape, CString) and one.shape.is_plain_char]
-    lengths = [one for one in fields if isinstance(one.shape, Integer) and one.name in roles.SIZE]
-    if len(fields) != 2 or not texts or not lengths or lengths[0].shape.type.signed:
+    lengths = [one for one in fields if isinstance(one.shape, Integer) and one.name in _LENGTHS]
+    if len(fields) != 2 or not texts or has_word(texts[0].name, _LABELS) or not lengths or lengths[0].shape.type.signed:
         return fields
     sliced = Member(texts[0].name, SlicedText(texts[0].shape.type, texts[0].name, lengths[0].name))
     return [sliced if one is texts[0] else one for one in fields]

@@ -7,7 +7,7 @@ from palm.engines.search import roles
 from palm.engines.search.data_shaper import DataShaper
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.counted import CountedRow
-from palm.engines.search.words import has_word
+from palm.engines.search.words import has_word, words_of
 
 
 def holds_bytes(type: Type) -> bool:
@@ -28,12 +28,16 @@ def counted_row(type: Type, count: str, data: DataShaper) -> Shape | None:
     return CountedRow(type, element, count) if element else None
 
 
+def _counts(name: str) -> bool:
+    return has_word(name, roles.SIZE) or not roles.COUNT.isdisjoint(words_of(name)[-1:])
+
+
 def count_out(parameters: Sequence[Parameter], first: int) -> str:
     """Thunk code that reads a last parameter which measures no buffer of the caller's. `first` is where they start."""
     if not parameters or (len(parameters) > 1 and holds_bytes(parameters[-2].type)):
         return ""
     last, argument = parameters[-1], f"a{first + len(parameters) - 1}"
     target = last.type.element
-    if not target or target.kind != "integer" or target.const or not has_word(last.name, roles.SIZE | roles.COUNT):
+    if not target or target.kind != "integer" or target.const or not _counts(last.name):
         return ""
     return f"({argument} ? *{argument} : 0)" if last.type.kind == "pointer" else argument

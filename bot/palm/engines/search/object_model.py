@@ -5,6 +5,7 @@ from palm.engines.search import roles
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
 from palm.engines.search.words import has_word, unqualified, vocabulary
 
+_HEADS = vocabulary("head list first top stack rest root tree")
 _GROWS = vocabulary("push add append prepend insert cons")
 
 
@@ -22,7 +23,9 @@ class ObjectModel:
         self.records = {record.name: record for record in api.records}
         self.types: list[ObjectType] = []
         self._numbers: dict[ObjectType, int] = {}
-        self._handed_out = {name for callable in api.callables if (name := self._hands_out(callable))}
+        made = {name for callable in api.callables if (name := self._hands_out(callable))}
+        self._chains = {name for callable in api.callables if (name := self._seems_to_grow(callable))} - made
+        self._handed_out = made | self._chains
         self._returned = {one.result.canonical for one in api.callables if _makes_its_result(one)}
         self.initialised = {name for callable in api.callables if (name := self.initialises(callable))}
         self._emptied = {name for callable in api.callables if (name := self._empties(callable))}
@@ -64,19 +67,18 @@ class ObjectModel:
     def starts_zeroed(self, record: Record) -> bool:
         return self.is_emptied_by_hand(record) and record.name not in self._returned
 
-    def chain_grown_by(self, callable: Callable) -> Record | None:
-        """In `head = push(head, value)`, the first head is a null."""
+    def grows_a_chain(self, callable: Callable) -> bool:
+        """In `head = push(head, value)`, the first head is a null, unless some other function makes one."""
+        return self._seems_to_grow(callable) in self._chains and not self.initialises(callable)
+
+    def _seems_to_grow(self, callable: Callable) -> str | None:
         record = self.record_of(callable.result.element) if callable.result.kind == "pointer" else None
-        types = [parameter.type.canonical for parameter in callable.parameters]
-        if (
-            record is None
-            or callable.kind != "function"
-            or types[:1] != [callable.result.canonical]
-            or types.count(types[0]) > 1
-        ):
+        own = [one for one in callable.parameters if one.type.canonical == callable.result.canonical]
+        if record is None or callable.kind != "function" or not own or own != list(callable.parameters[:1]):
             return None
-        is_linked = any(field.type.canonical == types[0] for field in record.fields)
-        return record if is_linked and has_word(unqualified(callable.name), _GROWS) else None
+        is_linked = any(field.type.canonical == callable.result.canonical for field in record.fields)
+        is_named_so = has_word(unqualified(callable.name), _GROWS) and own[0].name in _HEADS
+        return record.name if is_linked and is_named_so else None
 
     def initialises(self, callable: Callable) -> str | None:
         """The struct of the caller's that this function sets up."""
@@ -121,8 +123,6 @@ class ObjectModel:
 
     def _hands_out(self, callable: Callable) -> str | None:
         """The type that it makes. A function that has to be given one of them only finds or rearranges."""
-        if chain := self.chain_grown_by(callable):
-            return chain.name
         pointers = [callable.result, *(p.type.element for p in callable.parameters if p.type.element)]
         records = (self.record_of(type.element) for type in pointers if type.kind == "pointer")
         given = {p.type.element.canonical for p in callable.parameters if p.type.element}

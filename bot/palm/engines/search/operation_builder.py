@@ -181,7 +181,7 @@ class OperationBuilder:
             first = [self._for_types.receiver(callable.owner, const=callable.const)]
         given = {place - sets_up: text for place, text in (verbatim or {}).items()}
         members = self._releasable_memory(name, parameters) or self.shaper.members(parameters, reading, given)
-        members = _starting_from_null(members) if count and self.objects.chain_grown_by(callable) else members
+        members = _starting_from_null(members) if count and self.objects.grows_a_chain(callable) else members
         members = members.after(first)
         if sets_up and result.product:
             result = Result(callable.result)

@@ -243,6 +243,10 @@ class StructLiteral(Setup):
 class ZeroedStruct(Setup):
     """One that has a function to release what it holds, and none to set it up."""
 
+    @property
+    def uncertain(self) -> bool:
+        return True
+
     def thunk(self) -> str:
         return f"palm_produce(&palm_thunk::keep(new {self.result.type.spelling}()));"
 

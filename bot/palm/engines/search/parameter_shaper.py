@@ -168,7 +168,7 @@ class ParameterShaper:
         is_mode = self._opens_files and reading.opens_a_file and not reading.unusual and roles.is_open_mode(parameter)
         is_path = self._opens_files and not reading.nested and has_word(parameter.name, roles.PATH)
         type = parameter.type
-        may_dangle = reading.retained and type.kind == "reference"
+        may_dangle = reading.retained and type.kind == "reference" and not (is_path or is_mode)
         viewed = self.views.text_for(type) if reading.converts_texts and not may_dangle else None
         if is_mode and is_c_string(viewed or type):
             return self._nullable(parameter, OpenMode(viewed or type, domain=OPEN_MODES))

@@ -258,7 +258,11 @@ class Plainness:
         """One that is open is the test runner's own."""
         is_used = self._catalog.operations[call.operation].has_a_twin_with_files
         maybe_open = range(_MOST_OPEN_FILES if is_used else 3)
-        return any(name == "fd" and value in maybe_open for name, value in self._catalog.named_arguments((call,)))
+        given = self._catalog.named_arguments((call,))
+        return any(
+            isinstance(value, int) and value in maybe_open and has_word(name, roles.DESCRIPTORS)
+            for name, value in given
+        )
 
     def oddness(self, calls: Calls) -> int:
         """Counts what a reviewer would stop at, apart from misfits."""

@@ -11,6 +11,7 @@ from palm.engines.search.plainness import is_legible
 from palm.engines.search.runtime import BASE
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Call, Calls, Kind
+from palm.engines.search.shapes.ambient import Unpassed
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.indirect import without_null
@@ -48,8 +49,8 @@ class RoundTrip:
         """The size, and what else the encoder's call leaves in its arguments."""
         effects = (
             call_key(last, place + 1)
-            for place in range(len(self.encoder.operation.members.items))
-            if place != self.encoder.target
+            for place, member in enumerate(self.encoder.operation.members.items)
+            if place != self.encoder.target and not isinstance(member.shape, Unpassed)
         )
         return (call_key(last, 0), *(key for key in effects if key in keys))
 
