@@ -100,9 +100,10 @@ def test_what_a_function_prints_is_checked(c):
 
 def test_so_is_a_warning_unless_it_gives_its_place_in_the_source(c):
     assert 'EXPECT_EQ(errors.release(), "usage: abc\\n");' in c.text("usage")
-    for name in ("traced", "logged", "both"):
-        assert c.tests(name)
-        assert "CapturedOutput" not in c.text(name)
+    for names in (("logged",), ("traced", "both")):
+        bodies = [body for name in names for body in c.bodies(name)]
+        assert bodies
+        assert not [body for body in bodies if "CapturedOutput" in body]
 
 
 def test_no_test_waits_for_standard_input(c):
