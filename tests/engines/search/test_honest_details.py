@@ -224,3 +224,48 @@ def test_a_lost_space_is_named_by_the_mark_before_it():
 def test_the_systems_words_for_an_error_are_not_checked():
     assert without_place(b"a.txt: cannot open file: " + os.strerror(errno.ENOENT).encode()) == b"cannot open file"
     assert without_place(b"line 2: missing colon") == b"missing colon"
+
+
+def test_a_value_that_is_replaced_by_a_mark_is_lost():
+    assert describe_amendment(b"abc", b"~") == "loses value"
+
+
+def test_an_entry_with_one_key_is_not_named_for_its_nesting():
+    assert describe_text(b'[{"path":"a"}]') == "has entry with only path"
+
+
+REFUSING_HEADER = """
+#pragma once
+#include <string>
+#include <vector>
+class Door {
+ public:
+  void lock(int turns);
+  int width() const { return 80; }
+};
+std::vector<std::string> chapters(bool all);
+"""
+REFUSING_SOURCE = """
+#include "kit.h"
+#include <stdexcept>
+void Door::lock(int turns) { if (turns < 0) throw std::range_error("turns"); }
+std::vector<std::string> chapters(bool all) {
+  if (!all) return {};
+  return {"a rather long first chapter", "and a second one that is no shorter"};
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def refusing(make_repository):
+    base = REFUSING_SOURCE
+    head = base.replace("turns < 0", "turns < -5").replace("if (!all)", "if (all || !all)")
+    return searched(make_repository({"kit.h": REFUSING_HEADER, "kit.cpp": base}, {"kit.cpp": head}), judge=False)
+
+
+def test_a_call_that_no_longer_throws_is_named_for_that(refusing):
+    assert any(test.name.startswith("DoesNotThrow") for test in refusing.tests("Door::lock"))
+
+
+def test_a_long_old_row_is_given_by_its_size(refusing):
+    assert any("used to give 2 elements" in test.comment for test in refusing.tests("chapters"))

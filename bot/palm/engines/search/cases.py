@@ -55,8 +55,9 @@ class Cases:
             *reasons,
             *own.switches,
         ]
+        is_given_twice = any(words.endswith(" itself") for words in own.relations)
         # Where the change makes a call refuse anything, no property of the input is to blame.
-        if self._appraisal.causes.now_refuses_anything and not (nulls or own.unusual or own.steps):
+        if self._appraisal.causes.now_refuses_anything and not (nulls or own.unusual or own.steps or is_given_twice):
             causes = [self.no_nulls()]
         elif self._appraisal.causes.now_refuses_any_text and len(self._text_names()) == 1 and self._is_plain():
             causes = [f"{self._text_names()[0]} is not empty"]
@@ -177,9 +178,13 @@ class Cases:
 
     def no_nulls(self) -> str:
         names = [member.name for member in self.operation.members.items if member.shape.type.kind == "pointer"]
-        if len(names) not in (1, 2):
+        if len(names) not in (1, 2) or self._has_an_indifferent_text():
             return "input is valid"
         return f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} not null"
+
+    def _has_an_indifferent_text(self) -> bool:
+        places = (place for place, value in enumerate(self.call.arguments) if isinstance(value, bytes))
+        return any((len(self._specimen.calls) - 1, place) in self._appraisal.causes.indifferent for place in places)
 
     def gives_only_a_status(self) -> bool:
         """A call that is there to change an object, changes none and answers a number other than zero."""

@@ -139,9 +139,9 @@ def _with_an_overhead(lab: Laboratory, calls: Calls, outcome: Outcome) -> str:
 def _indifferent_texts(
     lab: Laboratory, calls: Calls, outcome: Outcome, news: Sequence[str], examples: Examples
 ) -> Iterator[tuple[int, int]]:
-    """An object's new state may be the same for every text with which the base shows its old state."""
+    """A new state, or a null for an object, may come with every text for which the base shows the old."""
     last = len(calls) - 1
-    probes = [key for key in news if key.startswith("p")]
+    probes = [key for key in news if key.startswith("p") or (key == call_key(last, 0) and outcome.seen[key] is None)]
     base = lab.runtime.run(calls, BASE).seen if probes else {}
     old, new = ({key: seen[key] for key in probes if key in base} for seen in (base, outcome.seen))
     for place, text in enumerate(calls[last].arguments) if old else ():

@@ -21,7 +21,6 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.observations import reads_an_open_variable
 from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key
-from palm.engines.search.plainness import is_legible
 from palm.engines.search.preconditions import find_preconditions
 from palm.engines.search.presetting import with_a_flag_to_set, with_telling_presets
 from palm.engines.search.refusals import reports_an_error
@@ -124,11 +123,10 @@ class Examiner:
         is_beside_the_point = not (is_direct or appraisal.differing) and self._accepted.fails_elsewhere(calls, outcome)
         is_beside_the_point |= not appraisal.differing and self._bystanders.misses_the_edit(function.id, taken)
         # Nobody can review such bytes, and they may not even decode.
-        news = outcome.seen.get(appraisal.differing)
         is_compressor = called is not None and has_word(called.name, roles.COMPRESSES)
-        is_beside_the_point |= is_compressor and isinstance(news, bytes) and not is_legible(news)
+        is_beside_the_point |= is_compressor and bool(appraisal.differing) and appraisal.checks_illegible_bytes
         encoded_input = find_encoded_input(lab, calls, outcome)
-        is_beside_the_point |= not (encoded_input or appraisal.differing) and needs_an_encoded_input(lab, calls)
+        is_beside_the_point |= not encoded_input and needs_an_encoded_input(lab, calls)
         preconditions = find_preconditions(lab, calls, outcome, keys)
         is_still_in_error = preconditions.is_in_error and not preconditions.clears_the_error
         # How a parser goes on from the middle of a failed input is no promise.

@@ -34,6 +34,8 @@ _POLISH = (
     (r" when input is valid$", " even for valid input"),
     (r"^write writes ", "writes "),
     (r"\bwhen when\b", "when"),
+    (r" when in (?=is |has |starts |ends )", " when input "),
+    (r" is (?:abc|key|name|xyz) then (?:abc|key|name|xyz)$", " has 2 texts"),
     (r"sets elements to (?=empty)", "ends up "),
     (r"sets elements to ", "ends up with "),
     (r"^(writing .*) writes extra ", r"\1 adds "),
@@ -111,8 +113,9 @@ class _Namer:
             return Naming((camel_case(outcome.replace(" after ", f" after {steps}", 1)),), is_explained=True)
         if specimen.round_trip:
             first = " after ".join([outcome, *own.steps[:1]])
-            names = (first, f"{first} when input has {len(self._cases.texts[0])} bytes")
-            return Naming(tuple(map(camel_case, names)), is_explained=True)
+            settings = [words for words in own.exact if re.search(r" is \d+$", words)][:1]
+            sizes = (*settings, f"input has {len(self._cases.texts[0])} bytes")
+            return Naming(tuple(map(camel_case, (first, *(f"{first} when {one}" for one in sizes)))), is_explained=True)
         if specimen.encoded_input:
             original, is_refused = specimen.encoded_input.original, specimen.encoded_input.fate == "refused"
             case = self._appraisal.room.words or "output is too small" if is_refused else self._cases.cause()

@@ -6,6 +6,7 @@ from palm.engines.search.literals import text_literal
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.sequence import Calls, Datum
+from palm.engines.search.shapes.containers import Container, count_words
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.spoken_texts import edits_between
@@ -41,6 +42,8 @@ def show_old_value(catalog: Catalog, calls: Calls, key: str, value: Datum, seen:
         lead, text = f"`{operation.name}`{parts} used to give", operation.result.show(value)
     if len(text) > _LONGEST_SHOWN and (lines := _lost_lines(value, seen)):
         lead, text = "the text used to have", text_literal(lines)
+    if len(text) > _LONGEST_SHOWN and isinstance(value, tuple) and isinstance(operation.result.shape, Container):
+        return f"{lead} {count_words(len(value)).removeprefix('has ')}" if key not in effects else ""
     return f"{lead} `{text}`" if 1 <= len(text.strip("…")) <= _LONGEST_SHOWN and text.isprintable() else ""
 
 

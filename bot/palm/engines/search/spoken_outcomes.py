@@ -54,6 +54,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     subject = speak_subject(operation, command, is_direct=specimen.is_direct)
     if thrown := seen.get(call_key(last, "x")):
         return f"{subject} throws {unqualified(thrown[0].decode())}"
+    if specimen.appraisal.differing == call_key(last, "x") and call_key(last, 0) not in specimen.keys:
+        return f"{subject} does not throw"
     if specimen.round_trip:
         sample = specimen.calls[last].arguments[specimen.round_trip.encoder.source]
         size = f"in {specimen.round_trip.size} bytes" if specimen.round_trip.pins_the_size else ""

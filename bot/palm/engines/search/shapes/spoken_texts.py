@@ -60,6 +60,8 @@ def describe_text(text: bytes) -> str:
     if keyword := next((pair for pair in _KEYWORDS.findall(text) if not {*pair} & {*PLAIN_WORDS}), None):
         empty = b"".join(b" with empty " + key for key in _EMPTY_VALUE.findall(text)[:1])
         return f"has {(b' '.join(keyword) + empty).decode()}"
+    if lone := re.fullmatch(rb'\[\{"([a-z]{2,12})":"\w?"\}\]', text):
+        return f"has entry with only {lone[1].decode()}"
     if text.isalpha() and text.isupper():
         return "is upper case"
     if structure := _describe_quoted(text) or describe_json(text) or Markup(text).describe():
@@ -173,6 +175,8 @@ def describe_amendment(before: object, after: object) -> str:
             return f"writes extra {gained[0].decode()}"
         if len(lost) == len(edits) == 1 and lost[0].isalpha() and len(lost[0]) <= _LONGEST_WORD:
             return f"writes {gained[0].decode()} instead of {lost[0].decode()}"
+    if lost and not any(map(bytes.isalnum, new)):
+        return "loses values" if len(lost) > 1 else "loses value"
     if after in EMPTY_FORMS and b"".join(before.split()) != after:
         return "gives empty result"
     if len(edits) != 1 or edits[0][0] == "replace":
