@@ -24,7 +24,8 @@ def read_through(result: Result, callable: Callable, shaper: ParameterShaper, si
         return replace(result, shape=HeldFile(type)) if callable.const else result
     words = words_of(unqualified(callable.name))
     names_one = not _FINDS_ONE.isdisjoint(words) and words[-1] not in _ROWS and not words[-1].endswith("s")
-    is_an_iterator = any(unqualified(one.name) == "end" and one.result.kind == "pointer" for one in siblings)
+    ends = (one for one in siblings if one.name.endswith("::end") and one.result.kind == "pointer")
+    is_an_iterator = callable.kind == "method" and any(ends)
     if shaper.objects.record_of(target) or is_an_iterator or not (names_one or target.kind == "record"):
         return result
     shape = shaper.data.readable(target)

@@ -206,12 +206,12 @@ class OperationBuilder:
 
     def _converts_texts(self, callable: Callable) -> bool:
         """A file's name or mode is passed as a bare C string, which another overload might take just as well."""
-        siblings = self._for_types.methods[callable.owner] if callable.overloaded else []
-        rivals = [
-            one for one in siblings if (one.name, len(one.parameters)) == (callable.name, len(callable.parameters))
-        ]
         names_a_file = any(has_word(one.name, roles.PATH) or roles.is_open_mode(one) for one in callable.parameters)
-        return not self.shaper.views.are_the_subject_of(callable) and not (names_a_file and len(rivals) > 1)
+        siblings = self._for_types.methods[callable.owner] if callable.overloaded and names_a_file else []
+        alike = [
+            one for one in siblings if one.name == callable.name and len(one.parameters) == len(callable.parameters)
+        ]
+        return len(alike) < 2 and not self.shaper.views.are_the_subject_of(callable)
 
     def _may_keep_payloads(self, callable: Callable) -> bool:
         """Beside a callback, a `void*` is only that callback's context."""
