@@ -53,6 +53,10 @@ bool Catalog::converts(int from, int to) const {
   return from == to || std::find(targets.begin(), targets.end(), to) != targets.end();
 }
 
+bool Catalog::areStrangers(int one, int other) const {
+  return one >= 0 && std::binary_search(types[one].strangers.begin(), types[one].strangers.end(), other);
+}
+
 Catalog readCatalog(const Value &description) {
   Catalog catalog;
   for (const Value &operation : description[0].items)
@@ -61,8 +65,14 @@ Catalog readCatalog(const Value &description) {
                                   indicesOf(operation[6]), operation[7].index(), readKindTests(operation[8]),
                                   operation[9].integer != 0});
   for (const Value &type : description[1].items)
-    catalog.types.push_back(
-        {indicesOf(type[0]), indicesOf(type[1]), indicesOf(type[2]), type[3].integer != 0, type[4].index(), {}, {}});
+    catalog.types.push_back({indicesOf(type[0]),
+                             indicesOf(type[1]),
+                             indicesOf(type[2]),
+                             type[3].integer != 0,
+                             type[4].index(),
+                             indicesOf(type[5]),
+                             {},
+                             {}});
   for (const Value &integer : description[2].items)
     catalog.integers.push_back(integer.integer);
   for (const Value &real : description[3].items)

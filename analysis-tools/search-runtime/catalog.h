@@ -65,6 +65,8 @@ struct ObjectType {
   bool polymorphic = false;
 
   int releaser = -1;
+  // Classes that neither derive from this one nor are its bases. Sorted.
+  std::vector<int> strangers;
   std::vector<int> producers;
   std::vector<int> users;
 };
@@ -90,6 +92,7 @@ struct Catalog {
   bool tracesTeardown = false;
 
   bool converts(int from, int to) const;
+  bool areStrangers(int one, int other) const;
 };
 
 Catalog readCatalog(const Value &description);

@@ -201,6 +201,7 @@ Fault Execution::invoke(int operation, const Value &arguments, bool &threw) {
   const std::size_t earlier = outcome.observations.size();
   std::string exception;
   product = nullptr;
+  productType = catalog.operations[operation].produces;
   const Fault fault = guarded([&] {
     heap::setTracking(true);
     try {
@@ -212,7 +213,7 @@ Fault Execution::invoke(int operation, const Value &arguments, bool &threw) {
     }
     if (surroundings::hasReadStandardInput())
       fail(Fault::Refused);
-    if (catalog.operations[operation].produces >= 0 && product != nullptr && __asan_address_is_poisoned(product) != 0)
+    if (productType >= 0 && product != nullptr && __asan_address_is_poisoned(product) != 0)
       product = nullptr;
   });
   heap::setTracking(false);

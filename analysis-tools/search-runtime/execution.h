@@ -66,6 +66,7 @@ struct Execution {
   std::string pendingRecord = {};
   int pendingChannel = 0;
   const void *product = nullptr;
+  int productType = -1;
 
   bool isAlive(const Object &object) const;
   // Calls a thunk under guard. An exception becomes an observation, and sets `threw`.

@@ -39,7 +39,7 @@ bool awaitsRelease(const Execution &execution, std::size_t slot) {
     return false;
   const auto first =
       std::find_if(execution.objects.begin(), execution.objects.end(), [&](const Execution::Object &other) {
-        return other.address == object.address && execution.catalog.types[other.type].releaser >= 0;
+        return !other.gone && other.address == object.address && execution.catalog.types[other.type].releaser >= 0;
       });
   return &*first == &object;
 }

@@ -132,7 +132,7 @@ void palm_emit_real(double value, int digits) {
 }
 
 void palm_emit_bytes(const void *data, std::size_t size) {
-  if (size > LongestObservation || __asan_region_is_poisoned(const_cast<void *>(data), size) != nullptr)
+  if (size > LongestObservation || !palm_is_readable(data, size))
     return palm_emit_unusable();
   const heap::Untracked untracked;
   appendBytes(*currentExecution().sink, {static_cast<const char *>(data), size});
@@ -191,9 +191,13 @@ void palm_emit_identity(const void *address) {
     return palm_emit_null();
   const Execution &execution = currentExecution();
   const std::size_t named = std::min(execution.objects.size(), execution.outcome.calls);
-  for (std::size_t slot = 0; slot < named; ++slot)
-    if (execution.objects[slot].address == address && !execution.objects[slot].gone)
+  for (std::size_t slot = 0; slot < named; ++slot) {
+    const Execution::Object &object = execution.objects[slot];
+    // An object's first member has the object's address, and is another object all the same.
+    if (object.address == address && !object.gone &&
+        !execution.catalog.areStrangers(execution.productType, object.type))
       return palm_emit_integer(static_cast<long long>(slot));
+  }
   palm_emit_integer(-1);
 }
 

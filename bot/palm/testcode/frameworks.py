@@ -22,6 +22,7 @@ class Framework:
     true: str
     false: str
     throws: str
+    does_not_throw: str
     require_true: str
     require_equal: str
     require_at_most: str
@@ -56,6 +57,7 @@ GOOGLETEST = Framework(
     true="EXPECT_TRUE({actual});",
     false="EXPECT_FALSE({actual});",
     throws="EXPECT_THROW({actual}, {expected});",
+    does_not_throw="EXPECT_NO_THROW({actual});",
     require_true="ASSERT_TRUE({actual});",
     require_equal="ASSERT_EQ({actual}, {expected});",
     require_at_most="ASSERT_LE({actual}, {expected});",
@@ -79,6 +81,7 @@ def _check_style(name: FrameworkName, header: str, fixture_macro: str) -> Framew
         true="CHECK({actual});",
         false="CHECK_FALSE({actual});",
         throws="CHECK_THROWS_AS({actual}, {expected});",
+        does_not_throw="CHECK_NOTHROW({actual});",
         require_true="REQUIRE({actual});",
         require_equal="REQUIRE({actual} == {expected});",
         require_at_most="REQUIRE({actual} <= {expected});",

@@ -18,7 +18,7 @@ from palm.engines.search.shapes.ambient import ErrorNumber, ErrorOutput, Variabl
 from palm.engines.search.shapes.base import item
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.texts import TEXT, CString
-from palm.engines.search.type_operations import VOID
+from palm.engines.search.type_operations import INT, VOID
 from palm.engines.search.words import has_word
 
 _SETS_ERRNO = re.compile(r"\berrno\s*=(?!=)([^;]*)")
@@ -28,7 +28,6 @@ _READS_A_VARIABLE = re.compile(r"\bgetenv\s*\(")
 _NAMED_VARIABLE = re.compile(r'\bgetenv\s*\(\s*"([A-Za-z_]\w*)"\s*\)', re.ASCII)
 _VARIABLE_NAME = re.compile(r"[A-Z][A-Z\d_]{2,}")
 _MOST_VARIABLES = 4
-_INT = Type(kind="integer", spelling="int", canonical="int", bits=32, signed=True)
 _CHAR = Type(kind="char", spelling="char", canonical="char", const=True, bits=8)
 _C_STRING = Type(kind="pointer", spelling="const char *", canonical="const char *", element=_CHAR)
 _SCOPED_VARIABLE = """\
@@ -94,9 +93,9 @@ class Ambient:
         numbers = {
             getattr(errno, name): name for id, own in self.error_numbers.items() if id in reached for name in own
         }
-        effects = [Member("errno", ErrorNumber(_INT, numbers, domain=NOTHING))] if numbers else []
+        effects = [Member("errno", ErrorNumber(INT, numbers, domain=NOTHING))] if numbers else []
         if not self.warners.isdisjoint(reached) and self.unsteady_warners.isdisjoint(reached):
-            effects.append(Member("stderr", ErrorOutput(_INT, domain=NOTHING)))
+            effects.append(Member("stderr", ErrorOutput(INT, domain=NOTHING)))
         return replace(operation, members=Members((*items, *effects))) if effects else operation
 
     def settings(self, graph: CallGraph) -> Iterator[Operation]:

@@ -47,8 +47,8 @@ class Appraisal:
     """Whether a flag, a second null or part of a structured text is there, though the test sees the same without."""
     has_an_idle_setting: bool
     """Whether a parser is given a setting that changes nothing in what the test sees of it."""
-    shows_a_change: bool
-    """Whether some state that it asserts on was otherwise, or not there, before its last call."""
+    changes: tuple[str, ...]
+    """The states that it asserts on which were otherwise, or not there, before its last call."""
     causes: Causes
     differing: str
     """The first observation that it asserts on and that the base gives otherwise."""
@@ -63,6 +63,10 @@ class Appraisal:
     room: Room
     appended: tuple[bytes, bytes] | None
     """An object's text before the last call, and what that call added to its end."""
+
+    @property
+    def shows_a_change(self) -> bool:
+        return bool(self.changes)
 
 
 def appraise(
@@ -79,7 +83,7 @@ def appraise(
     base = on_base.seen
     differing = [key for key in keys if key in base and differs(key, base[key], outcome.seen[key])]
     afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
-    shows_a_change = _shows_a_change(lab, calls, outcome, keys)
+    changes = _changes(lab, calls, outcome, keys)
     by_accident = is_accident(lab, calls, outcome)
     oddness = (
         lab.plainness.oddness(calls)
@@ -95,7 +99,7 @@ def appraise(
         + 2 * _follows_a_refused_change(lab, calls, outcome)
         + 2 * by_accident
         + 2 * any(map(lab.plainness.makes_up_a_descriptor, calls))
-        + 2 * (_asks_again(calls, outcome) and not shows_a_change)
+        + 2 * (_asks_again(calls, outcome) and not changes)
     )
     misuse = (
         outcome.looks_like_misuse
@@ -121,10 +125,10 @@ def appraise(
         or _sets_an_idle_flag(lab, calls, outcome, keys, {key: base[key] for key in differing})
         or _has_two_reasons_to_refuse(lab, calls, outcome),
         not differing and has_an_idle_setting(lab, calls, outcome, keys),
-        shows_a_change,
-        find_causes(lab, calls, outcome, keys, differing[:1], examples),
+        changes,
+        find_causes(lab, calls, outcome, keys, {key: base[key] for key in differing[:1]}, examples),
         next(iter(differing), ""),
-        any(key.startswith("p") and not _shows_a_change(lab, calls, outcome, [key]) for key in differing[:1]),
+        any(key.startswith("p") and key not in changes for key in differing[:1]),
         next(
             filter(None, (show_old_value(lab.catalog, calls, key, base[key], outcome.seen[key]) for key in differing)),
             "",
@@ -300,10 +304,10 @@ def _passes_an_alias(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     )
 
 
-def _shows_a_change(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+def _changes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> tuple[str, ...]:
     probes = [key for key in keys if key.startswith("p")]
     before = lab.seen_before(calls) if probes else {}
-    return any(key not in before or not same(before[key], outcome.seen[key]) for key in probes)
+    return tuple(key for key in probes if key not in before or not same(before[key], outcome.seen[key]))
 
 
 def _appended(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> tuple[bytes, bytes] | None:

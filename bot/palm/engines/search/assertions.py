@@ -159,12 +159,15 @@ def _status_behind_a_zero(lab: Laboratory, calls: Calls, usable: Mapping[str, Da
 
 def _files_left_empty(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> list[str]:
     """A writer may answer a null just as it answers success."""
-    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
-    if None not in calls[-1].arguments or not _WRITES.search(operation.name):
+    if None not in calls[-1].arguments or not _WRITES.search(lab.catalog.operations[calls[-1].operation].name):
         return []
-    shapes = enumerate((without_null(member.shape) for member in operation.members.items), 1)
-    keys = (call_key(last, place) for place, shape in shapes if isinstance(shape, OpenFile))
-    return [key for key in keys if usable.get(key) == b""]
+    return [key for key in _open_files(lab, calls) if usable.get(key) == b""]
+
+
+def _open_files(lab: Laboratory, calls: Calls) -> list[str]:
+    """The keys for what the last call leaves in them."""
+    members = enumerate(lab.catalog.operations[calls[-1].operation].members.items, 1)
+    return [call_key(len(calls) - 1, place) for place, one in members if isinstance(without_null(one.shape), OpenFile)]
 
 
 def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], differing: str) -> set[str]:
@@ -173,8 +176,7 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
     probes = [key for key in usable if key.startswith("p") and not reads_a_message(lab.catalog, key)]
     files = set()
     if reports_an_error(lab, calls, usable):
-        shapes = enumerate((without_null(member.shape) for member in operation.members.items), 1)
-        files = {call_key(last, place) for place, shape in shapes if isinstance(shape, OpenFile)} - {differing}
+        files = set(_open_files(lab, calls)) - {differing}
     elif lab.covers_whole_files:
         return set()
     elif isinstance(operation.result.shape, Truth) and usable.get(call_key(last, 0)) == 0:
@@ -240,6 +242,8 @@ def _tells_something(lab: Laboratory, calls: Calls, key: str, value: Datum) -> b
     operation = lab.catalog.operations[call.operation]
     if part == "0":
         return operation.result.form != "reference"
+    if part == "1" and operation.rebinds:
+        return value is None
     given, domain = call.arguments[int(part) - 1], operation.domain.parts[int(part) - 1]
     given = given[1] if domain.core.kind == Kind.CHOICE and given else given
     is_length = isinstance(operation.members.items[int(part) - 1].shape, Length)

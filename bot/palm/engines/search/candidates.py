@@ -1,6 +1,6 @@
 """Turn specimens into candidates."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 from palm.domain.candidate import TOO_ODD, Candidate, Include
@@ -8,6 +8,7 @@ from palm.domain.mutant import Faults
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import name_tests, suite_name
 from palm.engines.search.oddness import find_avoidable, rate_oddness
+from palm.engines.search.outcome import call_key
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import Purpose, find_purposes
 from palm.engines.search.script import standard_includes
@@ -33,13 +34,14 @@ def write_candidates(
     purposes = find_purposes(specimens, faults)
     namesakes: Counter[tuple[str, str]] = Counter()
     variations: Counter[Hashable] = Counter()
-    pinned: set[tuple[str, str]] = set()
+    pinned: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for specimen, purpose, naming in zip(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
         outcome = specimen.closing.outcome if specimen.closing else specimen.outcome
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, outcome, specimen.keys)
         printer.script.shows_overruns = specimen.appraisal.room.cut_text in specimen.keys
+        printer.script.shows_no_throw = specimen.appraisal.differing == call_key(len(specimen.calls) - 1, "x")
         if specimen.encoded_input:
             specimen.encoded_input.write(printer.script)
         afterwards = specimen.closing.calls if specimen.closing else specimen.restorers
@@ -61,8 +63,9 @@ def write_candidates(
         )
         # A test of new behaviour has to be read closely, and one for each case in the source shows the change.
         if purpose.change:
-            oddness = max(oddness, TOO_ODD * ((specimen.function.id, purpose.change) in pinned))
-            pinned.add((specimen.function.id, purpose.change))
+            outcomes = pinned[specimen.function.id, purpose.change]
+            oddness = max(oddness, TOO_ODD * bool(outcomes) + (naming.outcome in outcomes))
+            outcomes.add(naming.outcome)
         candidate = Candidate(
             function=specimen.function.id,
             suite=suite,

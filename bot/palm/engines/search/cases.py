@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.circumstances import ONE_MARK, circumstances_of
+from palm.engines.search.circumstances import ONE_MARK, circumstances_of, has_one_mark
 from palm.engines.search.codec import Codec
 from palm.engines.search.outcome import call_key
 from palm.engines.search.purposes import Purpose
@@ -18,10 +18,6 @@ from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
 from palm.engines.search.words import has_word, words_of
 
 _RANGE = re.compile(r" is (?:below|above|at least|at most|not) ")
-
-
-def all_texts(specimen: Specimen) -> list[bytes]:
-    return [value for call in reversed(specimen.calls) for value in call.arguments if isinstance(value, bytes)]
 
 
 class Cases:
@@ -122,12 +118,9 @@ class Cases:
         inner = self._purpose.inner_words if self.refuses and self._specimen.is_direct and not whole else ""
         is_about_a_text = any(text not in PLAIN_WORDS for text in self.texts)
         inner = "" if inner.endswith((" set", " zero", " null")) or is_about_a_text else inner
-        whole += [words for words in own.unusual if ONE_MARK.fullmatch(words) and self._has_one_mark()]
+        whole += [words for words in own.unusual if ONE_MARK.fullmatch(words) and has_one_mark(self._specimen)]
         resorts = [self._condition(), inner, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
         return resorts if any(resorts) else own.state
-
-    def _has_one_mark(self) -> bool:
-        return [len(re.findall(rb"\W", text)) for text in all_texts(self._specimen) if not text.isalnum()] == [1]
 
     def _condition(self) -> str:
         """A helper's names mean nothing to a reader of the test, unless the test's own call has them too."""
@@ -178,13 +171,9 @@ class Cases:
 
     def no_nulls(self) -> str:
         names = [member.name for member in self.operation.members.items if member.shape.type.kind == "pointer"]
-        if len(names) not in (1, 2) or self._has_an_indifferent_text():
+        if len(names) not in (1, 2) or self._appraisal.causes.has_an_indifferent_text:
             return "input is valid"
         return f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} not null"
-
-    def _has_an_indifferent_text(self) -> bool:
-        places = (place for place, value in enumerate(self.call.arguments) if isinstance(value, bytes))
-        return any((len(self._specimen.calls) - 1, place) in self._appraisal.causes.indifferent for place in places)
 
     def gives_only_a_status(self) -> bool:
         """A call that is there to change an object, changes none and answers a number other than zero."""

@@ -119,13 +119,13 @@ class Catalog:
         return [operation for operation in self.operations if isinstance(operation, StubScript)]
 
     @cached_property
-    def _variable_settings(self) -> dict[int, VariableSetting]:
+    def variable_settings(self) -> dict[int, VariableSetting]:
         return {index: one for index, one in enumerate(self.operations) if isinstance(one, VariableSetting)}
 
     def settings_for(self, operation: Operation) -> list[int]:
         """Of the variables of the environment that it reads."""
         id = operation.callable.id if operation.callable else ""
-        return [index for index, setting in self._variable_settings.items() if id in setting.readers]
+        return [index for index, setting in self.variable_settings.items() if id in setting.readers]
 
     def _relevant(self, operations: list[Operation]) -> list[Operation]:
         """Those that reach the functions in scope, then those that make, change or read the objects of those."""
@@ -221,6 +221,7 @@ class Catalog:
             [i for i, _ in observers[:_MOST_OBSERVERS]],
             int(polymorphic),
             releaser,
+            [number for number, other in enumerate(self.types) if self.objects.are_unrelated(type, other)],
         ]
 
     def _paired_domain(self, index: int) -> Domain:

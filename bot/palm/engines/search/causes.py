@@ -1,6 +1,6 @@
 """Find out which inputs bring a test's outcome about, by changing one at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
@@ -11,7 +11,7 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key, differs, same
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE
-from palm.engines.search.sequence import Call, Calls, Kind, with_argument
+from palm.engines.search.sequence import Call, Calls, Datum, Kind, with_argument
 from palm.engines.search.settings_made import find_decisive_settings
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.indirect import Indirect, without_null
@@ -52,12 +52,14 @@ class Causes:
     """A plain text for which the call gives nothing, where it gives something for a longer one."""
     indifferent: frozenset[tuple[int, int]]
     """By call and place, the arguments with whose other values the test's point still holds."""
+    has_an_indifferent_text: bool
+    """Whether one of those is a text."""
 
 
 def find_causes(
-    lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], news: Sequence[str], examples: Examples
+    lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], old: Mapping[str, Datum], examples: Examples
 ) -> Causes:
-    """`news` are those of the `keys` that the test is about, where the base gives something else."""
+    """`old` is what the base gives for those of the `keys` that the test is about, where that is something else."""
     last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
     result, refuses = call_key(last, 0), is_refused(lab, calls, outcome.seen)
 
@@ -83,6 +85,7 @@ def find_causes(
     is_newly_refused = cache(partial(_is_newly_refused, lab))
     refuses_anything = is_telling and all(map(is_newly_refused, varied))
     filled = list(_with_texts(lab, calls, _ANY_TEXTS[1:])) if varied else []
+    texts = list(_indifferent_texts(lab, calls, outcome, old, examples))
     return Causes(
         frozenset(idle),
         frozenset(switches),
@@ -94,12 +97,8 @@ def find_causes(
         _is_alike_for_twins(lab, calls, outcome, keys),
         next(_echoed(lab, calls, outcome), "") or _with_an_overhead(lab, calls, outcome),
         next(_too_short(lab, calls, outcome), ""),
-        frozenset(
-            chain(
-                _indifferent_numbers(lab, calls, outcome, news or keys),
-                _indifferent_texts(lab, calls, outcome, news, examples),
-            )
-        ),
+        frozenset(chain(_indifferent_numbers(lab, calls, outcome, list(old) or keys), texts)),
+        bool(texts),
     )
 
 
@@ -137,13 +136,12 @@ def _with_an_overhead(lab: Laboratory, calls: Calls, outcome: Outcome) -> str:
 
 
 def _indifferent_texts(
-    lab: Laboratory, calls: Calls, outcome: Outcome, news: Sequence[str], examples: Examples
+    lab: Laboratory, calls: Calls, outcome: Outcome, old: Mapping[str, Datum], examples: Examples
 ) -> Iterator[tuple[int, int]]:
     """A new state, or a null for an object, may come with every text for which the base shows the old."""
     last = len(calls) - 1
-    probes = [key for key in news if key.startswith("p") or (key == call_key(last, 0) and outcome.seen[key] is None)]
-    base = lab.runtime.run(calls, BASE).seen if probes else {}
-    old, new = ({key: seen[key] for key in probes if key in base} for seen in (base, outcome.seen))
+    probes = [key for key in old if key.startswith("p") or (key == call_key(last, 0) and outcome.seen[key] is None)]
+    old, new = ({key: seen[key] for key in probes} for seen in (old, outcome.seen))
     for place, text in enumerate(calls[last].arguments) if old else ():
         texts = examples.unlike(calls[last].operation, place, text) if isinstance(text, bytes) else []
         others = (with_argument(calls, last, (place,), one) for one in texts)

@@ -1,10 +1,12 @@
 """What is special about a test's inputs, in words that continue "when"."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from palm.domain.api import Callable
+from palm.engines.search.by_address import empty_head
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import FunctionCall, Operation
 from palm.engines.search.outcome import call_key
@@ -25,6 +27,8 @@ from palm.engines.search.words import unqualified, words_of
 
 ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|comma|space|underscore)")
 _ONE_CHARACTER = re.compile(r" is (?:newline|tab|quote|backslash|carriage return|control character)$")
+_ROUTINE_STEP = re.compile(r"(?:begin|end|open|close) \w+|bool|number|character|text|key|value")
+"""Any output takes such steps, so another one is the likelier cause."""
 _COUNTS = re.compile(r" (?:has|array of) (?:one|\d+) (?:key|item|number)s?$")
 
 
@@ -84,7 +88,8 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     last, before = speak_inputs(catalog, specimen, exact=True)
     # One mark says little of a short text that has several, and a mere count says less than anything else.
     spelled = {words.partition(" is ")[0]: words for words in last if len(words.partition(" is ")[2].split()) == 3}
-    own = [spelled.get(found[1], words) if (found := ONE_MARK.fullmatch(words)) else words for words in own]
+    if not has_one_mark(specimen):
+        own = [spelled.get(found[1], words) if (found := ONE_MARK.fullmatch(words)) else words for words in own]
     marked = [words for words in earlier if _ONE_CHARACTER.search(words)]
     unusual = sorted(
         dict.fromkeys(words for words in (*own, *empty, *marked, *others, *earlier) if words not in idle),
@@ -122,7 +127,17 @@ def circumstances_of(catalog: Catalog, specimen: Specimen) -> Circumstances:
     )
 
 
+def all_texts(specimen: Specimen) -> list[bytes]:
+    return [value for call in reversed(specimen.calls) for value in call.arguments if isinstance(value, bytes)]
+
+
+def has_one_mark(specimen: Specimen) -> bool:
+    return [len(re.findall(rb"\W", text)) for text in all_texts(specimen) if not text.isalnum()] == [1]
+
+
 def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
+    if specimen.appraisal.causes.has_an_indifferent_text:
+        return
     calls = specimen.calls
     members = catalog.operations[calls[-1].operation].members.items
     given = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1)]
@@ -132,9 +147,6 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         for place, (one, value) in enumerate(zip(members, calls[-1].arguments, strict=False))
         if isinstance(one.shape, Integer) and (len(calls) - 1, place) not in specimen.appraisal.causes.indifferent
     ]
-    texts = (place for place, value in enumerate(calls[-1].arguments) if isinstance(value, bytes))
-    if any((len(calls) - 1, place) in specimen.appraisal.causes.indifferent for place in texts):
-        return
     if numbers and not command_of(catalog, calls, len(calls) - 1):
         yield from (f"{one.name} {one.shape.describe(value)}" for one, value in numbers[:1])
     elif len(calls) == 2 and given and members and makes_a_new_one(maker := catalog.operations[calls[0].operation]):
@@ -165,13 +177,17 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
     acts = (
         command_of(catalog, calls, slot) or short_name(one)
         for slot, one in earlier.items()
-        if slot not in used and isinstance(one, FunctionCall)
+        if isinstance(one, FunctionCall) and (slot not in used or one.rebinds or empty_head(one))
     )
-    steps = [words for words in dict.fromkeys(acts) if words.split()[:1] != ["get"]]
+    counts = Counter(words for words in acts if words.split()[:1] != ["get"])
+    steps = list(counts)
+    if len(steps) == 1 < counts.total() and any(short_name(one) == steps[0] for one in earlier.values()):
+        return [f"{counts.total()} {steps[0]} calls"]
     if len(steps) == 2:
         return [" and ".join(reversed(steps))]
     # Of many, those that the function is named after say most.
     own = set(words_of(unqualified(specimen.function.name)))
+    steps.sort(key=lambda words: bool(_ROUTINE_STEP.fullmatch(words)))
     return sorted(steps, key=lambda words: -len(words.split()) * own.issuperset(words.split()))
 
 

@@ -311,9 +311,14 @@ def _with_a_slice(fields: list[Member]) -> list[Member]:
 
 def _most_telling(getters: Sequence[Member]) -> list[Member]:
     """Beside a kind, such as `type()`, those that ask for one kind each say nothing more."""
-    if any(getter.shape.type.kind == "enum" for getter in getters):
-        getters = [getter for getter in getters if words_of(getter.name)[0] != "is"]
-    return list(getters[:_MOST_GETTERS])
+    enumerations = (one.shape for one in getters if isinstance(one.shape, Integer) and one.shape.type.kind == "enum")
+    kinds = {word for shape in enumerations for one in shape.constants for word in words_of(unqualified(one.name))}
+
+    def asks_for_a_kind(getter: Member) -> bool:
+        verb, *rest = words_of(getter.name)
+        return verb == "is" and bool(rest) and kinds.issuperset(rest)
+
+    return [getter for getter in getters if not asks_for_a_kind(getter)][:_MOST_GETTERS]
 
 
 def _within_its_bits(field: Member, width: int | None) -> Member:

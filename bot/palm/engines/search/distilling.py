@@ -36,7 +36,6 @@ class Distiller:
         self._lab = laboratory
         ordinary = (entry for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus)
         self._entries = [entry._replace(calls=with_an_ending(laboratory, entry.calls)) for entry in ordinary]
-        self._mutants = {mutant.number: mutant for mutant in faults.mutants}
         bystanders = Bystanders(laboratory)
         self._examiner = Examiner(laboratory, faults, bystanders, [entry.calls for entry in self._entries])
         hidden = bystanders.hidden
@@ -132,7 +131,7 @@ class Distiller:
             catchable -= mutants
 
     def _of_one_function(self, numbers: set[int]) -> set[int]:
-        ordered = [self._mutants[number] for number in sorted(numbers)]
+        ordered = [self._examiner.mutants[number] for number in sorted(numbers)]
         return {mutant.number for mutant in ordered[:_MOST_MUTANTS_HELD] if mutant.function == ordered[0].function}
 
 

@@ -22,7 +22,7 @@ from palm.engines.search.observations import reads_an_open_variable
 from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.preconditions import find_preconditions
-from palm.engines.search.presetting import with_a_flag_to_set, with_telling_presets
+from palm.engines.search.presetting import with_a_flag_to_set, with_marked_outputs, with_telling_presets
 from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.rejections import (
     deletes_a_local,
@@ -45,7 +45,7 @@ class Examiner:
         self._bystanders = bystanders
         self._accepted = AcceptedPaths(laboratory, corpus)
         self._examples = Examples(corpus)
-        self._mutants = {mutant.number: mutant for mutant in faults.mutants}
+        self.mutants = {mutant.number: mutant for mutant in faults.mutants}
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
         self._easily_called = {operation.callable.id for operation in plain if operation.callable}
         functions = {place.function.id: place.function for place in laboratory.places.values()}
@@ -92,6 +92,8 @@ class Examiner:
         keys = choose_assertions(lab, calls, outcome.acting_call, steady, witnesses, self._asked_for, differing)
         if not keys:
             return None
+        if (marked := with_marked_outputs(lab, calls, keys)) != calls:
+            return self.examine(marked, edges, mutants, caught_before, differing)
         # Only the buffer shows that a call with no room wrote nothing.
         if room.cut_text in steady and room.cut_text not in keys:
             keys = (*keys, room.cut_text)
@@ -99,7 +101,7 @@ class Examiner:
         taken = frozenset(edge for own in outcome.edges for edge in own)
         votes = Counter(lab.places[edge].function for edge in sorted(edges or taken))
         functions = {function.id: function for function in votes}
-        aimed = [functions[id] for number in sorted(mutants) if (id := self._mutants[number].function) in functions]
+        aimed = [functions[id] for number in sorted(mutants) if (id := self.mutants[number].function) in functions]
         if not votes:
             return None
         function = aimed[0] if aimed else votes.most_common(1)[0][0]
@@ -158,7 +160,7 @@ class Examiner:
 
     def _is_blind(self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function) -> bool:
         """Whether it asserts on nothing that a fault in `function` would change."""
-        reached = [number for number in outcome.mutants_reached if self._mutants[number].function == function.id]
+        reached = [number for number in outcome.mutants_reached if self.mutants[number].function == function.id]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
 

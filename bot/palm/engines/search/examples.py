@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.sequence import Calls
@@ -13,6 +14,7 @@ _MOST = 80
 class Examples:
     def __init__(self, corpus: Iterable[Calls]) -> None:
         self._texts: dict[tuple[int, int], set[bytes]] = defaultdict(set)
+        self._by_kind = cache(self._shortest_of_each_kind)
         for call in (call for calls in corpus for call in calls):
             for place, value in enumerate(call.arguments):
                 if isinstance(value, bytes) and value and is_legible(value):
@@ -20,7 +22,9 @@ class Examples:
 
     def unlike(self, operation: int, place: int, text: bytes) -> list[bytes]:
         """Short ones first, and each of another kind."""
+        own = describe_text(text)
+        return sorted((one for kind, one in self._by_kind(operation, place).items() if kind != own), key=len)[:_MOST]
+
+    def _shortest_of_each_kind(self, operation: int, place: int) -> dict[str, bytes]:
         ordered = sorted(self._texts.get((operation, place), ()), key=lambda one: (len(one), one), reverse=True)
-        by_kind = {describe_text(one): one for one in ordered}
-        by_kind.pop(describe_text(text), None)
-        return sorted(by_kind.values(), key=len)[:_MOST]
+        return {describe_text(one): one for one in ordered}

@@ -40,7 +40,11 @@ class Laboratory:
 
     def seen_before(self, calls: Calls) -> dict[str, Datum]:
         """What the last call starts from."""
-        return self.runtime.run(calls[:-1]).seen if len(calls) > 1 else {}
+        seen = self.runtime.run(calls[:-1]).seen if len(calls) > 1 else {}
+        if not self.catalog.operations[calls[-1].operation].rebinds:
+            return seen
+        old, new = f"p{calls[-1].arguments[0]}.", f"p{len(calls) - 1}."
+        return {new + key.removeprefix(old) if key.startswith(old) else key: value for key, value in seen.items()}
 
     def broken_assertion(self, calls: Calls) -> Assertion | None:
         """One that the project's build leaves out, and on which its debug build would stop."""

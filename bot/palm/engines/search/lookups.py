@@ -7,8 +7,8 @@ from palm.domain.api import Callable
 from palm.engines.search import roles
 from palm.engines.search.parameter_shaper import ParameterShaper
 from palm.engines.search.results import Result
+from palm.engines.search.shapes.alternatives import Found
 from palm.engines.search.shapes.files import HeldFile
-from palm.engines.search.shapes.indirect import Found
 from palm.engines.search.words import unqualified, vocabulary, words_of
 
 _FINDS_ONE = vocabulary("find lookup search get at first last front back top peek min max")

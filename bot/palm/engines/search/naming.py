@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from palm.domain.function import Function
-from palm.engines.search.cases import Cases, all_texts
+from palm.engines.search.cases import Cases
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.circumstances import Circumstances
+from palm.engines.search.circumstances import Circumstances, all_texts
 from palm.engines.search.outcome import call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.purposes import Purpose
@@ -25,6 +25,7 @@ _LONGEST_NAME = 100
 _MOST_NAMES = 5
 _BARE_STATUS = re.compile(r"returns +\d+$")
 _READ_AFTERWARDS = re.compile(r"returns (?:null|empty text) after ")
+_PLAIN_WORD = f"(?:{b'|'.join(PLAIN_WORDS).decode()})"
 _POLISH = (
     (r" is a$", " is one letter"),
     (r"(?<=\w)(?:Ptr|_ptr| ptr)\b", ""),
@@ -35,7 +36,7 @@ _POLISH = (
     (r"^write writes ", "writes "),
     (r"\bwhen when\b", "when"),
     (r" when in (?=is |has |starts |ends )", " when input "),
-    (r" is (?:abc|key|name|xyz) then (?:abc|key|name|xyz)$", " has 2 texts"),
+    (rf" is {_PLAIN_WORD} then {_PLAIN_WORD}$", " has 2 texts"),
     (r"sets elements to (?=empty)", "ends up "),
     (r"sets elements to ", "ends up with "),
     (r"^(writing .*) writes extra ", r"\1 adds "),

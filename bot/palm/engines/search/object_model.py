@@ -5,7 +5,6 @@ from palm.engines.search import roles
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
 from palm.engines.search.words import has_word, unqualified, vocabulary
 
-_HEADS = vocabulary("head list first top stack rest root tree")
 _GROWS = vocabulary("push add append prepend insert cons")
 
 
@@ -77,7 +76,7 @@ class ObjectModel:
         if record is None or callable.kind != "function" or not own or own != list(callable.parameters[:1]):
             return None
         is_linked = any(field.type.canonical == callable.result.canonical for field in record.fields)
-        is_named_so = has_word(unqualified(callable.name), _GROWS) and own[0].name in _HEADS
+        is_named_so = has_word(unqualified(callable.name), _GROWS) and own[0].name in roles.HEADS
         return record.name if is_linked and is_named_so else None
 
     def initialises(self, callable: Callable) -> str | None:
@@ -100,9 +99,9 @@ class ObjectModel:
         record = self.records.get(source.name)
         return source.name == target.name or (record is not None and target.name in record.bases)
 
-    def are_unrelated(self, one: ObjectType | None, other: ObjectType | None) -> bool:
+    def are_unrelated(self, one: ObjectType, other: ObjectType) -> bool:
         """Two classes of which neither derives from the other."""
-        first, second = (self.records.get(type.name) if type else None for type in (one, other))
+        first, second = self.records.get(one.name), self.records.get(other.name)
         if first is None or second is None:
             return False
         return first.name not in (second.name, *second.bases) and second.name not in first.bases

@@ -1,12 +1,10 @@
 """What kind of thing an observation is, by its key."""
 
 import re
-from collections.abc import Mapping
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import FieldRead
-from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.shapes.scalars import Character, Integer, Truth
 from palm.engines.search.words import has_word, vocabulary, words_of
@@ -82,19 +80,6 @@ def is_identity(catalog: Catalog, calls: Calls, key: str) -> bool:
     if key.startswith("p"):
         return catalog.observer(key).result.shape is None
     return key.endswith(".0") and catalog.operations[calls[int(key[1:-2])].operation].result.shape is None
-
-
-def with_true_identities(catalog: Catalog, calls: Calls, seen: Mapping[str, Datum]) -> dict[str, Datum]:
-    """An object's first member has the object's address, and is another object all the same."""
-
-    def is_mistaken(key: str, slot: Datum) -> bool:
-        is_of_these_calls = key.startswith("p") or (key.startswith("c") and int(key[1:].partition(".")[0]) < len(calls))
-        if not is_of_these_calls or slot not in range(len(calls)) or not is_identity(catalog, calls, key):
-            return False
-        giver = catalog.observer(key) if key.startswith("p") else catalog.operations[calls[int(key[1:-2])].operation]
-        return catalog.objects.are_unrelated(giver.product, catalog.operations[calls[slot].operation].product)
-
-    return {key: UNNAMED if is_mistaken(key, value) else value for key, value in seen.items()}
 
 
 def is_sink(catalog: Catalog, key: str) -> bool:

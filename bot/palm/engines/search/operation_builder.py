@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from palm.domain.api import Api, Callable, Constant, Parameter
 from palm.engines.search import roles
+from palm.engines.search.by_address import pass_by_address
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.flag_sets import with_shared_flags
 from palm.engines.search.handed_back import count_out, counted_row, holds_bytes
@@ -17,11 +18,12 @@ from palm.engines.search.parameter_names import property_of, telling_parameters
 from palm.engines.search.parameter_shaper import ParameterShaper, Reading
 from palm.engines.search.results import Result, shape_result
 from palm.engines.search.sequence import NOTHING, Domain, Kind
+from palm.engines.search.shapes.alternatives import Found
 from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, OutputBytes
 from palm.engines.search.shapes.fakes import Stub
 from palm.engines.search.shapes.files import OpenMode
-from palm.engines.search.shapes.indirect import Found, Nullable, without_null
+from palm.engines.search.shapes.indirect import Nullable, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import (
     MEMORY_TYPE,
@@ -113,6 +115,8 @@ class OperationBuilder:
                     operations.append(self._call(callable, count, unusual=True))
                 if _hands_out_on_request(usual):
                     operations.append(self._call(callable, count, unusual=False, hands_out=False))
+                if by_address := pass_by_address(usual, self.objects):
+                    operations.append(by_address)
                 if self._uses_descriptors and any(map(roles.is_descriptor, callable.parameters[:count])):
                     operations.append(self._call(callable, count, unusual=False, with_files=True))
                     usual.has_a_twin_with_files = True

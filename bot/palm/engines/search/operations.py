@@ -8,6 +8,7 @@ from palm.engines.search import roles
 from palm.engines.search.results import Result
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import NOTHING, Call, Datum, Domain, Kind
+from palm.engines.search.shapes.addressed import Rebinding
 from palm.engines.search.shapes.ambient import Unpassed
 from palm.engines.search.shapes.base import Written, item
 from palm.engines.search.shapes.buffers import Length
@@ -65,6 +66,11 @@ class Operation:
     @property
     def changes_first(self) -> bool:
         return any(part.core.kind == Kind.OBJECT and part.core.high for part in self.domain.parts[:1])
+
+    @property
+    def rebinds(self) -> bool:
+        """Whether its product is its first object, as that has become."""
+        return self.handout is not None and isinstance(self.handout[1], Rebinding)
 
     @property
     def compares_objects(self) -> bool:

@@ -27,6 +27,7 @@ from palm.engines.search.shapes.files import OPEN_MODES, Descriptor, OpenFile, O
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import PAYLOAD_TYPE, ContentHandout, Handout, ObjectArgument, ObjectType
+from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.text_lists import CommandLine, NullEnded
 from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral, ViewedText
 from palm.engines.search.shapes.wide_texts import PREFIXES, WideCString
@@ -40,6 +41,8 @@ _FILE_OR_TEXT = Domain(Kind.CHOICE, parts=(BYTES, TEXT))
 _GUESSED_CAPACITY = 1024
 _NULL_ONCE_IN = 14
 _CURSORS = vocabulary("cursor cur pos position it src source input text str s p ptr")
+_CAPACITIES = vocabulary("cap capacity")
+_ZERO = Domain(Kind.NAMED, named=(0,), preferred=(0,))
 _RESULTS = roles.OUTPUT | roles.END | vocabulary("err error")
 _PAYLOADS = vocabulary("value val data item element elem payload entry obj")
 _STREAMS = {
@@ -108,7 +111,8 @@ class ParameterShaper:
                     domain = LENGTHS_OF_NULL if may_claim else NOTHING
                     shapes[index] = Length(parameter.type, buffer, lengths[index], domain=domain)
                 elif index in lengths.values():
-                    shapes[index] = self._nullable(parameter, self._row(parameter, reading))
+                    length = next(parameters[at] for at, row in lengths.items() if row == index)
+                    shapes[index] = self._nullable(parameter, self._row(parameter, length, reading))
                 else:
                     shapes[index] = self._single(parameter, reading)
             except Unsupported as cause:
@@ -137,7 +141,7 @@ class ParameterShaper:
             return element.kind != "function" and element.canonical != "FILE"
         return False
 
-    def _row(self, parameter: Parameter, reading: Reading) -> Shape:
+    def _row(self, parameter: Parameter, length: Parameter, reading: Reading) -> Shape:
         type, element = parameter.type, parameter.type.element
         assert element is not None
         if roles.is_byte(element) and not element.const and not reading.unusual:
@@ -147,7 +151,24 @@ class ParameterShaper:
         if parameter.name == "argv" and element.element:
             text = CString(element, domain=TEXT) if element.element.const else MutableText(element, domain=TEXT)
             return CommandLine(type, text, domain=row_domain(text))
+        is_room = not element.const and (roles.says_room(length.name) or has_word(length.name, _CAPACITIES))
+        if not reading.nested and (special := self._element(element, is_room=is_room)):
+            return Array(type, special, domain=row_domain(special))
         return self._array(type, element, parameter.name)
+
+    def _element(self, type: Type, *, is_room: bool) -> Shape | None:
+        """Of a row that is only there to be filled, or that holds texts which are not constant."""
+        if is_room and type.kind == "integer":
+            return Integer(type, domain=_ZERO)
+        if type.element is None or type.element.canonical != "char":
+            return None
+        if is_room:
+            return Unset(type, CString(type), domain=NOTHING)
+        if type.element.const:
+            return None
+        text = MutableText(type, domain=TEXT)
+        text.readable = False
+        return text
 
     def _array(self, type: Type, element: Type, name: str, low: int = 0, high: int | None = None) -> Shape:
         shape = self.data.buildable(element, name)

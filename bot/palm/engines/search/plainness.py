@@ -178,7 +178,7 @@ class Plainness:
 
     def variables_left_open(self, calls: Calls) -> list[int]:
         """The settings without which a test would depend on who starts it."""
-        used = [call.operation for call in calls]
+        used = [call.operation for call in calls] if self._catalog.variable_settings else []
         read = ((at, self._catalog.settings_for(self._catalog.operations[one])) for at, one in enumerate(used))
         return sorted({setting for at, settings in read for setting in settings if setting not in used[:at]})
 

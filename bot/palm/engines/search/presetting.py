@@ -1,21 +1,23 @@
 """Choose the values that are free to choose, so that they show what a call does."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.outcome import call_key
+from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import PLAIN_REALS
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import NOTHING, Call, Calls, Kind, real_bits, with_argument
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
-from palm.engines.search.shapes.scalars import Real, Truth
+from palm.engines.search.shapes.scalars import Integer, Real, Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.words import has_word, vocabulary
 
 _SETS = vocabulary("set")
 _KEYS = vocabulary("key name")
+_MARK = 1
 _KEY_WORDS = frozenset({b"key", b"name"})
 
 
@@ -46,6 +48,20 @@ def with_a_flag_to_set(lab: Laboratory, calls: Calls) -> Calls:
     outcome, tried, before = (lab.runtime.run(one) for one in (calls, flagged, calls[:-1]))
     shows_nothing = all(outcome.seen.get(key) == one for key, one in before.seen.items())
     return flagged if shows_nothing and tried.is_clean and tried.edges == outcome.edges else calls
+
+
+def with_marked_outputs(lab: Laboratory, calls: Calls, keys: Sequence[str]) -> Calls:
+    """A zero that is checked to be there still might just as well have been written."""
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    for place, (member, value) in enumerate(zip(operation.members.items, calls[last].arguments, strict=False)):
+        shape, key = without_null(member.shape), call_key(last, place + 1)
+        if key in keys and value == 0 and isinstance(shape, Indirect) and type(shape.target) is Integer:
+            marked = with_argument(calls, last, (place,), _MARK)
+            outcome, tried = (lab.runtime.run(one) for one in (calls, marked))
+            is_left = outcome.seen[key] == 0 and tried.seen == outcome.seen | {key: _MARK}
+            if is_left and operation.domain.parts[place].core.holds(_MARK) and _goes_alike(lab, calls, marked):
+                calls = marked
+    return calls
 
 
 def _with_the_type_that_is_read(lab: Laboratory, calls: Calls) -> Calls:
@@ -121,14 +137,13 @@ def _with_empty_files(lab: Laboratory, calls: Calls) -> Calls:
 def _goes_alike(lab: Laboratory, calls: Calls, other: Calls) -> bool:
     """The same way through the code in scope, and as much or as little at odds with the base."""
     outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, other))
-    return tried.is_clean and tried.edges == outcome.edges and _differs(lab, other) == _differs(lab, calls)
+    is_alike = tried.is_clean and tried.edges == outcome.edges
+    return is_alike and _differs(lab, other, tried) == _differs(lab, calls, outcome)
 
 
-def _differs(lab: Laboratory, calls: Calls) -> bool:
+def _differs(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     """From the base. Appending and overwriting are alike on an empty file."""
-    return (
-        lab.has_base and lab.runtime.run(calls, observe=False).seen != lab.runtime.run(calls, BASE, observe=False).seen
-    )
+    return lab.has_base and outcome.seen != lab.runtime.run(calls, BASE, observe=False).seen
 
 
 def _with_other_numbers(lab: Laboratory, calls: Calls) -> Calls:

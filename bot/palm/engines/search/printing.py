@@ -9,7 +9,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.codec import Codec
 from palm.engines.search.error_codes import ErrorCode
 from palm.engines.search.literals import text_literal
-from palm.engines.search.observations import is_identity, with_true_identities
+from palm.engines.search.observations import is_identity
 from palm.engines.search.operations import Construction, FunctionCall, Operation, Setup
 from palm.engines.search.outcome import Outcome, call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
@@ -59,7 +59,7 @@ class Printer:
         self._releasers = releasers
         self._calls = calls
         self._outcome = outcome
-        self._seen = with_true_identities(catalog, calls, outcome.seen)
+        self._seen = outcome.seen
         self._keys = keys
         self._operations = [catalog.operations[call.operation] for call in calls]
         records = {int(key[1:]): value for key, value in self._seen.items() if key.startswith("r")}
@@ -174,6 +174,8 @@ class Printer:
         if operation.handout and not thrown:
             script.objects[index] = operation.handout[1].variable(arguments[operation.handout[0]])
         self._write_effects(index, arguments)
+        if checked and operation.handout and not thrown and not operation.product_is_local and self._must_exist(index):
+            script.require_not_null(script.objects[index].name)
         if output:
             check_captured(script, output, self._seen[printed])
 
@@ -242,6 +244,8 @@ class Printer:
             script.expect(script.framework.require_equal, call, result.shape.expected(seen, script) or "")
         elif checked and index < len(self._calls) - 1 and _has_encoded(operation, seen):
             script.require_a_size(call, result.type)
+        elif script.shows_no_throw and index == len(self._calls) - 1:
+            script.expect(script.framework.does_not_throw, call)
         else:
             script.add(f"{call};")
 
@@ -291,8 +295,7 @@ class Printer:
         self.script.needs += operation.needs
         shape = without_null(operation.members.items[0].shape)
         assert isinstance(shape, ObjectArgument)
-        argument = variable.pointer if shape.type.kind == "pointer" else variable.object
-        text = operation.written_call([Written(argument)])
+        text = operation.written_call([Written(shape.passed(variable))])
         return re.sub(
             r"^static_cast<const [\w:<>, ]+&>\(\*?(.*)\)\.(?=\w+\(\)$)", lambda _: variable.member_prefix, text
         )

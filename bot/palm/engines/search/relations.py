@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from palm.engines.search import roles
+from palm.engines.search.by_address import empty_head
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import FunctionCall
 from palm.engines.search.outcome import call_key, probe_path
@@ -19,6 +20,8 @@ from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _TAKES_A_KEY = roles.FINDS | vocabulary("has contains query delete remove erase replace")
+_KEEPS_A_KEY = vocabulary("insert put")
+_NUMBERED_KEYS = vocabulary("key id value val item data")
 _SEARCHES = vocabulary("find contains search")
 _KEYS = vocabulary("key name string id pointer path")
 _FILLS = vocabulary("set add insert append push")
@@ -32,6 +35,8 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     """The most telling first."""
     operation = catalog.operations[specimen.calls[-1].operation]
     yield from _of_one_object(catalog, specimen.calls)
+    if head := empty_head(operation):
+        yield f"{head} is null"
     repeats = (call for call in specimen.calls[:-1] if catalog.operations[call.operation].name == operation.name)
     first_texts = (text for call in repeats for text in _texts(catalog, call)[:1])
     yield from (
@@ -42,6 +47,8 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     yield from _of_owners(catalog, specimen.calls)
     yield from _in_pieces(catalog, specimen)
     yield from _among_neighbours(catalog, specimen)
+    if has_word(operation.name, _TAKES_A_KEY | _KEEPS_A_KEY) and operation.takes_objects:
+        yield from _of_numbers_as_keys(catalog, specimen.calls)
     if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
         yield from _of_keys(catalog, specimen)
         yield from _of_objects_as_keys(catalog, specimen.calls)
@@ -254,6 +261,25 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         elif given and result is None and not specimen.appraisal.differing:
             marks = re.findall(rb"[^\w/]", given)
             yield f"{name} {f'with {spoken_character(marks[0][0])} ' if marks else ''}matches nothing"
+
+
+def _of_numbers_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:
+    """How a number stands to those that earlier calls put in under the same name."""
+    operation = catalog.operations[calls[-1].operation]
+    steps = [(catalog.operations[call.operation], call) for call in calls[:-1]]
+    if not all(has_word(one.name, roles.PUTS_IN | roles.CREATES | roles.INITIALISES) for one, _ in steps):
+        return
+    filling = tuple(call for one, call in steps if has_word(one.name, roles.PUTS_IN))
+    given = zip(operation.members.items, calls[-1].arguments, strict=False)
+    numbers = [(one.name, value) for one, value in given if type(one.shape) is Integer and one.name in _NUMBERED_KEYS]
+    for name, number in numbers[:1]:
+        earlier = [value for own, value in catalog.named_arguments(filling) if own == name and isinstance(value, int)]
+        if earlier and has_word(operation.name, _TAKES_A_KEY):
+            yield f"{name} is {'present' if number in earlier else 'missing'}"
+        elif number in earlier:
+            yield f"{name} is already present"
+        elif earlier and name == "key" and not min(earlier) < number < max(earlier):
+            yield f"key is new and {'largest' if number > max(earlier) else 'smallest'}"
 
 
 def _of_an_index(digits: bytes, name: str, *, is_refused: bool) -> str:

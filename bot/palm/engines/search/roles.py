@@ -18,6 +18,7 @@ CONTEXT = vocabulary("context ctx user userdata opaque cookie closure arg priv p
 OUTPUT = vocabulary("out output dst dest destination result buf buffer target")
 TEXTUAL = vocabulary("text str string name key path pointer line word utf uri url")
 PATH = vocabulary("path filename filepath fname file")
+HEADS = vocabulary("head list first top stack rest root tree")
 DESCRIPTORS = vocabulary("fd fildes")
 POSITION = vocabulary("index idx which pos position offset i at")
 _PEERS = [{"from", "to"}, {"a", "b"}, {"left", "right"}, {"lhs", "rhs"}, {"old", "new"}, {"first", "second"}]
@@ -142,7 +143,22 @@ def _is_length(parameters: Sequence[Parameter], index: int, rows: Sequence[int])
     if _ORDINAL.search(" ".join(words_of(name))):
         return False
     follows_row = stored is type and "size_t" in type.spelling and index - 1 in rows
-    return follows_row or has_word(name, SIZE | COUNT) or name.lower().endswith(("len", "size"))
+    return (
+        follows_row
+        or _is_room(parameters, index, rows)
+        or has_word(name, SIZE | COUNT)
+        or name.lower().endswith(("len", "size"))
+    )
+
+
+def _is_room(parameters: Sequence[Parameter], index: int, rows: Sequence[int]) -> bool:
+    """The `max` or `max_tokens` that follows a row for the callee to fill."""
+    row = parameters[index - 1].type.element if index - 1 in rows else None
+    return row is not None and not row.const and says_room(parameters[index].name)
+
+
+def says_room(name: str) -> bool:
+    return bool(re.fullmatch(r"max(?: ?\w+s)?", " ".join(words_of(name))))
 
 
 def _may_measure(length: Parameter, row: Parameter) -> bool:

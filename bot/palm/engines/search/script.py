@@ -100,6 +100,8 @@ class Script:
     """The variables of the texts that the prepared inputs were made from."""
     shows_overruns: bool = False
     """Whether buffers are larger than the calls are told, so that a write past the end shows without a sanitizer."""
+    shows_no_throw: bool = False
+    """Whether it is the test's point that its last call returns."""
     assertions: int = 0
 
     def add(self, line: str) -> None:

@@ -20,11 +20,12 @@ def find_decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> I
     probes = ((key, value) for key, value in outcome.seen.items() if key.startswith("p"))
     statuses = [(key, value) for key, value in probes if reads_a_status(lab.catalog, key)]
     for index, shorter in _without_each_setting(lab, calls):
-        call, run = calls[index], lab.runtime.run(shorter)
+        call = calls[index]
         if any(
             (one.operation, one.arguments[:1]) == (call.operation, call.arguments[:1]) for one in calls[index + 1 : -1]
         ):
             continue
+        run = lab.runtime.run(shorter)
         pairs = [(call_key(len(shorter) - 1, 0), result), *records]
         pairs += [(key, value) for key, value in statuses if probe_path(key)[0] < index]
         is_usual = call.arguments[1] == plainest(lab.catalog.operations[call.operation].domain.parts[1])

@@ -4,8 +4,8 @@ import re
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import call_key
+from palm.engines.search.shapes.addressed import Rebinding
 from palm.engines.search.shapes.ambient import ErrorNumber, ErrorOutput, Unpassed
 from palm.engines.search.shapes.buffers import Length, OutputBytes
 from palm.engines.search.shapes.files import OpenFile, Path
@@ -16,7 +16,7 @@ from palm.engines.search.shapes.spoken_pieces import describe_pieces
 from palm.engines.search.shapes.spoken_texts import describe_removal
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.specimen import Specimen
-from palm.engines.search.spoken_calls import as_value, named_part, texts_given
+from palm.engines.search.spoken_calls import as_value, given_as, named_part, texts_given
 from palm.engines.search.words import has_word, vocabulary
 
 _EMPTY_PAIRS = {b'""': "empty quotes", b"[]": "empty brackets", b"{}": "empty braces"}
@@ -24,15 +24,16 @@ _MOST_PRINTED_WORDS = 3
 _ENDS_INPUT = roles.FINISHES | vocabulary("finish flush end final finalize")
 
 
-def speak_written(operation: Operation, specimen: Specimen) -> str:
+def speak_written(catalog: Catalog, specimen: Specimen) -> str:
     """What the last call left in the first of its arguments that it changed."""
     last, seen = len(specimen.calls) - 1, specimen.outcome.seen
+    operation = catalog.operations[specimen.calls[last].operation]
     answers_a_value = call_key(last, 0) in specimen.keys and not isinstance(operation.result.shape, Truth)
     for position, (member, given) in enumerate(
         zip(operation.members.items, specimen.calls[last].arguments, strict=False)
     ):
         key = call_key(last, position + 1)
-        if isinstance(member.shape, Unpassed):
+        if isinstance(member.shape, Unpassed) or (isinstance(member.shape, Rebinding) and seen.get(key)):
             continue
         if key == specimen.appraisal.room.cut_text and not seen[key]:
             return "writes nothing"
@@ -55,6 +56,8 @@ def speak_written(operation: Operation, specimen: Specimen) -> str:
                 return "truncates output"
             if edit := describe_output(seen[key], texts_given(operation, specimen.calls[last])):
                 return edit
+            if source := given_as(catalog, specimen.calls[:-1], seen[key]):
+                return f"copies {source if len(source) > 2 else 'text'} to {member.name}"
             if seen[key] in _EMPTY_PAIRS:
                 return f"writes {_EMPTY_PAIRS[seen[key]]}"
         is_length = isinstance(member.shape, Length)

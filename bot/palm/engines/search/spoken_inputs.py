@@ -26,6 +26,7 @@ from palm.engines.search.spoken_calls import is_a_command
 from palm.engines.search.words import has_word, vocabulary, words_of
 
 _PLAIN_ENOUGH = 1.0
+_PLAINEST_NUMBER = b"2"
 _FILLER_LETTERS = re.compile(r" is [a-z]{1,2}$")
 _LISTS_MARKS = re.compile(r" has .* and ")
 _YAML = vocabulary("yaml yml")
@@ -73,6 +74,9 @@ def speak_inputs(catalog: Catalog, specimen: Specimen, *, exact: bool) -> tuple[
     starts_afresh = catalog.operations[calls[last].operation].parses
     afresh = {slot for slot in range(last) if catalog.operations[calls[slot].operation].parses}
     earlier = ranked(slot for slot in range(last) if slot not in labels and not (starts_afresh and slot in afresh))
+    # Under a name that the last call has too, it would pass for that call's argument.
+    own = tuple(f"{member.name} " for member in members if member.shape.type.kind in ("integer", "real"))
+    earlier = [f"earlier {words}" if words.startswith(own) else words for words in earlier]
     return ranked([last, *labels]), [words for words in earlier if exact or not _FILLER_LETTERS.search(words)]
 
 
@@ -118,6 +122,8 @@ def _inputs(
         if isinstance(without_null(shape), OutputBytes) or (domain.kind == Kind.FLAGS and not value and not exact):
             continue
         in_its_format = _in_its_format(operation, value) if isinstance(value, bytes) else ""
+        # Shrinking makes this of any number whose value is beside the point.
+        in_its_format = in_its_format or ("is a number" if value == _PLAINEST_NUMBER and not exact else "")
         described = (
             in_its_format or (exact and shape.spell_out(value)) or _course(domain, value) or shape.describe(value)
         )

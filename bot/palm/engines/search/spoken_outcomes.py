@@ -70,7 +70,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if aside := speak_unpassed(catalog, specimen, has_failed=has_failed):
         return f"{subject} {aside}"
     if has_result and isinstance(operation.result.shape, Truth) and not result:
-        written = speak_written(operation, specimen) if specimen.appraisal.differing or specimen.is_direct else ""
+        written = speak_written(catalog, specimen) if specimen.appraisal.differing or specimen.is_direct else ""
         return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"
     if has_result and _is_a_failure(operation.result.shape, result):
         if (news := specimen.appraisal.differing).startswith("p") and reads_a_number(catalog, news):
@@ -80,16 +80,17 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if (
         has_result
         and specimen.appraisal.differing
-        and (notation := speak_notation(operation, specimen.calls[last], result))
+        and (notation := speak_notation(operation, specimen.calls[last], result, specimen.appraisal.old_value))
     ):
         return f"{subject} {notation}"
     if amendment := describe_amendment(specimen.appraisal.old_value, seen.get(specimen.appraisal.differing)):
         return f"{speak_subject(operation, command, is_direct=specimen.is_direct and not command)} {amendment}"
-    if specimen.appraisal.differing != call_key(last, 0) and (written := speak_written(operation, specimen)):
+    if specimen.appraisal.differing != call_key(last, 0) and (written := speak_written(catalog, specimen)):
         is_bland = roles.prints(operation.name) and re.fullmatch(r"writes \w+ ", written)
         return (is_bland and _as_action(operation)) or f"{subject} {written}"
     is_object = operation.result.shape is None and result is not None
     probes = [key for key in specimen.keys if key.startswith("p")]
+    probes.sort(key=lambda key: key not in specimen.appraisal.changes)
     # What the call is named after may be just what it no longer does.
     changed = specimen.appraisal.differing
     if changed in probes and seen[changed] in (None, b"") and catalog.observer(changed).result.shape:

@@ -13,7 +13,12 @@ from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.records import Composite
 from palm.engines.search.shapes.scalars import Integer
-from palm.engines.search.shapes.spoken_outputs import describe_message, describe_notation, describe_output
+from palm.engines.search.shapes.spoken_outputs import (
+    describe_message,
+    describe_miswriting,
+    describe_notation,
+    describe_output,
+)
 from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, PLAIN_WORDS, describe_text
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import as_value, given_as, texts_given
@@ -87,14 +92,16 @@ def speak_printed(catalog: Catalog, specimen: Specimen, printer: Operation, form
     return describe_output(form, [("text", text)])
 
 
-def speak_notation(operation: Operation, call: Call, result: Datum) -> str:
+def speak_notation(operation: Operation, call: Call, result: Datum, old_value: Datum = None) -> str:
     given = zip(operation.members.items, operation.domain.parts, call.arguments, strict=False)
     reals = [
         as_stored(real_of(value), referent(member.shape.type))
         for member, domain, value in given
         if domain.kind == Kind.REAL
     ]
-    return describe_notation(result, reals) if isinstance(result, bytes) else ""
+    if not isinstance(result, bytes):
+        return ""
+    return describe_notation(result, reals) or describe_miswriting(old_value, result, reals)
 
 
 def _moved_field(shape: Shape | None, before: Datum, after: Datum) -> str:

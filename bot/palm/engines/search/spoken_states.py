@@ -50,7 +50,8 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     operation = catalog.operations[specimen.calls[-1].operation]
     slot, observers = probe_path(probe)
     # A call that is made for chaining gives its own object back.
-    is_made = operation.product is not None and not (operation.result.form == "reference" and operation.changes_first)
+    is_given_back = operation.rebinds or (operation.result.form == "reference" and operation.changes_first)
+    is_made = operation.product is not None and not is_given_back
     observer, seen = catalog.operations[observers[-1]], specimen.outcome.seen[probe]
     noun = noun_of(observer)
     if probe == specimen.appraisal.differing and len(observers) == 2 and reads_a_number(catalog, probe):

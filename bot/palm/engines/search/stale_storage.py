@@ -10,7 +10,7 @@ from palm.engines.search.sequence import Calls, Datum, with_argument
 def with_zeroed_storage(catalog: Catalog, calls: Calls) -> Calls:
     for index, call in enumerate(calls):
         handout = catalog.operations[call.operation].handout
-        if handout and call.arguments[handout[0]]:
+        if handout and handout[1].is_storage and call.arguments[handout[0]]:
             calls = with_argument(calls, index, (handout[0],), 0)
     return calls
 

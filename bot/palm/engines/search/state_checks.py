@@ -35,7 +35,8 @@ def state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ran
     before = lab.seen_before(calls)
     touched = {slot for _, domain, slot in lab.catalog.objects_in(calls, last) if domain.high}
     operation = lab.catalog.operations[calls[last].operation]
-    is_new = usable.get(call_key(last, 0), UNNAMED) == UNNAMED
+    touched |= {last} if operation.rebinds else set()
+    is_new = usable.get(call_key(last, 0), UNNAMED) == UNNAMED and not operation.rebinds
     telling = [
         key
         for key in probes
@@ -51,6 +52,7 @@ def state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ran
     is_about_first = has_word(operation.name, roles.PUTS_IN) and all(probe_path(key)[0] == last for key in telling)
     if (not telling or (is_about_first and operation.changes_first)) and touched and not _only_reads(operation.name):
         first = operation.acts_on(calls[last]) if operation.changes_first else min(touched)
+        first = last if operation.rebinds else first
         unchanged = [key for key in probes if probe_path(key)[0] == first and not reads_a_message(lab.catalog, key)]
         unchanged = [key for key in unchanged if not reads_a_capacity(lab.catalog, key)]
         best = sorted(unchanged, key=lambda key: (ranks[key] - _ON_TOPIC * _reads_its_topic(lab, calls, key), key))[:1]

@@ -26,6 +26,7 @@ from palm.engines.search.shapes.objects import PAYLOAD_TYPE, TEXT_TYPE, Holder, 
 from palm.engines.search.words import unqualified, words_of
 
 VOID = Type(kind="void", spelling="void", canonical="void")
+INT = Type(kind="integer", spelling="int", canonical="int", bits=32, signed=True)
 _GETTERS_OF_A_HANDLE = 3
 
 
@@ -74,9 +75,8 @@ class TypeOperations:
 
     def _payloads(self) -> Iterator[Operation]:
         if ObjectType(PAYLOAD_TYPE, "any") in self._objects.types:
-            type = Type(kind="integer", spelling=PAYLOAD_TYPE, canonical=PAYLOAD_TYPE, bits=32, signed=True)
-            members = Members((Member("value", self._shaper.data.buildable(type)),))
-            yield PayloadLiteral("value", members, Result(type, product=ObjectType(PAYLOAD_TYPE, "value")))
+            members = Members((Member("value", self._shaper.data.buildable(INT)),))
+            yield PayloadLiteral("value", members, Result(INT, product=ObjectType(PAYLOAD_TYPE, "value")))
 
     def _held_by(self, operation: Operation, wanted: list[ObjectType]) -> Iterator[Operation]:
         """The same construction, behind each smart pointer that some parameter asks for."""

@@ -1,4 +1,4 @@
-"""Standard wrappers that hold one thing or another: optionals, smart pointers, variants and `std::expected`."""
+"""What holds one thing or another: optionals, pointers to one value, variants and `std::expected`."""
 
 from dataclasses import dataclass
 
@@ -9,13 +9,55 @@ from palm.engines.search.shapes.containers import member, postfix
 
 
 @dataclass
-class Maybe(Shape):
-    """An optional or a smart pointer. The value inside is wrapped in a tuple, as it may itself be absent."""
+class Pointee(Shape):
+    """One value behind a `*`, or none. It is wrapped in a tuple, as it may itself be absent."""
 
     inner: Shape
 
     def __post_init__(self) -> None:
         self.readable = self.inner.readable
+
+    def emit(self, expression: str) -> str:
+        return f"if ({expression}) {{ {self._emit_present(expression)} }} else {{ palm_emit_null(); }}"
+
+    def _emit_present(self, expression: str) -> str:
+        return f"palm_open(); {self.inner.emit(f'*{postfix(expression)}')} palm_close();"
+
+    def check(self, expression: str, seen: Datum, script: Script) -> None:
+        self._check_presence(expression, script, is_present=seen is not None)
+        if seen is not None:
+            self.inner.check(f"*{postfix(expression)}", seen[0], script)
+
+    def _check_presence(self, expression: str, script: Script, *, is_present: bool) -> None:
+        if is_present:
+            script.require_not_null(expression)
+        else:
+            script.expect(script.framework.equal, expression, "nullptr")
+
+    def show(self, seen: Datum) -> str:
+        if seen is None:
+            return "null" if self.type.kind == "pointer" else "nothing"
+        return self.inner.show(seen[0])
+
+
+@dataclass
+class Found(Pointee):
+    """A result that points at one value, or is null."""
+
+    def _emit_present(self, expression: str) -> str:
+        is_readable = f"palm_is_readable({expression}, sizeof *{expression})"
+        return f"if ({is_readable}) {{ {super()._emit_present(expression)} }} else {{ palm_emit_unusable(); }}"
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        return "nullptr" if seen is None else None
+
+    def describe(self, value: Datum) -> str:
+        return "is null" if value is None else "is match"
+
+
+@dataclass
+class Maybe(Pointee):
+    """An optional or a smart pointer."""
 
     @property
     def _is_optional(self) -> bool:
@@ -26,10 +68,6 @@ class Maybe(Shape):
         present = inner if self._is_optional else f"new {self.inner.type.spelling}({inner})"
         return f"(palm_is_null({source}) ? {self.type.spelling}() : {self.type.spelling}({present}))"
 
-    def emit(self, expression: str) -> str:
-        present = f"palm_open(); {self.inner.emit(f'*{postfix(expression)}')} palm_close();"
-        return f"if ({expression}) {{ {present} }} else {{ palm_emit_null(); }}"
-
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         if value is None:
             return f"{self.type.spelling}()" if typed else "std::nullopt" if self._is_optional else "nullptr"
@@ -39,21 +77,12 @@ class Maybe(Shape):
         maker = "make_unique" if "unique" in self.type.template else "make_shared"
         return f"std::{maker}<{self.inner.type.spelling}>({inner})"
 
-    def check(self, expression: str, seen: Datum, script: Script) -> None:
-        framework = script.framework
-        if seen is None and self._is_optional:
-            script.expect(framework.false, member(expression, "has_value()"))
-        elif seen is None:
-            script.expect(framework.equal, expression, "nullptr")
+    def _check_presence(self, expression: str, script: Script, *, is_present: bool) -> None:
+        if self._is_optional:
+            framework = script.framework
+            script.expect(framework.require_true if is_present else framework.false, member(expression, "has_value()"))
         else:
-            if self._is_optional:
-                script.expect(framework.require_true, member(expression, "has_value()"))
-            else:
-                script.require_not_null(expression)
-            self.inner.check(f"*{postfix(expression)}", seen[0], script)
-
-    def show(self, seen: Datum) -> str:
-        return "nothing" if seen is None else self.inner.show(seen[0])
+            super()._check_presence(expression, script, is_present=is_present)
 
     def describe(self, value: Datum) -> str:
         return "is absent" if value is None else self.inner.describe(value[0])

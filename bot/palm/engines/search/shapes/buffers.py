@@ -177,7 +177,7 @@ class Array(Buffer, Elements):
 
     def __post_init__(self) -> None:
         self.has_effect = self.element.readable and self.type.element is not None and not self.type.element.const
-        self.readable = False
+        self.readable, self.uncertain = False, self.element.uncertain
 
     def build(self, source: str) -> str:
         made, element = unique_name("made", source), f"palm_writable<{self.element.type.spelling}>"

@@ -149,34 +149,3 @@ class Unset(Shape):
 
     def show(self, seen: Datum) -> str:
         return self.reader.show(seen)
-
-
-@dataclass
-class Found(Shape):
-    """A result that points at one value, or is null."""
-
-    target: Shape
-    readable = True
-
-    def emit(self, expression: str) -> str:
-        return (
-            f"if (!{expression}) {{ palm_emit_null(); }} "
-            f"else if (!palm_is_readable({expression}, sizeof *{expression})) {{ palm_emit_unusable(); }} "
-            f"else {{ palm_open(); {self.target.emit(f'*{expression}')} palm_close(); }}"
-        )
-
-    def expected(self, seen: Datum, script: Script) -> str | None:
-        return "nullptr" if seen is None else None
-
-    def check(self, expression: str, seen: Datum, script: Script) -> None:
-        if seen is None:
-            super().check(expression, seen, script)
-        else:
-            script.require_not_null(expression)
-            self.target.check(f"*{expression}", seen[0], script)
-
-    def show(self, seen: Datum) -> str:
-        return "null" if seen is None else self.target.show(seen[0])
-
-    def describe(self, value: Datum) -> str:
-        return "is null" if value is None else "is match"

@@ -43,16 +43,21 @@ class ObjectArgument(Shape):
     moved: bool = False
     inline = True
 
-    def build(self, source: str) -> str:
+    def _pointer(self, source: str) -> str:
         assert self.domain is not None
         const = "const " if self.wanted.const else ""
-        pointer = f"static_cast<{const}{self.wanted.stored_as}*>(palm_object({source}, {self.domain.low}))"
+        return f"static_cast<{const}{self.wanted.stored_as}*>(palm_object({source}, {self.domain.low}))"
+
+    def build(self, source: str) -> str:
+        pointer = self._pointer(source)
         if self.moved:
             return f"(palm_consume({source}), std::move(*{pointer}))"
         return pointer if self.type.kind == "pointer" else f"*{pointer}"
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
-        variable = script.objects[value]
+        return self.passed(script.objects[value])
+
+    def passed(self, variable: Variable) -> str:
         if self.type.kind == "pointer":
             return variable.pointer
         text = variable.name if self.wanted.is_smart else variable.object

@@ -55,7 +55,7 @@ class Struct(Composite):
                 steps.append(
                     f"{target} = {shape.build_from(buffer, item(source, shape.sibling), item(source, index))};"
                 )
-            elif isinstance(shape, Scalar) and field.name not in self.defaulted:
+            elif not self._needs_setting(field, 0):
                 # As in the test. In a union, a zero would wipe out the member that was set.
                 steps.append(f"if (palm_integer({item(source, index)})) {shape.assign(target, item(source, index))}")
             else:

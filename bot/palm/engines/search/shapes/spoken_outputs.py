@@ -97,11 +97,21 @@ def describe_notation(text: bytes, reals: Sequence[float]) -> str:
     return "writes plain decimal" if b"." in text else "omits decimal point"
 
 
+def describe_miswriting(before: object, after: object, reals: Sequence[float]) -> str:
+    """For a text that was the one number given, and is another."""
+    old, new = (float(one) if isinstance(one, bytes) and _DECIMAL.fullmatch(one) else None for one in (before, after))
+    if old is None or new is None or list(reals) != [old] or old == new:
+        return ""
+    return f"writes {'larger' if new > old else 'smaller'} number than given"
+
+
 def _describe_shift(text: bytes, reals: Sequence[float]) -> str:
     digits = _DECIMAL.fullmatch(text) and _digits(text.decode())
     real = next((real for real in reals if digits and _digits(repr(real)) == digits), None)
-    if real is None or abs(real) == abs(float(text)):
-        return "" if real is None else "drops minus sign" if real < 0 else "adds minus sign"
+    if real is None:
+        return ""
+    if abs(real) == abs(float(text)):
+        return "drops minus sign" if real < 0 else "adds minus sign"
     return f"moves decimal point {'left' if abs(float(text)) < abs(real) else 'right'}"
 
 
