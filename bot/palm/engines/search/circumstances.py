@@ -1,7 +1,6 @@
 """What is special about a test's inputs, in words that continue "when"."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -179,10 +178,9 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
         for slot, one in earlier.items()
         if isinstance(one, FunctionCall) and (slot not in used or one.rebinds or empty_head(one))
     )
-    counts = Counter(words for words in acts if words.split()[:1] != ["get"])
-    steps = list(counts)
-    if len(steps) == 1 < counts.total() and any(short_name(one) == steps[0] for one in earlier.values()):
-        return [f"{counts.total()} {steps[0]} calls"]
+    steps = [words for words in dict.fromkeys(acts) if words.split()[:1] != ["get"]]
+    if len(steps) == 1 and (count := sum(short_name(one) == steps[0] for one in earlier.values())) > 1:
+        return [f"{count} {steps[0]} calls"]
     if len(steps) == 2:
         return [" and ".join(reversed(steps))]
     # Of many, those that the function is named after say most.

@@ -315,7 +315,7 @@ def _most_telling(getters: Sequence[Member]) -> list[Member]:
     kinds = {word for shape in enumerations for one in shape.constants for word in words_of(unqualified(one.name))}
 
     def asks_for_a_kind(getter: Member) -> bool:
-        verb, *rest = words_of(getter.name)
+        verb, *rest = words_of(getter.name) or [""]
         return verb == "is" and bool(rest) and kinds.issuperset(rest)
 
     return [getter for getter in getters if not asks_for_a_kind(getter)][:_MOST_GETTERS]

@@ -1,4 +1,4 @@
-"""Recognise the bytes or numbers that a call hands back, and the out-parameter that counts them."""
+"""Recognise the bytes, numbers or position that a call hands back, and the out-parameter that counts them."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,9 @@ from palm.domain.api import Parameter, Type
 from palm.engines.search import roles
 from palm.engines.search.data_shaper import DataShaper
 from palm.engines.search.shapes.base import Shape
-from palm.engines.search.shapes.counted import CountedRow
+from palm.engines.search.shapes.buffers import Array, Length
+from palm.engines.search.shapes.counted import CountedRow, Position
+from palm.engines.search.shapes.members import Members
 from palm.engines.search.words import has_word, words_of
 
 
@@ -41,3 +43,14 @@ def count_out(parameters: Sequence[Parameter], first: int) -> str:
     if not target or target.kind != "integer" or target.const or not _counts(last.name):
         return ""
     return f"({argument} ? *{argument} : 0)" if last.type.kind == "pointer" else argument
+
+
+def position_in_a_range(type: Type, members: Members) -> Shape | None:
+    """For a call that is given the two ends of a row, and answers with a pointer of their type. Texts are read."""
+    shapes = [member.shape for member in members.items]
+    if not any(isinstance(shape, Length) and shape.is_end for shape in shapes):
+        return None
+    rows = [
+        at for at, shape in enumerate(shapes) if isinstance(shape, Array) and shape.type.canonical == type.canonical
+    ]
+    return Position(type, rows[-1]) if rows else None

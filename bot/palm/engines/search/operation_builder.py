@@ -9,7 +9,7 @@ from palm.engines.search import roles
 from palm.engines.search.by_address import pass_by_address
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.flag_sets import with_shared_flags
-from palm.engines.search.handed_back import count_out, counted_row, holds_bytes
+from palm.engines.search.handed_back import count_out, counted_row, holds_bytes, position_in_a_range
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.lookups import read_through
 from palm.engines.search.object_model import ObjectModel
@@ -24,7 +24,7 @@ from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, OutputB
 from palm.engines.search.shapes.fakes import Stub
 from palm.engines.search.shapes.files import OpenMode
 from palm.engines.search.shapes.indirect import Nullable, without_null
-from palm.engines.search.shapes.members import Member, Members
+from palm.engines.search.shapes.members import Member, Members, with_named_ranges
 from palm.engines.search.shapes.objects import (
     MEMORY_TYPE,
     SELDOM_STALE,
@@ -115,8 +115,7 @@ class OperationBuilder:
                     operations.append(self._call(callable, count, unusual=True))
                 if _hands_out_on_request(usual):
                     operations.append(self._call(callable, count, unusual=False, hands_out=False))
-                if by_address := pass_by_address(usual, self.objects):
-                    operations.append(by_address)
+                operations += pass_by_address(usual, self.objects)
                 if self._uses_descriptors and any(map(roles.is_descriptor, callable.parameters[:count])):
                     operations.append(self._call(callable, count, unusual=False, with_files=True))
                     usual.has_a_twin_with_files = True
@@ -149,6 +148,7 @@ class OperationBuilder:
         verbatim: Mapping[int, str] | None = None,
     ) -> Operation:
         parameters = telling_parameters(callable)[:count]
+        parameters = roles.with_ranges(parameters) if callable.template_arguments else parameters
         name = unqualified(callable.name)
         constants = self._returned_constants(callable.id)
         result = shape_result(callable.result, self.shaper.data, self.objects, constants, name=property_of(name, "get"))
@@ -186,7 +186,9 @@ class OperationBuilder:
         given = {place - sets_up: text for place, text in (verbatim or {}).items()}
         members = self._releasable_memory(name, parameters) or self.shaper.members(parameters, reading, given)
         members = _starting_from_null(members) if count and self.objects.grows_a_chain(callable) else members
-        members = members.after(first)
+        members = with_named_ranges(members).after(first)
+        if position := position_in_a_range(callable.result, members):
+            result = Result(callable.result, position)
         if sets_up and result.product:
             result = Result(callable.result)
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from palm.domain.api import Callable
 from palm.engines.search import roles
@@ -169,10 +170,22 @@ class FunctionCall(Operation):
 
 def _deduces(function: Callable) -> bool:
     """`print(buffer)` takes its template arguments from those of the buffer's type."""
+    if any(roles.is_end_of(last, first) for first, last in pairwise(function.parameters)):
+        return _are_all_its_parameters_types(function)
     targets = [one.type.element for one in function.parameters]
     if len(targets) != 1 or targets[0] is None or not targets[0].arguments:
         return False
     return function.template_arguments.startswith(f"<{targets[0].arguments[0].canonical},")
+
+
+def _are_all_its_parameters_types(function: Callable) -> bool:
+    """Whether its template arguments are. Arrays, lambdas and plain numbers then say what they are."""
+    given = (
+        one.type.element if one.type.kind == "reference" and one.type.element else one.type
+        for one in function.parameters
+    )
+    types = {one.canonical for one in given if one.kind == "pointer" or one.canonical == "int"}
+    return bool(re.fullmatch(f"<(?:(?:{'|'.join(map(re.escape, types))})(?:, |>$))+", function.template_arguments))
 
 
 def _operator_call(symbol: str, operands: list[str]) -> str:

@@ -109,7 +109,8 @@ class ParameterShaper:
                         buffer is not shapes[lengths[index]] and parameter.type.kind == "integer" and not reading.nested
                     )
                     domain = LENGTHS_OF_NULL if may_claim else NOTHING
-                    shapes[index] = Length(parameter.type, buffer, lengths[index], domain=domain)
+                    is_end = roles.is_end_of(parameter, parameters[lengths[index]])
+                    shapes[index] = Length(parameter.type, buffer, lengths[index], is_end, domain=domain)
                 elif index in lengths.values():
                     length = next(parameters[at] for at, row in lengths.items() if row == index)
                     shapes[index] = self._nullable(parameter, self._row(parameter, length, reading))
@@ -151,7 +152,8 @@ class ParameterShaper:
         if parameter.name == "argv" and element.element:
             text = CString(element, domain=TEXT) if element.element.const else MutableText(element, domain=TEXT)
             return CommandLine(type, text, domain=row_domain(text))
-        is_room = not element.const and (roles.says_room(length.name) or has_word(length.name, _CAPACITIES))
+        is_room = roles.is_room(parameter, length)
+        is_room |= element.kind == "pointer" and not element.const and has_word(length.name, _CAPACITIES)
         if not reading.nested and (special := self._element(element, is_room=is_room)):
             return Array(type, special, domain=row_domain(special))
         return self._array(type, element, parameter.name)

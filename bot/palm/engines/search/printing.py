@@ -158,13 +158,15 @@ class Printer:
             if variable := operation.write(values, self._name_of(index), script):
                 script.objects[index] = variable
             return
-        arguments = operation.write_arguments(values, script)
+        arguments = script.arguments = operation.write_arguments(values, script)
         call = operation.written_call(arguments)
         thrown, printed = self._seen.get(call_key(index, "x")), call_key(index, "o")
         output = start_capturing(script, "output", "stdout") if printed in self._keys else ""
         for place, member in enumerate(operation.members.items):
             if isinstance(member.shape, Unpassed) and call_key(index, place + 1) in self._keys:
                 arguments[place] = member.shape.prepare(script)
+        if operation.rebinds:
+            script.pointers_moved_at = len(script.lines)
         if thrown:
             self._write_throw(call, self._exception_name(thrown[0].decode()), message)
         elif error_code:

@@ -11,7 +11,8 @@ from palm.engines.search.operations import FunctionCall
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.sequence import Call, Calls
-from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.base import Shape
+from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Integer, spoken_character
 from palm.engines.search.shapes.spoken_json import KEY, describe_difference
 from palm.engines.search.shapes.texts import Text
@@ -20,6 +21,7 @@ from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _TAKES_A_KEY = roles.FINDS | vocabulary("has contains query delete remove erase replace")
+_ADDS = roles.PUTS_IN - {"set", "replace"}
 _KEEPS_A_KEY = vocabulary("insert put")
 _NUMBERED_KEYS = vocabulary("key id value val item data")
 _SEARCHES = vocabulary("find contains search")
@@ -266,12 +268,13 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
 def _of_numbers_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:
     """How a number stands to those that earlier calls put in under the same name."""
     operation = catalog.operations[calls[-1].operation]
-    steps = [(catalog.operations[call.operation], call) for call in calls[:-1]]
-    if not all(has_word(one.name, roles.PUTS_IN | roles.CREATES | roles.INITIALISES) for one, _ in steps):
+    steps = [catalog.operations[call.operation] for call in calls[:-1]]
+    # Any other call may take one out again, or make a second container.
+    if not all(has_word(one.name, _ADDS) for one in steps[1:]):
         return
-    filling = tuple(call for one, call in steps if has_word(one.name, roles.PUTS_IN))
+    filling = tuple(call for one, call in zip(steps, calls, strict=False) if has_word(one.name, _ADDS))
     given = zip(operation.members.items, calls[-1].arguments, strict=False)
-    numbers = [(one.name, value) for one, value in given if type(one.shape) is Integer and one.name in _NUMBERED_KEYS]
+    numbers = [(one.name, value) for one, value in given if one.name in _NUMBERED_KEYS and _is_a_number(one.shape)]
     for name, number in numbers[:1]:
         earlier = [value for own, value in catalog.named_arguments(filling) if own == name and isinstance(value, int)]
         if earlier and has_word(operation.name, _TAKES_A_KEY):
@@ -280,6 +283,10 @@ def _of_numbers_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:
             yield f"{name} is already present"
         elif earlier and name == "key" and not min(earlier) < number < max(earlier):
             yield f"key is new and {'largest' if number > max(earlier) else 'smallest'}"
+
+
+def _is_a_number(shape: Shape) -> bool:
+    return type(shape.target if isinstance(shape, Indirect) and shape.is_const else shape) is Integer
 
 
 def _of_an_index(digits: bytes, name: str, *, is_refused: bool) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from palm.domain.api import Constant, Parameter, Type
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
@@ -98,9 +98,8 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
     pairs = {
         row + 1: row
         for row in rows
-        if row + 1 in rows
-        and parameters[row].type.canonical == parameters[row + 1].type.canonical
-        and has_word(parameters[row + 1].name, END)
+        if (row + 1 in rows or (parameters[row].indexed and row + 1 < len(parameters)))
+        and is_end_of(parameters[row + 1], parameters[row])
     }
     lengths = [index for index in range(len(parameters)) if _is_length(parameters, index, rows)]
     free = [row for row in rows if row not in pairs and row not in pairs.values() and row not in lengths]
@@ -123,7 +122,19 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
     # In `(number, out, size)`, the size has the better claim.
     for length in sorted(unpaired, key=lambda length: has_word(parameters[length].name, COUNT)):
         pair(length, [length - 1, length - 2, length + 1])
+    for row in [row for row in free if row + 1 < len(parameters) and is_room(parameters[row], parameters[row + 1])]:
+        pair(row + 1, [row])
     return pairs
+
+
+def is_end_of(last: Parameter, first: Parameter) -> bool:
+    return first.type.kind == "pointer" and first.type.canonical == last.type.canonical and has_word(last.name, END)
+
+
+def with_ranges(parameters: Sequence[Parameter]) -> tuple[Parameter, ...]:
+    """For a template, whose `first` and `last` are iterators even where it only passes them on."""
+    starts = {at for at, (first, last) in enumerate(pairwise(parameters)) if is_end_of(last, first)}
+    return tuple(one.model_copy(update={"indexed": True}) if at in starts else one for at, one in enumerate(parameters))
 
 
 def _in_full(name: str) -> str:
@@ -143,22 +154,16 @@ def _is_length(parameters: Sequence[Parameter], index: int, rows: Sequence[int])
     if _ORDINAL.search(" ".join(words_of(name))):
         return False
     follows_row = stored is type and "size_t" in type.spelling and index - 1 in rows
-    return (
-        follows_row
-        or _is_room(parameters, index, rows)
-        or has_word(name, SIZE | COUNT)
-        or name.lower().endswith(("len", "size"))
-    )
+    return follows_row or has_word(name, SIZE | COUNT) or name.lower().endswith(("len", "size"))
 
 
-def _is_room(parameters: Sequence[Parameter], index: int, rows: Sequence[int]) -> bool:
-    """The `max` or `max_tokens` that follows a row for the callee to fill."""
-    row = parameters[index - 1].type.element if index - 1 in rows else None
-    return row is not None and not row.const and says_room(parameters[index].name)
-
-
-def says_room(name: str) -> bool:
-    return bool(re.fullmatch(r"max(?: ?\w+s)?", " ".join(words_of(name))))
+def is_room(row: Parameter, following: Parameter) -> bool:
+    """Whether that is the `max` or `max_tokens` of a row `tokens`, which the callee is to fill."""
+    element, words = row.type.element, words_of(following.name)
+    if element is None or element.const or following.type.kind != "integer" or words[:1] != ["max"]:
+        return False
+    units = vocabulary("bytes chars") if is_byte(element) else {*words_of(row.name), *COUNT}
+    return units.issuperset(words[1:])
 
 
 def _may_measure(length: Parameter, row: Parameter) -> bool:

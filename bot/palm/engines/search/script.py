@@ -89,6 +89,8 @@ class Script:
     """Checks that belong after the last call."""
     needs: list[str] = field(default_factory=list)
     objects: dict[int, Variable] = field(default_factory=dict)
+    arguments: list[Written] = field(default_factory=list)
+    """Those of the call that is being written."""
     recorders: dict[int, str] = field(default_factory=dict)
     lambdas: dict[tuple[str, str], str] = field(default_factory=dict)
     """Their variables, by the parameter's name and their text."""
@@ -102,6 +104,8 @@ class Script:
     """Whether buffers are larger than the calls are told, so that a write past the end shows without a sanitizer."""
     shows_no_throw: bool = False
     """Whether it is the test's point that its last call returns."""
+    pointers_moved_at: int = 0
+    """The line of the last call that was given a pointer's address. Checks before it no longer hold."""
     assertions: int = 0
 
     def add(self, line: str) -> None:
@@ -142,7 +146,7 @@ class Script:
 
     def require_not_null(self, expression: str) -> None:
         line = self.framework.require_not_null.format(actual=_macro_safe(expression))
-        if line not in self.lines:
+        if line not in self.lines[self.pointers_moved_at :]:
             self.add(line)
 
 

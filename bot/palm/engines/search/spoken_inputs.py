@@ -148,9 +148,11 @@ def _in_its_format(operation: Operation, text: bytes) -> str:
 
 
 def _course(domain: Domain, value: Datum) -> str:
-    """Shrinking leaves a few numbers out of order, or equal, only where that matters."""
-    if domain.core.kind != Kind.LIST or domain.core.parts[0].kind != Kind.INTEGER or len(value or ()) not in (3, 4):
+    """Shrinking leaves a few numbers out of order, equal or below one only where that matters."""
+    if domain.core.kind != Kind.LIST or domain.core.parts[0].kind != Kind.INTEGER or len(value or ()) not in (2, 3, 4):
         return ""
+    if len(value) == 2:
+        return "" if max(value) <= 0 else "has negative number" if min(value) < 0 else "has zero" if 0 in value else ""
     steps = ("rises" if one < after else "falls" if one > after else "stays level" for one, after in pairwise(value))
     course = " then ".join(step for step, _ in groupby(steps))
     return "" if course == "rises" else course

@@ -162,6 +162,11 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} never calls {unheard[0]}"
     if call_key(last, "o") in specimen.keys:
         return f"{subject} {speak_output(catalog, specimen, seen[call_key(last, 'o')])}"
+    effects = (
+        one.name for place, one in enumerate(operation.members.items, 1) if call_key(last, place) in specimen.keys
+    )
+    if not has_result and (unchanged := next(effects, "")):
+        return f"{subject} leaves {unchanged} unchanged"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
 
 

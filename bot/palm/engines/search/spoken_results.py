@@ -10,6 +10,7 @@ from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.sequence import Call, Calls, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import InputBytes
+from palm.engines.search.shapes.counted import Position
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.records import Composite
 from palm.engines.search.shapes.scalars import Integer
@@ -45,6 +46,9 @@ def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     for member, domain, value in given:
         if has_word(member.name, _DEFAULTS) and same(real_of(value) if domain.kind == Kind.REAL else value, result):
             return "default"
+    if isinstance(shape := operation.result.shape, Position) and result is not None:
+        is_end = result == len(specimen.calls[-1].arguments[shape.place])
+        return "end" if is_end else shape.show(result) if result else "start"
     if length := specimen.appraisal.causes.echoed:
         return length if len(length) > 2 else "input length"
     if isinstance(result, bytes) and result and roles.prints(operation.name) and operation.takes_objects:
@@ -66,7 +70,6 @@ def speak_result(catalog: Catalog, specimen: Specimen, result: Datum) -> str:
     if isinstance(result, bytes) and b" " in result and (message := describe_message(result)):
         return f"{message} text"
     echoes = (f"the {name}" for name, real in reals if same(real, result))
-    shape = operation.result.shape
     is_new = specimen.appraisal.differing == call_key(len(specimen.calls) - 1, 0)
     moved = _moved_field(shape, specimen.appraisal.old_value, result) if is_new else ""
     measure = next((word for word in words_of(operation.name)[-1:] if word in _MEASURES), "expected value")

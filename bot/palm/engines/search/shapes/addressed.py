@@ -12,6 +12,9 @@ from palm.engines.search.shapes.objects import Handout, ObjectArgument
 class AddressedObject(ObjectArgument):
     """As in `queue_destroy(&queue)`."""
 
+    uncertain = True
+    """The callee may take it for the start of a row."""
+
     def build(self, source: str) -> str:
         assert self.type.element is not None
         stored = kept(self.type.element, self._pointer(source))

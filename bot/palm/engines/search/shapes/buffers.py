@@ -227,10 +227,10 @@ class Length(Shape):
 
     buffer: Buffer
     sibling: int
+    is_end: bool = False
 
     def __post_init__(self) -> None:
         element = self.type.element
-        self.is_end = element is not None and self.buffer.type.element is not None and element.kind != "integer"
         self.has_effect = element is not None and not self.is_end and not element.const
 
     def build_from(self, buffer: str, source: str, claimed: str) -> str:
@@ -253,7 +253,7 @@ class Length(Shape):
         whole = "" if typed else self.buffer.spelled_length(size, buffer.variable, script)
         length = buffer.length or whole or length
         if self.is_end:
-            return Written(f"{buffer.text} + {length}")
+            return Written(buffer.text if length == "0" else f"{buffer.text} + {length}")
         if (is_string and stored.bits != 64) or buffer.length_type not in ("", stored.canonical):
             length = f"static_cast<{stored.spelling}>({length})"
         if self.type.element is None:

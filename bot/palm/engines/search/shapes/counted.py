@@ -64,3 +64,29 @@ class SlicedText(Shape):
 
     def show(self, seen: Datum) -> str:
         return "null" if seen is None else text_literal(seen)
+
+
+@dataclass
+class Position(Shape):
+    """A result that points into the row which is the call's argument at `place`, or to its end."""
+
+    place: int
+    readable = inline = True
+
+    def emit(self, expression: str) -> str:
+        offset = f"(reinterpret_cast<std::uintptr_t>({expression}) - reinterpret_cast<std::uintptr_t>(a{self.place}))"
+        index = f"{offset} / sizeof *{expression}"
+        inside = f"if ({index} <= {MOST_ELEMENTS} && palm_is_readable(a{self.place}, {offset}))"
+        return (
+            f"if (!{expression}) palm_emit_null(); else {inside} palm_emit_integer({index}); else palm_emit_unusable();"
+        )
+
+    def expected(self, seen: Datum, script: Script) -> str | None:
+        row = script.arguments[self.place].text
+        return "nullptr" if seen is None else f"{row} + {seen}" if seen else row
+
+    def show(self, seen: Datum) -> str:
+        return "null" if seen is None else f"position {seen}"
+
+    def describe(self, value: Datum) -> str:
+        return f"is {self.show(value)}"

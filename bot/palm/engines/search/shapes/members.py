@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import NOTHING, Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written, item
-from palm.engines.search.shapes.buffers import Length
+from palm.engines.search.shapes.buffers import Array, Length
+from palm.engines.search.shapes.indirect import without_null
 
 
 @dataclass(frozen=True)
@@ -73,3 +75,14 @@ class Members:
             elif index not in written:
                 written[index] = shape.write(values[index], script, name, typed=typed)
         return [written[index] for index in range(len(self.items))]
+
+
+def with_named_ranges(members: Members) -> Members:
+    """`first` and `begin` name one end of a row, and would be odd names for all of it."""
+    starts = {one.shape.sibling for one in members.items if isinstance(one.shape, Length) and one.shape.is_end}
+
+    def renamed(member: Member) -> Member:
+        is_an_end = re.fullmatch(r"_*(?:first|begin|start)\d?", member.name)
+        return replace(member, name="values") if is_an_end and isinstance(without_null(member.shape), Array) else member
+
+    return Members(tuple(renamed(one) if at in starts else one for at, one in enumerate(members.items)))

@@ -1,0 +1,67 @@
+"""Two pointers or iterators that are the ends of one row."""
+
+import re
+
+import pytest
+
+from searches import run_strictly, searched
+
+FILES = {
+    "range.h": """
+#pragma once
+#include <algorithm>
+int total(const int* begin, const int* end);
+void get_bounds(int* first, int* last);
+template <typename It> It find_negative(It first, It last) {
+  while (first != last && *first >= 0)
+    ++first;
+  return first;
+}
+template <typename Iter> void sort_up(Iter begin, Iter end) { std::sort(begin, end); }
+template <typename It, typename Pred> bool none(It first, It last, Pred pred) {
+  return std::find_if(first, last, pred) == last;
+}
+""",
+    "range.cpp": """
+#include "range.h"
+int total(const int* begin, const int* end) {
+  int sum = 0;
+  while (begin != end)
+    sum += *begin++ % 100;
+  return sum;
+}
+void get_bounds(int* first, int* last) {
+  *first = 4;
+  *last = 9;
+}
+""",
+}
+
+
+@pytest.fixture(scope="module")
+def found(make_repository):
+    return searched(make_repository(FILES), judge=False, all=True)
+
+
+@pytest.mark.parametrize("function", ["total", "find_negative", "sort_up", "none"])
+def test_the_end_is_that_of_the_array(found, function):
+    assert re.search(rf"{function}\(values, values \+ \d", found.text(function))
+    assert not found.findings(function)
+
+
+def test_two_outputs_are_no_range(found):
+    assert "get_bounds(&first, &last);" in found.text("get_bounds")
+
+
+def test_an_iterator_that_comes_back_is_checked_by_its_position(found):
+    names = {test.name.partition("When")[0]: test.body for test in found.tests("find_negative")}
+    assert names["ReturnsStart"].endswith("), values);")
+    assert re.search(r"\(values, (values[ +\d]*)\), \1\);$", names["ReturnsEnd"])
+
+
+def test_a_short_row_is_named_by_the_number_that_stands_out(found):
+    assert any(test.name.endswith("WhenValuesHasNegativeNumber") for test in found.tests("find_negative"))
+
+
+def test_they_pass_with_strict_warnings(found, toolchain, tmp_path):
+    assert "PASSED" in run_strictly(found, toolchain, tmp_path, "gcc", "-O1")
