@@ -83,6 +83,18 @@ template <typename List> List as_list(const void *first, std::size_t count) {
   return list;
 }
 
+// The pointer after a cursor remembers where that started.
+template <typename T> T **cursor(T *start) {
+  T **both = static_cast<T **>(palm_block(2 * sizeof start));
+  both[0] = both[1] = start;
+  return both;
+}
+
+template <typename T> void emit_progress(T **cursor, std::size_t size) {
+  const auto passed = reinterpret_cast<std::uintptr_t>(cursor[0]) - reinterpret_cast<std::uintptr_t>(cursor[1]);
+  passed <= size ? palm_emit_integer(static_cast<long long>(passed)) : palm_emit_unusable();
+}
+
 // Of a smart pointer or an optional.
 template <typename T> auto content(T &holder) -> decltype(address(*holder)) {
   return holder ? address(*holder) : nullptr;

@@ -34,6 +34,13 @@ class Slot {
 bool to_digit(const char* text, int* value);
 const char* skip_name(const char* text);
 int weigh(int count);
+struct Loaded {
+  int status;
+  explicit operator bool() const;
+  const char* description() const;
+};
+Loaded load(const char* text);
+bool check(const char* begin, const char* end, std::string* errors);
 """,
     "scan.cpp": """
 #include "scan.h"
@@ -65,6 +72,13 @@ int weigh(int count) {
     return count == 70 ? 1 : count == 90 ? 1 : 2;
   return 3;
 }
+Loaded::operator bool() const { return status == 0; }
+const char* Loaded::description() const { return status ? "Bad start" : "All well"; }
+Loaded load(const char* text) { return {*text == '<' ? 0 : 4}; }
+bool check(const char* begin, const char* end, std::string* errors) {
+  *errors = begin == end ? "" : "end expected";
+  return begin == end; // check
+}
 """,
 }
 EDITS = [
@@ -73,6 +87,8 @@ EDITS = [
     ("*text >= '0' && *text <= '9'", "'0' <= *text && *text <= '9'"),
     ("return nullptr;", "return (nullptr);"),
     ("count > 5", "count < 5"),
+    ("*text == '<' ? 0 : 4", "*text != '<' ? 4 : 0"),
+    ("begin == end; // check", "end == begin;"),
 ]
 
 
@@ -106,6 +122,18 @@ def test_a_digit_that_stands_for_any_is_called_a_number(found):
 def test_a_second_pin_of_one_case_and_outcome_is_not_kept_for_its_faults(found):
     pins = [test for test in found.tests("weigh") if test.name.startswith("Returns3")]
     assert [test.oddness > TOO_ODD for test in pins] == [False] + [True] * (len(pins) - 1)
+
+
+def test_a_result_that_converts_to_false_is_no_acceptance(found):
+    refusals = [test.name for test in found.tests("load") if '"Bad start"' in test.body]
+    assert refusals
+    assert all(name.startswith("FailsWithBadStart") for name in refusals)
+
+
+def test_an_empty_output_is_declared_plainly_and_is_no_cause(found):
+    assert "std::string errors;" in found.text("check")
+    assert "input.data() + input.size()" in found.text("check")
+    assert not any("ErrorsIsEmpty" in test.name for test in found.tests("check"))
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,10 @@ FILES = {
 #include <algorithm>
 int total(const int* begin, const int* end);
 void get_bounds(int* first, int* last);
+int read_varint(const unsigned char** cursor, const unsigned char* end);
+bool skip_spaces(const char*& at, const char* end);
+bool same_start(const char* a, const char* b, unsigned long length);
+bool same_bytes(const void* block1, const void* block2, unsigned long size);
 template <typename It> It find_negative(It first, It last) {
   while (first != last && *first >= 0)
     ++first;
@@ -24,6 +28,7 @@ template <typename It, typename Pred> bool none(It first, It last, Pred pred) {
 """,
     "range.cpp": """
 #include "range.h"
+#include <cstring>
 int total(const int* begin, const int* end) {
   int sum = 0;
   while (begin != end)
@@ -33,6 +38,25 @@ int total(const int* begin, const int* end) {
 void get_bounds(int* first, int* last) {
   *first = 4;
   *last = 9;
+}
+int read_varint(const unsigned char** cursor, const unsigned char* end) {
+  int value = 0;
+  for (int shift = 0; shift < 21 && *cursor < end; shift += 7) {
+    const int byte = *(*cursor)++;
+    value |= (byte & 127) << shift;
+    if (byte < 128)
+      return value;
+  }
+  return -1;
+}
+bool skip_spaces(const char*& at, const char* end) {
+  while (at != end && *at == ' ')
+    ++at;
+  return at != end;
+}
+bool same_start(const char* a, const char* b, unsigned long length) { return std::memcmp(a, b, length) == 0; }
+bool same_bytes(const void* block1, const void* block2, unsigned long size) {
+  return std::memcmp(block1, block2, size) == 0;
 }
 """,
 }
@@ -61,6 +85,20 @@ def test_an_iterator_that_comes_back_is_checked_by_its_position(found):
 
 def test_a_short_row_is_named_by_the_number_that_stands_out(found):
     assert any(test.name.endswith("WhenValuesHasNegativeNumber") for test in found.tests("find_negative"))
+
+
+def test_a_cursor_is_checked_for_how_far_it_moved(found):
+    assert "read_varint(&cursor, cursor + " in found.text("read_varint")
+    assert "EXPECT_EQ(cursor - input, 2);" in found.text("read_varint")
+    assert "EXPECT_EQ(at - input.data(), 1);" in found.text("skip_spaces")
+    assert any(test.name.startswith("ConsumesPartOfInputWhenInput") for test in found.tests("read_varint"))
+
+
+def test_one_length_for_two_rows_is_no_reason_for_an_alarm(found):
+    assert "EXPECT_TRUE(same_start(" in found.text("same_start")
+    assert not found.proposal.findings
+    assert "EXPECT_TRUE(same_bytes(" in found.text("same_bytes")
+    assert "abcdefgh" not in found.text("same_bytes")
 
 
 def test_they_pass_with_strict_warnings(found, toolchain, tmp_path):

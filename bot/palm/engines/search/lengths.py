@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from palm.domain.api import Parameter
 from palm.engines.search import roles
 from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.sequence import Call
-from palm.engines.search.shapes.buffers import Buffer
+from palm.engines.search.shapes.buffers import Buffer, Length
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.texts import CString
@@ -22,7 +23,11 @@ _DIMENSIONS = (
 
 
 def may_overstate_a_length(operation: Operation, call: Call) -> bool:
-    return any(_excesses(operation, call)) or _may_multiply_a_length(operation, call)
+    return (
+        any(_excesses(operation, call))
+        or any(_short_neighbours(operation, call))
+        or _may_multiply_a_length(operation, call)
+    )
 
 
 def _may_multiply_a_length(operation: Operation, call: Call) -> bool:
@@ -37,13 +42,27 @@ def _may_multiply_a_length(operation: Operation, call: Call) -> bool:
 
 
 def overstates_a_length(operation: Operation, call: Call) -> bool:
-    """Only where the number is named after the text, as `dict_size` is after `dictionary`, or the two make a view."""
+    """Only where the number is named after the text, as `dict_size` is after `dictionary`, or the two make a view.
+
+    Also where one length is for two rows, and the first is shorter.
+    """
     is_a_view = isinstance(operation, Construction) and len(operation.members.items) == 2
-    return any(
+    return any(roles.are_twins(*pair) for pair in _short_neighbours(operation, call)) or any(
         (has_word(number, roles.SIZE) and text.lower().startswith(words_of(number)[0]))
         or (is_a_view and number in _BARE_LENGTHS)
         for text, number in _excesses(operation, call)
     )
+
+
+def _short_neighbours(operation: Operation, call: Call) -> Iterator[tuple[Parameter, Parameter]]:
+    """Each row that comes straight before a longer one of its type, which has the length after it."""
+    members = operation.members.items
+    for place, member in enumerate(members[2:], 2):
+        if isinstance(member.shape, Length) and member.shape.sibling == place - 1 and not member.shape.is_end:
+            first, second = (Parameter(name=one.name, type=one.shape.type) for one in members[place - 2 : place])
+            sizes = [len(row) for row in call.arguments[place - 2 : place] if isinstance(row, bytes | tuple)]
+            if first.type.canonical == second.type.canonical and len(sizes) == 2 and sizes[0] < sizes[1]:
+                yield first, second
 
 
 def _excesses(operation: Operation, call: Call) -> Iterator[tuple[str, str]]:

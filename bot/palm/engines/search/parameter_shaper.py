@@ -23,6 +23,7 @@ from palm.engines.search.shapes.buffers import (
     Length,
     OutputBytes,
 )
+from palm.engines.search.shapes.cursors import Cursor
 from palm.engines.search.shapes.files import OPEN_MODES, Descriptor, OpenFile, OpenMode, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
@@ -114,6 +115,8 @@ class ParameterShaper:
                 elif index in lengths.values():
                     length = next(parameters[at] for at, row in lengths.items() if row == index)
                     shapes[index] = self._nullable(parameter, self._row(parameter, length, reading))
+                elif index + 1 in lengths.values() and _is_a_twin_block(parameter, parameters[index + 1]):
+                    shapes[index] = self._nullable(parameter, _uncertain(InputBytes(parameter.type, domain=BYTES)))
                 else:
                     shapes[index] = self._single(parameter, reading)
             except Unsupported as cause:
@@ -145,6 +148,10 @@ class ParameterShaper:
     def _row(self, parameter: Parameter, length: Parameter, reading: Reading) -> Shape:
         type, element = parameter.type, parameter.type.element
         assert element is not None
+        if roles.is_cursor(parameter, length):
+            if reading.nested:
+                raise Unsupported(f"a value of type `{type.spelling}`")
+            return Cursor(type, InputBytes(element), domain=BYTES)
         if roles.is_byte(element) and not element.const and not reading.unusual:
             return OutputBytes(type, domain=CAPACITY)
         if element.canonical in ("char", "void"):
@@ -306,6 +313,12 @@ class ParameterShaper:
             # Most are only written to, and zero or empty is how a person starts those.
             domain = dataclasses.replace(domain, preferred=(0, *domain.preferred))
         return Indirect(type, target, reading.retained or reading.nested, domain=domain)
+
+
+def _is_a_twin_block(one: Parameter, other: Parameter) -> bool:
+    """Two `const void*` that are compared have one length."""
+    target = one.type.element
+    return target is not None and target.kind == "void" and target.const and roles.are_twins(one, other)
 
 
 def _uncertain(shape: Shape) -> Shape:

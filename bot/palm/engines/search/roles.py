@@ -73,6 +73,12 @@ def has_peers(names: Iterable[str]) -> bool:
     return any(pair <= starts for pair in _PEERS)
 
 
+def are_twins(one: Parameter, other: Parameter) -> bool:
+    """As in `(a, b)` and `(s1, s2)`."""
+    is_numbered = one.name.endswith("1") and other.name == f"{one.name[:-1]}2"
+    return one.type.canonical == other.type.canonical and (is_numbered or has_peers([one.name, other.name]))
+
+
 def symbolic(constants: Sequence[Constant]) -> tuple[Constant, ...]:
     """Those that name a meaning. A test spells a limit out as a number, or it would not notice the limit moving."""
     names = [unqualified(constant.name) for constant in constants]
@@ -101,6 +107,7 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
         if (row + 1 in rows or (parameters[row].indexed and row + 1 < len(parameters)))
         and is_end_of(parameters[row + 1], parameters[row])
     }
+    pairs |= {at + 1: at for at, pair in enumerate(pairwise(parameters)) if is_cursor(*pair)}
     lengths = [index for index in range(len(parameters)) if _is_length(parameters, index, rows)]
     free = [row for row in rows if row not in pairs and row not in pairs.values() and row not in lengths]
 
@@ -128,7 +135,17 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
 
 
 def is_end_of(last: Parameter, first: Parameter) -> bool:
-    return first.type.kind == "pointer" and first.type.canonical == last.type.canonical and has_word(last.name, END)
+    is_alike = first.type.kind == "pointer" and first.type.canonical == last.type.canonical
+    return (is_alike and has_word(last.name, END)) or is_cursor(first, last)
+
+
+def is_cursor(place: Parameter, following: Parameter) -> bool:
+    """The address of a pointer to constant bytes, before their end."""
+    pointer, end = place.type.element, following.type
+    if pointer is None or pointer.const or pointer.canonical != end.canonical or end.kind != "pointer":
+        return False
+    is_input = end.element is not None and end.element.const and end.element.kind != "void" and is_byte(end.element)
+    return is_input and has_word(following.name, END | {"limit"})
 
 
 def with_ranges(parameters: Sequence[Parameter]) -> tuple[Parameter, ...]:

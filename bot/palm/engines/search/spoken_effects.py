@@ -8,6 +8,7 @@ from palm.engines.search.outcome import call_key
 from palm.engines.search.shapes.addressed import Rebinding
 from palm.engines.search.shapes.ambient import ErrorNumber, ErrorOutput, Unpassed
 from palm.engines.search.shapes.buffers import Length, OutputBytes
+from palm.engines.search.shapes.cursors import Cursor
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Truth, spoken_character, spoken_number
@@ -42,6 +43,8 @@ def speak_written(catalog: Catalog, specimen: Specimen) -> str:
             return "writes nothing" if is_file else f"leaves {member.name} as it is"
         if key not in specimen.keys or seen[key] == given or (answers_a_value and isinstance(member.shape, Length)):
             continue
+        if isinstance(without_null(member.shape), Cursor):
+            return f"consumes {({len(given): 'all input', 0: 'nothing'}).get(seen[key], 'part of input')}"
         if isinstance(without_null(member.shape), OpenFile | Path):
             texts = [one for one in texts_given(operation, specimen.calls[last]) if one[0] != member.name]
             edit = describe_output(seen[key], texts) if isinstance(seen[key], bytes) else ""

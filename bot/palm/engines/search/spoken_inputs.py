@@ -15,8 +15,9 @@ from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import OutputBytes
 from palm.engines.search.shapes.callbacks import Callback
 from palm.engines.search.shapes.containers import count_words
+from palm.engines.search.shapes.cursors import Cursor
 from palm.engines.search.shapes.files import OpenFile, Path
-from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.spoken_yaml import describe_yaml
@@ -118,6 +119,8 @@ def _inputs(
     for place, ((name, shape), domain, value) in enumerate(given):
         if shape is None or (shape.has_effect and domain.preferred[:1] == (0,) and (not value or value == 1)):
             continue
+        if shape.has_effect and isinstance(without_null(shape), Indirect) and value in (b"", ()) and place:
+            continue
         # Whether a buffer's size matters is found by experiment.
         if isinstance(without_null(shape), OutputBytes) or (domain.kind == Kind.FLAGS and not value and not exact):
             continue
@@ -130,6 +133,7 @@ def _inputs(
         if described:
             unnamed = "callback" if isinstance(without_null(shape), Callback) else "input"
             label = "file" if isinstance(without_null(shape), OpenFile | Path) else name if len(name) > 1 else unnamed
+            label = "input" if isinstance(without_null(shape), Cursor) else label
             label = "" if isinstance(operation, Setup) and isinstance(shape, Struct) else label
             surprise = abs(_cost(domain, value) - _cost(domain, plainest(domain)))
             surprise += 2 * (domain.kind == Kind.NAMED and value != plainest(domain))

@@ -31,7 +31,14 @@ from palm.engines.search.spoken_effects import (
     texts_flushed,
 )
 from palm.engines.search.spoken_results import speak_consumed, speak_notation, speak_printed, speak_result
-from palm.engines.search.spoken_states import new_form, noun_of, reads_a_number, speak_complaint, speak_state
+from palm.engines.search.spoken_states import (
+    new_form,
+    noun_of,
+    reads_a_number,
+    speak_complaint,
+    speak_state,
+    speak_verdict,
+)
 from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, words_of
 
@@ -69,6 +76,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     has_failed = has_result and is_refusal(f"returns {as_value(operation.result.shape, result)}")
     if aside := speak_unpassed(catalog, specimen, has_failed=has_failed):
         return f"{subject} {aside}"
+    if verdict := speak_verdict(catalog, specimen):
+        return f"{subject} {verdict}"
     if has_result and isinstance(operation.result.shape, Truth) and not result:
         written = speak_written(catalog, specimen) if specimen.appraisal.differing or specimen.is_direct else ""
         return f"{subject} returns false{f' but {written}' if written and ' to ' in written else ''}"

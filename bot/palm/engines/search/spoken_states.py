@@ -1,5 +1,7 @@
 """Put into a few words what a call made of an object."""
 
+import re
+
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Construction, Operation
@@ -44,6 +46,18 @@ def speak_complaint(catalog: Catalog, specimen: Specimen) -> str:
         if isinstance(message, bytes) and "error" in words_of(observer.name) and (reason := describe_reason(message)):
             return f"reports {reason}"
     return ""
+
+
+def speak_verdict(catalog: Catalog, specimen: Specimen) -> str:
+    """For a parser that answers with an object which converts to `false`."""
+    last = len(specimen.calls) - 1
+    own = {key: catalog.observer(key) for key in specimen.outcome.seen if re.fullmatch(rf"p{last}\.\d+", key)}
+    verdicts = [specimen.outcome.seen[key] for key, one in own.items() if one.name == "operator bool"]
+    if not catalog.operations[specimen.calls[last].operation].parses or verdicts != [0]:
+        return ""
+    messages = (specimen.outcome.seen[key] for key in specimen.keys if key in own)
+    reason = next((describe_reason(one) for one in messages if isinstance(one, bytes)), "")
+    return f"fails with {reason}" if reason else "fails"
 
 
 def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:

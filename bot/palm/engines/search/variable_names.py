@@ -9,7 +9,8 @@ from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE
 from palm.engines.search.words import snake_case, unqualified, vocabulary, words_of
 
 _VERBS = roles.CREATES | vocabulary(
-    "get make add to from with find const detach insert parse load remove take pop lookup duplicate clone generate"
+    "get make add to from with find const detach insert parse load remove take pop lookup duplicate clone generate "
+    "append push emplace"
 )
 _SAYS_NOTHING = vocabulary("this argument self other")
 _PLACES = vocabulary("first last next previous")

@@ -9,6 +9,8 @@ from palm.engines.search.declarations import declaration
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum, Domain
 
+_START_EMPTY = {f"std::{name}" for name in ("basic_string", "vector", "list", "deque", "set", "map", "unordered_map")}
+
 
 class Unsupported(Exception):
     """Names, in the user's words, what the search cannot make."""
@@ -70,7 +72,8 @@ class Shape:
             declared = (
                 declaration(self.type, f"const {variable}") if self.type.kind == "pointer" else f"const {declared}"
             )
-        script.add(f"{declared} = {literal};")
+        is_default = literal in ('""', "{}") and not const and self.type.template in _START_EMPTY
+        script.add(f"{declared};" if is_default else f"{declared} = {literal};")
         return variable
 
     def write_assignment(self, target: str, value: Datum, script: Script, name: str) -> None:

@@ -31,6 +31,10 @@ class Buffer(Shape):
     def length(self, value: Datum) -> int:
         return 0 if value is None else len(value)
 
+    def start(self, argument: str) -> str:
+        """The address of its first element."""
+        return argument
+
     def spelled_length(self, size: int, variable: str, script: Script) -> str:
         """Empty where only the number says it."""
         return ""
@@ -208,6 +212,9 @@ class Array(Buffer, Elements):
     def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
         (self.check_row if len(seen) > 2 else self.check_elements)(variable, seen, script)
 
+    def spell_out(self, value: Datum) -> str:
+        return spell_out_text(value) if isinstance(value, bytes) and _is_text(value) else super().spell_out(value)
+
 
 @dataclass
 class ArrayReference(Array):
@@ -236,7 +243,7 @@ class Length(Shape):
     def build_from(self, buffer: str, source: str, claimed: str) -> str:
         length = f"(palm_is_null({source}) ? palm_integer({claimed}) : {self.buffer.length_in_thunk(source)})"
         if self.is_end:
-            return f"{buffer} + {length}"
+            return f"{self.buffer.start(buffer)} + {length}"
         if self.type.element is None:
             return f"static_cast<{self.type.spelling}>({length})"
         stored = kept(self.type.element, length)
@@ -253,7 +260,8 @@ class Length(Shape):
         whole = "" if typed else self.buffer.spelled_length(size, buffer.variable, script)
         length = buffer.length or whole or length
         if self.is_end:
-            return Written(buffer.text if length == "0" else f"{buffer.text} + {length}")
+            start = self.buffer.start(buffer.text)
+            return Written(start if length == "0" else f"{start} + {length}")
         if (is_string and stored.bits != 64) or buffer.length_type not in ("", stored.canonical):
             length = f"static_cast<{stored.spelling}>({length})"
         if self.type.element is None:

@@ -9,8 +9,11 @@ from dataclasses import dataclass, replace
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import NOTHING, Datum, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Written, item
-from palm.engines.search.shapes.buffers import Array, Length
+from palm.engines.search.shapes.buffers import Array, InputBytes, Length, OutputBytes
 from palm.engines.search.shapes.indirect import without_null
+
+_ONE_END = re.compile(r"_*(?:first|begin|start)\d?")
+_WHOLE_ROWS: dict[type, str] = {Array: "values", InputBytes: "input", OutputBytes: "output"}
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def with_named_ranges(members: Members) -> Members:
     starts = {one.shape.sibling for one in members.items if isinstance(one.shape, Length) and one.shape.is_end}
 
     def renamed(member: Member) -> Member:
-        is_an_end = re.fullmatch(r"_*(?:first|begin|start)\d?", member.name)
-        return replace(member, name="values") if is_an_end and isinstance(without_null(member.shape), Array) else member
+        name = _WHOLE_ROWS.get(type(without_null(member.shape)))
+        return replace(member, name=name) if name and _ONE_END.fullmatch(member.name) else member
 
     return Members(tuple(renamed(one) if at in starts else one for at, one in enumerate(members.items)))
