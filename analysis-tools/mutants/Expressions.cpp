@@ -276,6 +276,9 @@ bool addExpressionSites(const Expr &expression, Ancestors ancestors, Sites &site
 void addConditionSite(const Expr *condition, Sites &sites) {
   if (!condition || (!condition->isValueDependent() && isConstant(*condition, sites.context())))
     return;
+  // In `if (p) free(p)`, a macro uses the same text as a value, which must not become a truth.
+  if (sites.context().getSourceManager().isMacroArgExpansion(condition->getBeginLoc()))
+    return;
   const Expr &core = *condition->IgnoreImplicit()->IgnoreParenImpCasts();
   const std::optional<Binary> binary = asBinary(&core);
   const bool hasOwnFaults =

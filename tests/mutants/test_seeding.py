@@ -153,6 +153,19 @@ def test_default_switch_logs_what_is_reached_and_keeps_errno_in_c89(bench, no_se
     assert (boundary.line, boundary.after) == (2, "  if (n <= 0) /* caf\ufffd */")
 
 
+def test_a_macros_argument_keeps_its_value_where_the_macro_also_tests_it(bench, no_second_try):
+    source = """#define ADD(sum, n) if (n) sum_up(&(sum), n)
+        static void sum_up(int *sum, int n) { *sum += n; }
+        int twice(int n) { int sum = n; ADD(sum, n); return sum; }"""
+    project, subject, faults = seed(bench, {"a.c": source})
+    program = 'extern "C" int twice(int);\n#include <stdio.h>\nint main() { printf("%d", twice(21)); }'
+
+    built = build_program(bench, Builder(bench, project), subject, GCC, program, faults.overlay)
+
+    assert faults.mutants
+    assert run_program(bench, built).text == "42"
+
+
 TEMPLATES = """\
 #pragma once
 #include <cassert>
