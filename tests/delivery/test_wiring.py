@@ -83,6 +83,22 @@ target_compile_options(box INTERFACE -fno-exceptions)
     loaded.passes(test, extra_test_flags=["-fno-access-control"])
 
 
+@slow
+@pytest.mark.parametrize(
+    "build",
+    [
+        {"CMakeLists.txt": CMAKE + "project(p CXX)\nset(CMAKE_CXX_FLAGS -fno-rtti)\nadd_library(sink sink.cpp)\n"},
+        {"Makefile": "CXXFLAGS += -fno-rtti\nlibsink.a: sink.o\n\t$(AR) rcs $@ $^\n"},
+    ],
+    ids=["cmake", "make"],
+)
+def test_a_test_can_derive_from_a_class_that_is_built_without_rtti(load, build):
+    header = "struct Sink { virtual ~Sink(); virtual int room() = 0; };\n"
+    loaded = load(build | {"sink.h": header, "sink.cpp": '#include "sink.h"\nSink::~Sink() {}\n'})
+    body = "struct Full : Sink { int room() override { return 0; } };\nEXPECT_EQ(Full().room(), 0);"
+    loaded.passes(candidate("sink.cpp", body, "sink.h"))
+
+
 def test_a_c_project_still_builds_without_googletest_or_a_cxx_compiler(load):
     loaded = load(TWICE_WITH_CMAKE)
     delivery = loaded.deliver(DOUBLES)

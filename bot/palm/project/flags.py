@@ -38,6 +38,7 @@ FRAMEWORK_LIBRARY = re.compile(r"(.*/lib|-l)(gtest|gmock|Catch2|cmocka|criterion
 DEFAULT_STANDARD = 17
 OLDEST_STANDARD = 14
 LANGUAGE_FEATURES = ("-fexceptions", "-frtti")
+NO_RTTI = "-fno-rtti"
 
 
 def options_of(arguments: Iterable[str]) -> Iterator[Option]:
@@ -96,7 +97,10 @@ def flags_for_tests(
     shared = dict.fromkeys(option for option in options_of(flags) if _SHARED_WITH_TESTS.match(option[0]))
     year = max(standard_of(flags) or 0, least_standard)
     standard = f"-std=gnu++{ {23: '2b', 26: '2c'}.get(year, year) }"
-    return (*flatten({**shared, last_folder: None}), standard, *LANGUAGE_FEATURES)
+    # A class that a test derives from the library's would need type information that the library does not have.
+    lacks_rtti = [flag for flag in flags if flag in ("-frtti", NO_RTTI)][-1:] == [NO_RTTI]
+    features = ("-fexceptions", NO_RTTI) if lacks_rtti else LANGUAGE_FEATURES
+    return (*flatten({**shared, last_folder: None}), standard, *features)
 
 
 def without(flags: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:

@@ -89,6 +89,8 @@ def _first_rules(plan: Plan, program: Program, *, sets_standard_by_flag: bool) -
     standard = [flag for flag in target.test_flags if flag.startswith("-std=")]
     if sets_standard_by_flag:
         rules.append(f"set_property(SOURCE {file} APPEND PROPERTY COMPILE_OPTIONS {standard[-1]})")
+    if flags.NO_RTTI in target.test_flags:
+        rules.append(f"set_property(SOURCE {file} APPEND PROPERTY COMPILE_OPTIONS {flags.NO_RTTI})")
     spelled_out = flags.without(meaningful(target.wired_flags), [*standard, f"-I{plan.project.source_folder}"])
     rules += _flag_rules(plan, name, spelled_out)
 
