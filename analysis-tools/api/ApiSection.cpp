@@ -2,6 +2,7 @@
 #include "api/Callables.h"
 #include "api/Instantiations.h"
 #include "api/Records.h"
+#include "api/Wrappers.h"
 #include "common/Json.h"
 #include "common/Section.h"
 
@@ -47,6 +48,7 @@ public:
         {"callables", callables_}, {"bodies", bodies_.take()}, {"slots", flow_.take()}, {"overrides", overrides_}};
     describeTags(sema_, names_, constants_, types_, section);
     section["types"] = types_.take();
+    section["wrappers"] = describeWrappers(unit_.compiler.getPreprocessor(), names_);
     return section;
   }
 

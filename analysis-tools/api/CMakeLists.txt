@@ -1,2 +1,3 @@
 palm_section(api
-  ApiSection.cpp Bodies.cpp Callables.cpp Constants.cpp Instantiations.cpp Names.cpp Records.cpp Types.cpp ValueFlow.cpp)
+  ApiSection.cpp Bodies.cpp Callables.cpp Constants.cpp Instantiations.cpp Names.cpp Records.cpp Types.cpp ValueFlow.cpp
+  Wrappers.cpp)

@@ -56,6 +56,8 @@ struct Operation {
   std::vector<KindTest> kindTests;
   // Its code asks whether two of its objects are the same one.
   bool checksIdentity = false;
+  // What ends the work that it begins in a struct of the caller's.
+  int finisher = -1;
 };
 
 struct ObjectType {

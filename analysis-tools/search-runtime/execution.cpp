@@ -52,7 +52,7 @@ std::vector<std::size_t> heldArguments(const Execution &execution, const Call &c
   std::vector<std::size_t> held;
   forEachObject(execution.catalog, call, [&](const Domain &domain, const Value &slot) {
     const Execution::Object &object = execution.objects[slot.integer];
-    const bool owned = !object.local && execution.catalog.types[object.type].releaser >= 0;
+    const bool owned = !object.local && object.releaser >= 0;
     if (!first && domain.high != 0 && owned && isHeldByAnother(execution, slot.integer))
       held.push_back(slot.integer);
     first = false;
@@ -243,8 +243,11 @@ Fault Execution::invokeOn(int operation, std::size_t slot, bool &threw) {
 void Execution::addProduct(int index) {
   const Operation &operation = catalog.operations[index];
   Object object{const_cast<void *>(product), operation.produces, operation.local, false, nullptr, objects.size()};
-  if (object.address != nullptr && catalog.types[object.type].polymorphic)
-    object.table = *static_cast<const void **>(object.address);
+  if (object.address != nullptr) {
+    const ObjectType &type = catalog.types[object.type];
+    object.table = type.polymorphic ? *static_cast<const void **>(object.address) : nullptr;
+    object.releaser = type.releaser >= 0 ? type.releaser : operation.finisher;
+  }
   objects.push_back(object);
 }
 

@@ -39,11 +39,19 @@ struct Execution {
     // A polymorphic object's table pointer changes when it is destroyed, even inside the library's own pool.
     const void *table = nullptr;
     std::size_t lastUse = 0;
+    int releaser = -1;
   };
 
   struct Local {
     void *address;
     void (*destroy)(void *);
+  };
+
+  // A stream, file or buffer of the test's, which an object was given to write to in later calls.
+  struct Outlet {
+    const void *owner;
+    void *target;
+    void (*emit)(void *target);
   };
 
   struct Channel {
@@ -67,6 +75,7 @@ struct Execution {
   int pendingChannel = 0;
   const void *product = nullptr;
   int productType = -1;
+  std::vector<Outlet> outlets = {};
 
   bool isAlive(const Object &object) const;
   // Calls a thunk under guard. An exception becomes an observation, and sets `threw`.

@@ -44,7 +44,7 @@ bool isKnown(const Execution &execution, const std::deque<Place> &places, const 
 }
 
 void releaseFreshProduct(Execution &execution, const std::string &key) {
-  const int releaser = execution.catalog.types[execution.objects.back().type].releaser;
+  const int releaser = execution.objects.back().releaser;
   if (releaser < 0)
     return;
   const std::size_t observed = execution.outcome.observations.size();

@@ -6,6 +6,7 @@
 #include <sanitizer/asan_interface.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <cstdlib>
@@ -56,10 +57,28 @@ int pause(std::int64_t duration) {
   return 0;
 }
 
+void fillByChance(void *buffer, std::size_t size) {
+  if (__asan_region_is_poisoned(buffer, size) != nullptr)
+    fail(Fault::BadWrite);
+  std::generate_n(static_cast<unsigned char *>(buffer), size, roll);
+}
+
+bool isRandomDevice(std::string_view path) { return path == "/dev/urandom" || path == "/dev/random"; }
+
+// A file in its place gives the same bytes whenever the same epoch is run.
+int openRandomDevice() {
+  std::array<unsigned char, LongestContent> bytes{};
+  fillByChance(bytes.data(), bytes.size());
+  const int descriptor = memfd_create("random", 0);
+  if (pwrite(descriptor, bytes.data(), bytes.size(), 0) < 0)
+    fail(Fault::Refused);
+  return descriptor;
+}
+
 // A test must not touch files that it did not make, whatever they are on this machine.
 void checkPath(const char *path, bool reading) {
   const std::string_view name(path);
-  if (std::find(paths.begin(), paths.end(), name) != paths.end())
+  if (std::find(paths.begin(), paths.end(), name) != paths.end() || (reading && isRandomDevice(name)))
     return;
   if (!reading || name.find_first_of("/.") == 0 || access(path, F_OK) == 0)
     fail(Fault::Refused);
@@ -264,6 +283,20 @@ std::int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() {
 int __wrap_rand() { return static_cast<int>(roll()); }
 long __wrap_random() { return roll(); }
 unsigned __wrap__ZNSt13random_device9_M_getvalEv() { return roll(); }
+std::uint32_t __wrap_arc4random() { return roll(); }
+std::uint32_t __wrap_arc4random_uniform(std::uint32_t bound) { return bound == 0 ? 0 : roll() % bound; }
+void __wrap_arc4random_buf(void *buffer, std::size_t size) { fillByChance(buffer, size); }
+
+int __wrap_getentropy(void *buffer, std::size_t size) {
+  fillByChance(buffer, size);
+  return 0;
+}
+
+ssize_t __wrap_getrandom(void *buffer, std::size_t size) {
+  fillByChance(buffer, size);
+  return static_cast<ssize_t>(size);
+}
+
 int __wrap_getpid() { return 1000 + currentEpoch; }
 
 const char *__wrap_getenv(const char *name) {
@@ -273,7 +306,7 @@ const char *__wrap_getenv(const char *name) {
 
 std::FILE *__wrap_fopen(const char *path, const char *mode) {
   checkPath(path, mode[0] == 'r');
-  std::FILE *file = std::fopen(path, mode);
+  std::FILE *file = isRandomDevice(path) ? fdopen(openRandomDevice(), mode) : std::fopen(path, mode);
   if (file != nullptr && libraryFiles.size() < libraryFiles.capacity())
     libraryFiles.push_back(file);
   return file;
@@ -316,7 +349,7 @@ int __wrap_close(int descriptor) {
 
 int __wrap_open(const char *path, int flags, mode_t mode) {
   checkPath(path, (flags & (O_ACCMODE | O_CREAT)) == O_RDONLY);
-  return descriptors::opened(open(path, flags, mode));
+  return descriptors::opened(isRandomDevice(path) ? openRandomDevice() : open(path, flags, mode));
 }
 
 int __wrap_open64(const char *path, int flags, mode_t mode) { return __wrap_open(path, flags, mode); }

@@ -33,13 +33,24 @@ bool isHeld(const Execution &execution, std::size_t slot, bool byLocalsOnly) {
   return contains(heap::reachableFrom(execution.module.changedGlobals()), block->serial);
 }
 
+bool holdsLibraryMemory(const Execution::Object &object) {
+  const std::vector<std::size_t> reached = reachableFromObject(object);
+  const heap::Block *own = heap::blockAround(object.address);
+  return std::any_of(heap::liveBlocks().begin(), heap::liveBlocks().end(), [&](const heap::Block &block) {
+    return &block != own && block.allocator != heap::Allocator::Test && contains(reached, block.serial);
+  });
+}
+
 bool awaitsRelease(const Execution &execution, std::size_t slot) {
   const Execution::Object &object = execution.objects[slot];
-  if (!execution.isAlive(object) || execution.catalog.types[object.type].releaser < 0)
+  if (!execution.isAlive(object) || object.releaser < 0)
+    return false;
+  // A finisher is known by its name alone, and may have nothing to release.
+  if (execution.catalog.types[object.type].releaser < 0 && !holdsLibraryMemory(object))
     return false;
   const auto first =
       std::find_if(execution.objects.begin(), execution.objects.end(), [&](const Execution::Object &other) {
-        return !other.gone && other.address == object.address && execution.catalog.types[other.type].releaser >= 0;
+        return !other.gone && other.address == object.address && other.releaser >= 0;
       });
   return &*first == &object;
 }
@@ -77,7 +88,7 @@ Fault releaseObjects(Execution &execution) {
   const std::size_t observed = execution.outcome.observations.size();
   while (const std::optional<std::size_t> slot = nextToRelease(execution)) {
     const Execution::Object released = execution.objects[*slot];
-    const int releaser = execution.catalog.types[released.type].releaser;
+    const int releaser = released.releaser;
     if (execution.module.thunk(releaser) == nullptr)
       return Fault::MissingObject;
     bool threw = false;

@@ -96,6 +96,12 @@ std::FILE *palm_file(const PalmValue *content) {
 
 void palm_capture_errors() { surroundings::captureStandardError(); }
 
+void palm_note_outlet(const void *owner, void *target, void (*emit)(void *)) {
+  const heap::Untracked untracked;
+  std::vector<Execution::Outlet> &outlets = currentExecution().outlets;
+  outlets.insert(outlets.begin(), {owner != nullptr ? owner : currentExecution().product, target, emit});
+}
+
 void palm_set_variable(const char *name, const char *value) {
   const heap::Untracked untracked;
   surroundings::setVariable(name, value);
@@ -179,6 +185,15 @@ void palm_emit_errors() {
   if (surroundings::namesASource(text))
     return palm_emit_unusable();
   emitContent(text);
+}
+
+void palm_emit_outlet(const void *owner) {
+  const std::vector<Execution::Outlet> &outlets = currentExecution().outlets;
+  const auto newest = std::find_if(outlets.begin(), outlets.end(),
+                                   [&](const Execution::Outlet &outlet) { return outlet.owner == owner; });
+  if (newest == outlets.end() || newest->target == nullptr)
+    return palm_emit_unusable();
+  newest->emit(newest->target);
 }
 
 void palm_emit_path(const char *path) {

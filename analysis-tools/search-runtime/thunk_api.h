@@ -28,6 +28,7 @@ void palm_keep(void *object, void (*destroy)(void *));
 const char *palm_path(const PalmValue *content);
 std::FILE *palm_file(const PalmValue *content);
 void palm_capture_errors();
+void palm_note_outlet(const void *owner, void *target, void (*emit)(void *));
 void palm_set_variable(const char *name, const char *value);
 
 // Results. Part 0 is a call's return value, and part 1 + i what it left in parameter i.
@@ -43,6 +44,7 @@ void palm_emit_buffer(const void *data, std::size_t capacity);
 void palm_emit_file(std::FILE *file);
 void palm_emit_descriptor(int descriptor);
 void palm_emit_errors();
+void palm_emit_outlet(const void *owner);
 void palm_emit_path(const char *path);
 bool palm_is_readable(const void *start, std::size_t size);
 void palm_emit_identity(const void *object);

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from palm.analysis.slots import Slots
-from palm.domain.api import Body, Callable, Enumeration, Field, Parameter, Record, Type
+from palm.domain.api import Body, Callable, Enumeration, Field, Parameter, Record, Type, Wrapper
 from palm.domain.project import Unit
 
 MAX_INSTANTIATIONS = 4
@@ -47,6 +47,7 @@ class Declarations:
         self._callables: dict[tuple[str, ...], tuple[Entry, _Types, Unit]] = {}
         self._records: dict[str, tuple[Entry, _Types]] = {}
         self._enumerations: dict[str, Entry] = {}
+        self._wrappers: dict[str, Entry] = {}
         self._bodies: dict[str, list[Entry]] = defaultdict(list)
         self._overriders: dict[str | None, dict[str, None]] = defaultdict(dict)
 
@@ -67,6 +68,7 @@ class Declarations:
         for entry in section["enumerations"]:
             if len(entry["constants"]) >= len(self._enumerations.get(entry["name"], entry)["constants"]):
                 self._enumerations[entry["name"]] = entry
+        self._wrappers |= {entry["name"]: entry for entry in section["wrappers"]}
         for entry in section["bodies"]:
             self._bodies[entry["id"]].append(entry)
         for overrider, base in section["overrides"]:
@@ -100,6 +102,9 @@ class Declarations:
 
     def enumerations(self) -> Iterator[Enumeration]:
         return map(Enumeration.model_validate, self._enumerations.values())
+
+    def wrappers(self) -> Iterator[Wrapper]:
+        return map(Wrapper.model_validate, self._wrappers.values())
 
     def bodies(self) -> Iterator[Body]:
         for function, entries in self._bodies.items():

@@ -86,6 +86,7 @@ class Survey:
             headers=self._headers.headers(access.callables, records, nearest_headers),
             example_strings=example_strings(self._locator, self._example_files),
             example_calls=example_calls(self._locator, access.callables),
+            wrappers=tuple(self._declarations.wrappers()),
         )
         return Subject(
             target=self._target.name,

@@ -182,6 +182,16 @@ class ExampleCall(Value):
     arguments: tuple[str, ...]
 
 
+class Wrapper(Value):
+    """A macro through which users call a function, since it adds a version, a size or their place in the source."""
+
+    name: str
+    header: str
+    function: str
+    places: tuple[int, ...]
+    """Those of the function's parameters that the macro has too."""
+
+
 class Api(Value):
     callables: tuple[Callable, ...] = ()
     records: tuple[Record, ...] = ()
@@ -191,3 +201,4 @@ class Api(Value):
     example_strings: tuple[str, ...] = ()
     """String literals from the project's own tests and examples."""
     example_calls: tuple[ExampleCall, ...] = ()
+    wrappers: tuple[Wrapper, ...] = ()

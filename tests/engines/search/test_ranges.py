@@ -16,6 +16,19 @@ int read_varint(const unsigned char** cursor, const unsigned char* end);
 bool skip_spaces(const char*& at, const char* end);
 bool same_start(const char* a, const char* b, unsigned long length);
 bool same_bytes(const void* block1, const void* block2, unsigned long size);
+int span(const int* start, const int* end);
+int longest(const int* start, const int* end, int count);
+int next_char(const char** cursor, const char* end);
+int split(char* line, char** out, int max_fields);
+template <typename It, typename OutIt> OutIt copy_all(It first, It last, OutIt out) {
+  return std::copy(first, last, out);
+}
+template <typename It, typename OutIt> OutIt copy_back(It first, It last, OutIt d_last) {
+  return std::copy_backward(first, last, d_last);
+}
+template <typename It> It find_part(It first1, It last1, It first2, It last2) {
+  return std::search(first1, last1, first2, last2);
+}
 template <typename It> It find_negative(It first, It last) {
   while (first != last && *first >= 0)
     ++first;
@@ -54,6 +67,27 @@ bool skip_spaces(const char*& at, const char* end) {
     ++at;
   return at != end;
 }
+int span(const int* start, const int* end) { return *end % 100 - *start % 100; }
+int longest(const int* start, const int* end, int count) {
+  int most = 0;
+  for (int i = 0; i < count; ++i)
+    most = std::max(most, end[i] % 100 - start[i] % 100);
+  return most;
+}
+int next_char(const char** cursor, const char* end) {
+  if (!cursor)
+    return -2;
+  return *cursor == end ? -1 : *(*cursor)++;
+}
+int split(char* line, char** out, int max_fields) {
+  int count = 0;
+  for (char* at = line; at && count < max_fields; at = std::strchr(at + 1, ',')) {
+    out[count++] = at;
+    if (!*at)
+      break;
+  }
+  return count;
+}
 bool same_start(const char* a, const char* b, unsigned long length) { return std::memcmp(a, b, length) == 0; }
 bool same_bytes(const void* block1, const void* block2, unsigned long size) {
   return std::memcmp(block1, block2, size) == 0;
@@ -75,6 +109,24 @@ def test_the_end_is_that_of_the_array(found, function):
 
 def test_two_outputs_are_no_range(found):
     assert "get_bounds(&first, &last);" in found.text("get_bounds")
+
+
+def test_numbers_named_start_and_end_need_not_be_a_range(found):
+    assert "span(&start, &end)" in found.text("span")
+    assert re.search(r"EXPECT_EQ\(longest\(start, end, [1-9]\), [1-9]", found.text("longest"))
+
+
+def test_a_second_iterator_is_a_row_of_its_own(found):
+    assert re.search(r"copy_all\(values, values \+ \d, out\), out \+ \d", found.text("copy_all"))
+    assert re.search(r"find_part\(values, .*\), values(?: \+ \d)?\);", found.text("find_part"))
+
+
+def test_a_cursor_that_is_checked_may_be_null(found):
+    assert "EXPECT_EQ(next_char(nullptr, nullptr), -2);" in found.text("next_char")
+
+
+def test_a_row_of_texts_is_as_long_as_its_max(found):
+    assert re.search(r"char\* out\[\d?\]", found.text("split"))
 
 
 def test_an_iterator_that_comes_back_is_checked_by_its_position(found):

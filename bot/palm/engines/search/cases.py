@@ -18,6 +18,7 @@ from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
 from palm.engines.search.words import has_word, words_of
 
 _RANGE = re.compile(r" is (?:below|above|at least|at most|not) ")
+_NO_PLACE_FOR_ERRORS = re.compile(r"(?:out_?)?err(?:or)?(?:_?(?:out|ptr|msg|message))? is null", re.IGNORECASE)
 
 
 class Cases:
@@ -143,6 +144,8 @@ class Cases:
     def nulls(self) -> list[str]:
         """Where a call goes ahead, a null is only an option that the test leaves out."""
         nulls = self.own.nulls if self._specimen.is_direct or self.refuses else []
+        # A caller who does not ask what went wrong is not what makes it go wrong.
+        nulls = [words for words in nulls if not _NO_PLACE_FOR_ERRORS.fullmatch(words) or words == self.cause()]
         is_idle = not self._appraisal.shows_a_change and not self._specimen.outcome.seen.get(
             call_key(len(self._specimen.calls) - 1, 0)
         )

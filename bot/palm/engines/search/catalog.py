@@ -17,7 +17,7 @@ from palm.engines.search.operation_builder import OperationBuilder
 from palm.engines.search.operation_roles import destroys, is_observer, lacks_its_const, may_release
 from palm.engines.search.operations import BuiltinRelease, Operation, StubScript
 from palm.engines.search.outcome import probe_path
-from palm.engines.search.pairings import find_kind_tests, find_pairings
+from palm.engines.search.pairings import find_finisher, find_kind_tests, find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
 from palm.engines.search.shapes.texts import Text
@@ -205,6 +205,7 @@ class Catalog:
         releasers.sort(
             key=lambda entry: (
                 isinstance(entry[1], BuiltinRelease),
+                not has_word(entry[1].name, roles.DROPS_A_REFERENCE),
                 entry[1].releases < 0,
                 entry[1].name != "std::free",
                 len(entry[1].name),
@@ -255,6 +256,7 @@ class Catalog:
                 operation.oddness + bool(self.distance(operation)) + operation.uncertain,
                 list(find_kind_tests(self.operations, self.pairings[index], operation).items()),
                 int(operation.checks_identity),
+                finisher if (finisher := find_finisher(self.operations, operation)) in usable else -1,
             ]
             for index, operation in enumerate(self.operations)
         ]

@@ -114,7 +114,9 @@ class Examiner:
         round_trip = find_round_trip(lab, calls, outcome, differing)
         keys = round_trip.keys_kept(len(calls) - 1, keys) if round_trip else keys
         appraisal = appraise(lab, calls, outcome, keys, room, restorers, self._examples)
-        is_direct = bool(called and unqualified(called.name) == unqualified(function.name))
+        is_direct = bool(
+            called and (unqualified(called.name) == unqualified(function.name) or called.id == function.id)
+        )
         is_detour = not is_direct and function.id in self._easily_called
         sees_no_effect = not appraisal.shows_a_change and all(key.startswith("p") for key in keys)
         may_be_blind = not appraisal.differing and (not is_direct or (sees_no_effect and len(calls) > 1))

@@ -48,9 +48,9 @@ def count_out(parameters: Sequence[Parameter], first: int) -> str:
 def position_in_a_range(type: Type, members: Members) -> Shape | None:
     """For a call that is given the two ends of a row, and answers with a pointer of their type. Texts are read."""
     shapes = [member.shape for member in members.items]
-    if not any(isinstance(shape, Length) and shape.is_end for shape in shapes):
-        return None
+    ranges = {shape.sibling for shape in shapes if isinstance(shape, Length) and shape.is_end}
     rows = [
         at for at, shape in enumerate(shapes) if isinstance(shape, Array) and shape.type.canonical == type.canonical
     ]
-    return Position(type, rows[-1]) if rows else None
+    outputs = [at for at in rows if at not in ranges]
+    return Position(type, outputs[-1] if outputs else rows[0]) if ranges and rows else None

@@ -1,11 +1,15 @@
 """Which of a library's types are objects with a life of their own, and the numbers that the runtime knows them by."""
 
-from palm.domain.api import Api, Callable, Field, Record, Type
+from collections import Counter
+
+from palm.domain.api import Api, Callable, Field, Parameter, Record, Type
 from palm.engines.search import roles
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
-from palm.engines.search.words import has_word, unqualified, vocabulary
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _GROWS = vocabulary("push add append prepend insert cons")
+_HANDLES = vocabulary("handle hdl instance iter iterator")
+_REFERENCE_COUNTS = vocabulary("refcount refcnt refs")
 
 
 def _is_function(field: Field) -> bool:
@@ -17,6 +21,19 @@ def _makes_its_result(callable: Callable) -> bool:
     return callable.kind == "function" and callable.result.canonical not in given
 
 
+def _is_bare(type: Type) -> bool:
+    return type.canonical == "void *"
+
+
+def _makes_a_bare_handle(callable: Callable) -> bool:
+    is_named_so = has_word(unqualified(callable.name), roles.CREATES | roles.INITIALISES | _HANDLES)
+    return _is_bare(callable.result) and is_named_so
+
+
+def _counts_references(field: Field) -> bool:
+    return has_word(field.name, _REFERENCE_COUNTS) or words_of(field.name)[:2] in (["ref", "count"], ["ref", "cnt"])
+
+
 class ObjectModel:
     def __init__(self, api: Api) -> None:
         self.records = {record.name: record for record in api.records}
@@ -26,7 +43,9 @@ class ObjectModel:
         self._chains = {name for callable in api.callables if (name := self._seems_to_grow(callable))} - made
         self._handed_out = made | self._chains
         self._returned = {one.result.canonical for one in api.callables if _makes_its_result(one)}
-        self.initialised = {name for callable in api.callables if (name := self.initialises(callable))}
+        self.initialised = Counter(name for callable in api.callables if (name := self.initialises(callable)))
+        """With the number of functions that set each up."""
+        self._bare_handles = {one.result.spelling for one in api.callables if _makes_a_bare_handle(one)}
         self._emptied = {name for callable in api.callables if (name := self._empties(callable))}
         self._changed = {name for callable in api.callables for name in self._changes(callable)}
 
@@ -38,6 +57,13 @@ class ObjectModel:
 
     def record_of(self, type: Type | None) -> Record | None:
         return self.records.get(type.canonical) if type is not None and type.kind == "record" else None
+
+    def is_bare_handle(self, parameter: Parameter) -> bool:
+        """A `void*` that the library makes, known by its typedef or by its name."""
+        if not _is_bare(parameter.type) or parameter.type.spelling not in self._bare_handles:
+            return False
+        is_a_typedef = "void" not in parameter.type.spelling and not has_word(parameter.name, roles.OUTPUT)
+        return is_a_typedef or has_word(parameter.name, _HANDLES)
 
     def is_object(self, record: Record) -> bool:
         """Otherwise it is data, made whole wherever a call needs it."""
@@ -55,7 +81,7 @@ class ObjectModel:
             field.type.kind == "pointer" and field.type.element and not field.type.element.const
             for field in record.fields
         )
-        is_sealed = owns_memory or any(field.said_private for field in record.fields)
+        is_sealed = owns_memory or any(field.said_private or _counts_references(field) for field in record.fields)
         return not (is_sealed and record.name in self._handed_out)
 
     def is_emptied_by_hand(self, record: Record) -> bool:

@@ -5,6 +5,7 @@ import re
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import FieldRead
+from palm.engines.search.outlets import OutletRead
 from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.shapes.scalars import Character, Integer, Truth
 from palm.engines.search.words import has_word, vocabulary, words_of
@@ -19,7 +20,7 @@ def reads_truth(catalog: Catalog, key: str) -> bool:
 
 
 def is_printed_form(catalog: Catalog, key: str) -> bool:
-    return roles.prints(catalog.observer(key).name)
+    return roles.prints(catalog.observer(key).name) or isinstance(catalog.observer(key), OutletRead)
 
 
 def reads_a_message(catalog: Catalog, key: str) -> bool:

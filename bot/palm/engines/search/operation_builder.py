@@ -8,12 +8,14 @@ from palm.domain.api import Api, Callable, Constant, Parameter
 from palm.engines.search import roles
 from palm.engines.search.by_address import pass_by_address
 from palm.engines.search.declarations import Declarations
+from palm.engines.search.filled_structs import with_a_struct_to_fill
 from palm.engines.search.flag_sets import with_shared_flags
 from palm.engines.search.handed_back import count_out, counted_row, holds_bytes, position_in_a_range
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.lookups import read_through
 from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.operations import Construction, FunctionCall, Operation, StubScript
+from palm.engines.search.outlets import with_an_outlet
 from palm.engines.search.parameter_names import property_of, telling_parameters
 from palm.engines.search.parameter_shaper import ParameterShaper, Reading
 from palm.engines.search.results import Result, shape_result
@@ -34,9 +36,11 @@ from palm.engines.search.shapes.objects import (
     ObjectArgument,
     ObjectType,
 )
+from palm.engines.search.streaming import with_buffers_in_fields
 from palm.engines.search.type_operations import VOID, TypeOperations
 from palm.engines.search.variadics import Form, find_forms
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
+from palm.engines.search.wrappers import through_macros
 
 _INTERNAL_ODDNESS = 3
 _LIMITS = roles.END | {"limit"}
@@ -65,7 +69,7 @@ class OperationBuilder:
 
     def build(self) -> list[Operation]:
         callables = map(self.declarations.spelled_without_headers, with_shared_flags(self._api.callables))
-        operations = [operation for callable in callables for operation in self._for_callable(callable)]
+        operations = [with_an_outlet(one) for callable in callables for one in self._for_all_ways_in(callable)]
         operations = list(filter(self._has_thunk, [*operations, *self._for_types.beside(operations)]))
         operations += list(self._for_types.builtin_releases(operations))
         for operation in operations:
@@ -85,6 +89,16 @@ class OperationBuilder:
 
     def _note_obstacle(self, callable: Callable, cause: Unsupported) -> None:
         self.obstacles.setdefault(callable.id, f"palm cannot make {cause} for `{callable.name}`")
+
+    def _for_all_ways_in(self, callable: Callable) -> list[Operation]:
+        direct = self._for_callable(callable)
+        macros = through_macros(callable, self._api.wrappers) if self._linkage.defines(callable) else []
+        wrapped = [
+            one for macro in macros if macro.header in self.declarations.headers for one in self._for_callable(macro)
+        ]
+        for operation in direct if wrapped else ():
+            operation.oddness += _INTERNAL_ODDNESS
+        return [*wrapped, *direct]
 
     def _for_callable(self, callable: Callable) -> list[Operation]:
         owner = self.objects.records.get(callable.owner)
@@ -115,7 +129,8 @@ class OperationBuilder:
                     operations.append(self._call(callable, count, unusual=True))
                 if _hands_out_on_request(usual):
                     operations.append(self._call(callable, count, unusual=False, hands_out=False))
-                operations += pass_by_address(usual, self.objects)
+                for variants in (pass_by_address, with_buffers_in_fields, with_a_struct_to_fill):
+                    operations += variants(usual, self.objects)
                 if self._uses_descriptors and any(map(roles.is_descriptor, callable.parameters[:count])):
                     operations.append(self._call(callable, count, unusual=False, with_files=True))
                     usual.has_a_twin_with_files = True
@@ -204,6 +219,7 @@ class OperationBuilder:
         operation.needs = [*self.declarations.for_callable(callable), *self.declarations.for_name(callable.owner)]
         is_internal = not self.declarations.is_public(callable.header) or is_marked_internal(callable)
         operation.oddness += int(unusual) + 2 * is_deprecated(callable) + _INTERNAL_ODDNESS * is_internal
+        operation.oddness += _is_a_poor_view(operation)
         operation.oddness += 2 * operation.installs_allocator + self.declarations.needs_a_macro(callable.name)
         if unusual:
             for member in members.items:
@@ -284,6 +300,13 @@ def _is_ambiguous(operation: Operation) -> bool:
     has_other_input |= operation.takes_objects and roles.prints(operation.name)
     has_a_mode = any(isinstance(shape, OpenMode) for shape in shapes)
     return has_a_mode or (measured_text and len(shapes) <= 3) or (len(writes) == 1 and not has_other_input)
+
+
+def _is_a_poor_view(operation: Operation) -> bool:
+    """A negation, or a detail that is there for debugging."""
+    return len(operation.members.items) == 1 and (
+        operation.name == "operator!" or "debug" in words_of(operation.name)[-1:]
+    )
 
 
 def is_deprecated(callable: Callable) -> bool:

@@ -37,6 +37,8 @@ class Operation:
     """The parameter whose object it destroys."""
     has_a_twin_with_files: bool = field(default=False, kw_only=True)
     """It takes a descriptor as a bare number, where another operation passes that of a file."""
+    outlet: int | None = field(default=None, kw_only=True)
+    """The parameter that its first object, or else its product, keeps to write to."""
 
     def __post_init__(self) -> None:
         self.domain = self.members.domain
@@ -121,7 +123,20 @@ class Operation:
             if m.shape.has_effect
         ]
         handed = [f"palm_produce({self.handout[1].address(f'a{self.handout[0]}')});"] if self.handout else []
-        return " ".join([statements, self.result.thunk(self.expression(arguments)), *effects, *handed])
+        call = self.result.thunk(self.expression(arguments))
+        return " ".join([statements, self.preparation(arguments), call, *effects, *handed, self._note_outlet()])
+
+    def preparation(self, arguments: list[str]) -> str:
+        """What its thunk does between making the arguments and the call."""
+        return ""
+
+    def _note_outlet(self) -> str:
+        if self.outlet is None:
+            return ""
+        first = "a0" if self.members.items[0].shape.type.kind == "pointer" else "palm_thunk::address(a0)"
+        outlet = without_null(self.members.items[self.outlet].shape)
+        kept = outlet.emit_later(f"a{self.outlet}")
+        return f"palm_note_outlet({first if self.changes_first else 'nullptr'}, {kept});"
 
     def write_arguments(self, values: tuple[Datum, ...], script: Script) -> list[Written]:
         script.needs += self.needs
@@ -185,7 +200,10 @@ def _are_all_its_parameters_types(function: Callable) -> bool:
         for one in function.parameters
     )
     types = {one.canonical for one in given if one.kind == "pointer" or one.canonical == "int"}
-    return bool(re.fullmatch(f"<(?:(?:{'|'.join(map(re.escape, types))})(?:, |>$))+", function.template_arguments))
+    # A leading `int` may be the type of the result, which no argument gives away.
+    return bool(
+        re.fullmatch(f"<(?!int,)(?:(?:{'|'.join(map(re.escape, types))})(?:, |>$))+", function.template_arguments)
+    )
 
 
 def _operator_call(symbol: str, operands: list[str]) -> str:
@@ -213,7 +231,7 @@ class Construction(Operation):
 
     def thunk(self) -> str:
         statements, arguments = self.members.build(ARGUMENTS, "a")
-        return f"{statements} {self._keep_in_thunk(f'new {self.expression(arguments)}')}"
+        return f"{statements} {self._keep_in_thunk(f'new {self.expression(arguments)}')} {self._note_outlet()}"
 
     def _keep_in_thunk(self, made: str) -> str:
         assert self.product is not None

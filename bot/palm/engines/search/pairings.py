@@ -57,6 +57,21 @@ def find_kind_tests(
     return tests
 
 
+def find_finisher(operations: Sequence[Operation], maker: Operation) -> int:
+    """`encode_end` for the struct that `encode_init` sets up, where `decode_end` takes the same type. Else -1."""
+    if maker.product is None or maker.product.holder != "storage":
+        return -1
+    own = words_of(maker.name)
+    stems = {
+        index: len(stem)
+        for index, other in enumerate(operations)
+        if len(other.members.items) == 1 and other.changes_first
+        if _type_name(other.members.items[0]) == maker.product.name
+        if words_of(other.name) == [*(stem := own[: len(words_of(other.name)) - 1]), "end"]
+    }
+    return max(stems, key=lambda index: stems[index], default=-1)
+
+
 def _type_name(member: Member) -> str:
     shape = without_null(member.shape)
     return shape.wanted.name if isinstance(shape, ObjectArgument) else ""

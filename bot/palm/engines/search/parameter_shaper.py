@@ -14,6 +14,7 @@ from palm.engines.search.object_model import ObjectModel
 from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.base import Shape, Unsupported
 from palm.engines.search.shapes.buffers import (
+    CAPACITY,
     LENGTHS_OF_NULL,
     Array,
     ArrayReference,
@@ -24,10 +25,17 @@ from palm.engines.search.shapes.buffers import (
     OutputBytes,
 )
 from palm.engines.search.shapes.cursors import Cursor
-from palm.engines.search.shapes.files import OPEN_MODES, Descriptor, OpenFile, OpenMode, Path, Stream
+from palm.engines.search.shapes.files import NO_CONTENT, OPEN_MODES, Descriptor, OpenFile, OpenMode, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
-from palm.engines.search.shapes.objects import PAYLOAD_TYPE, ContentHandout, Handout, ObjectArgument, ObjectType
+from palm.engines.search.shapes.objects import (
+    MEMORY_TYPE,
+    PAYLOAD_TYPE,
+    ContentHandout,
+    Handout,
+    ObjectArgument,
+    ObjectType,
+)
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.text_lists import CommandLine, NullEnded
 from palm.engines.search.shapes.texts import BYTES, TEXT, CString, MutableText, Text, TextLiteral, ViewedText
@@ -35,9 +43,6 @@ from palm.engines.search.shapes.wide_texts import PREFIXES, WideCString
 from palm.engines.search.text_views import TextViews, is_c_string
 from palm.engines.search.words import has_word, vocabulary
 
-CAPACITY = Domain(
-    Kind.INTEGER, 0, 2048, (16, 64, 256, 1024, 2048), preferred=(64, 32, 16, 128, 256, 1024, 8, 4, 2, 1, 0)
-)
 _FILE_OR_TEXT = Domain(Kind.CHOICE, parts=(BYTES, TEXT))
 _GUESSED_CAPACITY = 1024
 _NULL_ONCE_IN = 14
@@ -131,6 +136,8 @@ class ParameterShaper:
     def _may_be_row(self, parameter: Parameter, reading: Reading) -> bool:
         element = parameter.type.element
         if parameter.type.kind != "pointer" or element is None or roles.is_context(parameter):
+            return False
+        if self.objects.is_bare_handle(parameter):
             return False
         if element.canonical == "char" and element.const:
             return not reading.unusual and not has_word(parameter.name, roles.PATH)
@@ -229,7 +236,8 @@ class ParameterShaper:
             callback = self.callbacks.callback(target, target.arguments[0], parameter.name)
             return self._indirect(type, callback, reading) if type.kind in ("reference", "pointer") else callback
         if stream := _STREAMS.get(target.template):
-            return Stream(type, stream, domain=NOTHING if stream == "ostringstream" else BYTES)
+            empty = NO_CONTENT if type.kind == "pointer" else NOTHING
+            return Stream(type, stream, domain=empty if stream == "ostringstream" else BYTES)
         if target.canonical == "FILE":
             return OpenFile(type, domain=BYTES)
         if reading.nested:
@@ -261,6 +269,9 @@ class ParameterShaper:
         type, name = parameter.type, parameter.name
         if type.length and target.canonical != "char":
             return self._array(type, target, name, type.length, type.length)
+        if self.objects.is_bare_handle(parameter) and not reading.nested:
+            # Nothing tells one kind of handle from another.
+            return _uncertain(self.object_argument(type, ObjectType(MEMORY_TYPE, "any")))
         if target.kind == "void" and not target.const and reading.has_payloads and name in _PAYLOADS:
             # Null stays possible, since the container may free what it keeps.
             payload = self.object_argument(type, ObjectType(PAYLOAD_TYPE, "any"))

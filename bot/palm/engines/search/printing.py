@@ -10,8 +10,9 @@ from palm.engines.search.codec import Codec
 from palm.engines.search.error_codes import ErrorCode
 from palm.engines.search.literals import text_literal
 from palm.engines.search.observations import is_identity
-from palm.engines.search.operations import Construction, FunctionCall, Operation, Setup
+from palm.engines.search.operations import Construction, Operation, Setup
 from palm.engines.search.outcome import Outcome, call_key, probe_path
+from palm.engines.search.outlets import OutletRead
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.preconditions import Preconditions
 from palm.engines.search.printed_output import check_captured, start_capturing
@@ -64,7 +65,11 @@ class Printer:
         self._operations = [catalog.operations[call.operation] for call in calls]
         records = {int(key[1:]): value for key, value in self._seen.items() if key.startswith("r")}
         asserted = frozenset(int(key[1:]) for key in keys if key.startswith("r"))
-        taken = {operation.name for operation in self._operations if isinstance(operation, FunctionCall)}
+        taken = {
+            operation.name
+            for operation in self._operations
+            if operation.callable and operation.callable.kind == "function"
+        }
         types = [
             type for op in self._operations for type in (op.result.type, *(m.shape.type for m in op.members.items))
         ]
@@ -160,6 +165,9 @@ class Printer:
             return
         arguments = script.arguments = operation.write_arguments(values, script)
         call = operation.written_call(arguments)
+        if operation.outlet is not None and (kept := arguments[operation.outlet].variable):
+            outlet = without_null(operation.members.items[operation.outlet].shape)
+            script.outlets[values[0] if operation.changes_first else index] = outlet.text_in(kept)
         thrown, printed = self._seen.get(call_key(index, "x")), call_key(index, "o")
         output = start_capturing(script, "output", "stdout") if printed in self._keys else ""
         for place, member in enumerate(operation.members.items):
@@ -304,6 +312,8 @@ class Printer:
 
     def _probe_expression(self, key: str, *, guarded: bool = True) -> str:
         slot, observers = probe_path(key)
+        if isinstance(self._catalog.observer(key), OutletRead):
+            return self.script.outlets.get(slot) or next(reversed(self.script.outlets.values()))
         variable = self.script.objects[slot]
         for index in observers[:-1]:
             observer = self._catalog.operations[index]

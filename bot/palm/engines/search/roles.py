@@ -13,6 +13,7 @@ SIZE = vocabulary(
 COUNT = vocabulary("count cnt num number nmemb nitems nelem argc elements items")
 NOT_A_SIZE = vocabulary("index idx pos position offset start width height limit flags level seed block min target")
 _ORDINAL = re.compile(r"\b(?:line|column|col|row|page|port|sequence|seq|serial|version|error) (?:num|number)$")
+_BEGIN = vocabulary("begin first")
 END = vocabulary("end last stop")
 CONTEXT = vocabulary("context ctx user userdata opaque cookie closure arg priv private udata ud baton")
 OUTPUT = vocabulary("out output dst dest destination result buf buffer target")
@@ -28,7 +29,8 @@ SETS = INITIALISES | vocabulary("set install register use enable")
 ALLOCATORS = vocabulary("hooks allocator allocators alloc allocation malloc")
 CREATES = vocabulary("create open new")
 DESTROYS = vocabulary("free destroy delete dealloc deallocate dispose del dtor deinit")
-FINISHES = vocabulary("release close cleanup fini unref term terminate uninit drop clear")
+DROPS_A_REFERENCE = vocabulary("unref decref")
+FINISHES = DROPS_A_REFERENCE | vocabulary("release close cleanup fini term terminate uninit drop clear")
 COPIES = vocabulary("clone copy duplicate")
 TRANSFERS = COPIES | vocabulary("move transfer swap assign append add splice link connect")
 PUTS_IN = vocabulary("add append insert push put replace set")
@@ -101,14 +103,8 @@ def is_family(constants: Sequence[Constant]) -> bool:
 
 def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[int, int]:
     """For each parameter that gives the extent of one of the `rows`, that row's index."""
-    pairs = {
-        row + 1: row
-        for row in rows
-        if (row + 1 in rows or (parameters[row].indexed and row + 1 < len(parameters)))
-        and is_end_of(parameters[row + 1], parameters[row])
-    }
-    pairs |= {at + 1: at for at, pair in enumerate(pairwise(parameters)) if is_cursor(*pair)}
     lengths = [index for index in range(len(parameters)) if _is_length(parameters, index, rows)]
+    pairs = _pair_ends(parameters, rows, lengths)
     free = [row for row in rows if row not in pairs and row not in pairs.values() and row not in lengths]
 
     def pair(length: int, candidates: Sequence[int]) -> None:
@@ -134,6 +130,18 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
     return pairs
 
 
+def _pair_ends(parameters: Sequence[Parameter], rows: Sequence[int], lengths: Sequence[int]) -> dict[int, int]:
+    pairs: dict[int, int] = {}
+    for at, (first, last) in enumerate(pairwise(parameters)):
+        is_range = at in rows and (at + 1 in rows or first.indexed) and is_end_of(last, first)
+        if is_range and first.type.element and not is_byte(first.type.element) and not has_word(first.name, _BEGIN):
+            # Numbers named `start` and `end` may as well be two values, or two arrays of one length.
+            is_range = (first.indexed or last.indexed) and at + 2 not in lengths
+        if at not in pairs and (is_range or is_cursor(first, last)):
+            pairs[at + 1] = at
+    return pairs
+
+
 def is_end_of(last: Parameter, first: Parameter) -> bool:
     is_alike = first.type.kind == "pointer" and first.type.canonical == last.type.canonical
     return (is_alike and has_word(last.name, END)) or is_cursor(first, last)
@@ -144,14 +152,23 @@ def is_cursor(place: Parameter, following: Parameter) -> bool:
     pointer, end = place.type.element, following.type
     if pointer is None or pointer.const or pointer.canonical != end.canonical or end.kind != "pointer":
         return False
-    is_input = end.element is not None and end.element.const and end.element.kind != "void" and is_byte(end.element)
+    is_input = end.element is not None and end.element.const and end.element.canonical in ("char", "unsigned char")
     return is_input and has_word(following.name, END | {"limit"})
 
 
 def with_ranges(parameters: Sequence[Parameter]) -> tuple[Parameter, ...]:
-    """For a template, whose `first` and `last` are iterators even where it only passes them on."""
-    starts = {at for at, (first, last) in enumerate(pairwise(parameters)) if is_end_of(last, first)}
-    return tuple(one.model_copy(update={"indexed": True}) if at in starts else one for at, one in enumerate(parameters))
+    """For a template, whose `first`, `last` and `out` are iterators even where it only passes them on."""
+    types = {
+        first.type.element.canonical
+        for first, last in pairwise(parameters)
+        if is_end_of(last, first) and first.type.element
+    }
+    return tuple(
+        one.model_copy(update={"indexed": True})
+        if one.type.kind == "pointer" and one.type.element and one.type.element.canonical in types
+        else one
+        for one in parameters
+    )
 
 
 def _in_full(name: str) -> str:
@@ -179,8 +196,9 @@ def is_room(row: Parameter, following: Parameter) -> bool:
     element, words = row.type.element, words_of(following.name)
     if element is None or element.const or following.type.kind != "integer" or words[:1] != ["max"]:
         return False
-    units = vocabulary("bytes chars") if is_byte(element) else {*words_of(row.name), *COUNT}
-    return units.issuperset(words[1:])
+    if is_byte(element):
+        return vocabulary("bytes chars").issuperset(words[1:])
+    return words[-1].endswith("s") or {*words_of(row.name), *COUNT}.issuperset(words[1:])
 
 
 def _may_measure(length: Parameter, row: Parameter) -> bool:

@@ -92,6 +92,8 @@ class Script:
     arguments: list[Written] = field(default_factory=list)
     """Those of the call that is being written."""
     recorders: dict[int, str] = field(default_factory=dict)
+    outlets: dict[int, str] = field(default_factory=dict)
+    """What a writer has written, by its slot."""
     lambdas: dict[tuple[str, str], str] = field(default_factory=dict)
     """Their variables, by the parameter's name and their text."""
     prepared: dict[bytes, Written] = field(default_factory=dict)
@@ -102,6 +104,8 @@ class Script:
     """The variables of the texts that the prepared inputs were made from."""
     shows_overruns: bool = False
     """Whether buffers are larger than the calls are told, so that a write past the end shows without a sanitizer."""
+    keeps_exact_lengths: bool = True
+    """Whether an array of bytes must end where its input does, for a sanitizer to see a read past that."""
     shows_no_throw: bool = False
     """Whether it is the test's point that its last call returns."""
     pointers_moved_at: int = 0

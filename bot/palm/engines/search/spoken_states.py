@@ -2,7 +2,7 @@
 
 import re
 
-from palm.engines.search import roles
+from palm.engines.search import observations, roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import probe_path
@@ -79,7 +79,7 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         name = next((operation.members.items[place[0]].name for place, _, one in objects if one == slot), "this")
         name = noun if specimen.appraisal.differing == probe and reads_a_number(catalog, probe) else name
         return f"leaves {'it' if name == 'this' or len(name) < 2 else name} unchanged"
-    is_printed_form = roles.prints(observer.name)
+    is_printed_form = observations.is_printed_form(catalog, probe)
     value = as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
     if given_as(catalog, specimen.calls, seen) and not is_printed_form:
         return f"{'keeps' if is_made else 'updates'} {noun}"

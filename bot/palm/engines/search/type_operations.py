@@ -17,16 +17,19 @@ from palm.engines.search.operations import (
     StructLiteral,
     ZeroedStruct,
 )
+from palm.engines.search.outlets import OutletRead, writers_among
 from palm.engines.search.parameter_shaper import ParameterShaper
 from palm.engines.search.results import Result, shape_result
 from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.fakes import FakeClass
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import PAYLOAD_TYPE, TEXT_TYPE, Holder, ObjectType
+from palm.engines.search.shapes.texts import String
 from palm.engines.search.words import unqualified, words_of
 
 VOID = Type(kind="void", spelling="void", canonical="void")
 INT = Type(kind="integer", spelling="int", canonical="int", bits=32, signed=True)
+_STRING = Type(kind="record", spelling="std::string", canonical="std::string", template="std::basic_string")
 _GETTERS_OF_A_HANDLE = 3
 
 
@@ -66,6 +69,9 @@ class TypeOperations:
             yield from (*self._fakes(record, wanted), *self._literals(record), *self._field_reads(record))
             yield from self._range_reads(record)
         yield from self._payloads()
+        for writer in dict.fromkeys(writers_among(calls)):
+            members, text = Members((self.receiver(writer, const=True),)), String(_STRING)
+            yield OutletRead("output", members, Result(_STRING, text), needs=self._declarations.for_name(writer))
 
     def receiver(self, owner: str, *, const: bool) -> Member:
         shape = self._shaper.object_argument(

@@ -56,6 +56,14 @@ class Shape:
     def emit_effect(self, argument: str, source: str) -> str:
         raise Unsupported(self.type.spelling)
 
+    def emit_later(self, argument: str) -> str:
+        """For what a writer may keep: thunk code for its address, and for a function that emits its text from that."""
+        raise Unsupported(self.type.spelling)
+
+    def text_in(self, variable: str) -> str:
+        """That text in a test, as a `std::string`."""
+        raise Unsupported(self.type.spelling)
+
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         """`typed` asks for exactly this type, where overloads or deduction would go by it."""
         raise Unsupported(self.type.spelling)

@@ -14,6 +14,9 @@ from palm.engines.search.shapes.texts import LONGEST_INPUT
 
 _LONGEST_BYTE_LIST = 16
 _SPARE_BYTES = 8
+CAPACITY = Domain(
+    Kind.INTEGER, 0, 2048, (16, 64, 256, 1024, 2048), preferred=(64, 32, 16, 128, 256, 1024, 8, 4, 2, 1, 0)
+)
 LENGTHS_OF_NULL = Domain(Kind.NAMED, named=(0, 3), preferred=(0, 3))
 
 
@@ -35,9 +38,19 @@ class Buffer(Shape):
         """The address of its first element."""
         return argument
 
+    def start_in_thunk(self, argument: str) -> str:
+        return argument
+
     def spelled_length(self, size: int, variable: str, script: Script) -> str:
         """Empty where only the number says it."""
         return ""
+
+    def _write_legibly(self, value: Datum, script: Script, declared: str, variable: str) -> Written | None:
+        """A literal has a zero after it, which would hide a read past the end."""
+        if script.keeps_exact_lengths or not isinstance(value, bytes) or len(value) < 2 or not _is_text(value):
+            return None
+        script.add(f"{declared} {variable}[] = {text_literal(value)};")
+        return Written(variable, variable, f"sizeof({variable}) - 1")
 
     def _write_stretched(self, value: bytes, script: Script, variable: str) -> Written:
         """A string spells a long run of one byte in a few characters, where an array would list it."""
@@ -71,8 +84,10 @@ class InputBytes(Buffer):
         if len(value) > LONGEST_INPUT:
             return self._write_stretched(value, script, variable)
         stored = "unsigned char" if element.kind == "void" else element.spelling
-        content = byte_list(value) if value else "{0}"
-        script.add(f"{'const ' if element.const else ''}{stored} {variable}[] = {content};")
+        stored = f"const {stored}" if element.const else stored
+        if legible := self._write_legibly(value, script, stored, variable):
+            return legible
+        script.add(f"{stored} {variable}[] = {byte_list(value) if value else '{0}'};")
         return Written(variable, variable if value else "")
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
@@ -107,6 +122,13 @@ class OutputBytes(Buffer):
     def emit_effect(self, argument: str, source: str) -> str:
         return f"palm_emit_buffer({argument}, palm_integer({source}));"
 
+    def emit_later(self, argument: str) -> str:
+        return f"{argument}, [](void* text) {{ palm_emit_text(text); }}"
+
+    def text_in(self, variable: str) -> str:
+        text = variable if self._stored == "char" else f"reinterpret_cast<const char*>({variable})"
+        return f"std::string({text})"
+
     @property
     def _stored(self) -> str:
         assert self.type.element is not None
@@ -134,6 +156,8 @@ class OutputBytes(Buffer):
             script.expect(framework.equal_text, variable, text_literal(seen))
         elif self._stored == "char" and seen:
             script.expect(framework.equal, f"std::string({variable}, {len(seen)})", string_literal(seen))
+        elif len(seen) > 2 and _is_text(seen) and self.type.element and self.type.element.kind != "enum":
+            script.expect(framework.equal, f"std::string({variable}, {variable} + {len(seen)})", string_literal(seen))
         elif seen:
             vector = f"std::vector<{self._stored}>"
             script.expect(framework.equal, f"{vector}({variable}, {variable} + {len(seen)})", vector + byte_list(seen))
@@ -202,6 +226,9 @@ class Array(Buffer, Elements):
         braces, variable = self.braces(value, script, name), script.fresh(name, "values")
         is_said = self.element.type.kind == "pointer" or self.element.type.spelling.startswith("const ")
         const = "" if self.has_effect or is_said else "const "
+        is_input = self.element.type.canonical == "unsigned char" and not self.has_effect and not self.type.length
+        if is_input and (legible := self._write_legibly(value, script, const + self.element.type.spelling, variable)):
+            return legible
         declared = declaration(self.element.type, f"{variable}[{'' if value else 1}]")
         script.add(f"{const}{declared} = {braces};")
         return Written(variable, variable)
@@ -243,7 +270,7 @@ class Length(Shape):
     def build_from(self, buffer: str, source: str, claimed: str) -> str:
         length = f"(palm_is_null({source}) ? palm_integer({claimed}) : {self.buffer.length_in_thunk(source)})"
         if self.is_end:
-            return f"{self.buffer.start(buffer)} + {length}"
+            return f"{self.buffer.start_in_thunk(buffer)} + {length}"
         if self.type.element is None:
             return f"static_cast<{self.type.spelling}>({length})"
         stored = kept(self.type.element, length)

@@ -23,7 +23,10 @@ class Cursor(Buffer):
     def start(self, argument: str) -> str:
         if self.type.kind != "pointer":
             return argument
-        return argument[1:] if argument.startswith("&") else f"*{argument}"
+        return argument[1:] if argument.startswith("&") else "nullptr"
+
+    def start_in_thunk(self, argument: str) -> str:
+        return f"({argument} ? *{argument} : nullptr)" if self.type.kind == "pointer" else argument
 
     def emit_effect(self, argument: str, source: str) -> str:
         address = argument if self.type.kind == "pointer" else f"&{argument}"

@@ -38,6 +38,8 @@ class TemporaryFile {
   std::FILE* file_;
 };"""
 
+NO_CONTENT = Domain(Kind.BYTES, 0, 0)
+"""For what is only written to. Unlike no value at all, it can be told from a null."""
 _MODES = {"r": "reading", "w": "writing", "a": "appending", "r+": "updating"}
 OPEN_MODES = Domain(Kind.NAMED, named=tuple(range(len(_MODES))), preferred=tuple(range(len(_MODES))))
 
@@ -52,13 +54,16 @@ class Content(Shape):
         return self.write(value, script, name, typed=typed).text
 
     def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
-        script.expect(script.framework.equal, f"{variable}.content()", string_literal(seen))
+        script.expect(script.framework.equal, self.text_in(variable), string_literal(seen))
+
+    def text_in(self, variable: str) -> str:
+        return f"{variable}.content()"
 
     def show(self, seen: Datum) -> str:
         return text_literal(seen)
 
     def describe(self, value: Datum) -> str:
-        return describe_text(value) if value is not None else ""
+        return describe_text(value) if value is not None and self.domain != NO_CONTENT else ""
 
     def _declare_file(self, content: bytes, script: Script) -> str:
         variable = script.fresh("file")
@@ -82,16 +87,25 @@ class Stream(Content):
         return f"&{stream}" if self.type.kind == "pointer" else stream
 
     def emit_effect(self, argument: str, source: str) -> str:
-        access = "->" if self.type.kind == "pointer" else "."
-        return f"{{ const std::string text = {argument}{access}str(); palm_emit_bytes(text.data(), text.size()); }}"
+        return self._emit_at(self._address(argument))
+
+    def emit_later(self, argument: str) -> str:
+        return f"{self._address(argument)}, [](void* stream) {self._emit_at('stream')}"
+
+    def _address(self, argument: str) -> str:
+        return f"static_cast<std::{self.stream}*>({argument})" if self.type.kind == "pointer" else f"&{argument}"
+
+    def _emit_at(self, address: str) -> str:
+        text = f"static_cast<std::{self.stream}*>({address})->str()"
+        return f"{{ const std::string text = {text}; palm_emit_bytes(text.data(), text.size()); }}"
 
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         variable = script.fresh(name, "stream")
         script.add(f"std::{self.stream} {variable}{f'({string_literal(value)})' if value else ''};")
         return Written(f"&{variable}" if self.type.kind == "pointer" else variable, variable)
 
-    def check_effect(self, variable: str, value: Datum, seen: Datum, script: Script) -> None:
-        script.expect(script.framework.equal, f"{variable}.str()", string_literal(seen))
+    def text_in(self, variable: str) -> str:
+        return f"{variable}.str()"
 
 
 @dataclass
@@ -101,6 +115,9 @@ class OpenFile(Content):
 
     def emit_effect(self, argument: str, source: str) -> str:
         return f"palm_emit_file({argument});"
+
+    def emit_later(self, argument: str) -> str:
+        return f"{argument}, [](void* file) {{ palm_emit_file(static_cast<std::FILE*>(file)); }}"
 
     def write(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> Written:
         variable = self._declare_file(value, script)

@@ -1,0 +1,92 @@
+"""Objects that only the library can make: counted ones, bare pointers, and those that need random bytes."""
+
+import pytest
+
+from searches import run_strictly, searched
+
+FILES = {
+    "kit.h": """
+#pragma once
+#ifdef __cplusplus
+extern "C" {
+#endif
+typedef struct { int kind; unsigned long refcount; } value;
+value *value_new_number(int number);
+int value_number(const value *item);
+void value_delete(value *item);
+static inline void value_decref(value *item) { if (--item->refcount == 0) value_delete(item); }
+typedef void *tally_t;
+tally_t tally_create(void);
+int tally_add(tally_t tally, int size);
+void tally_close(tally_t tally);
+typedef struct table table;
+table *table_new(void);
+int table_grow(table *table, int by);
+void table_free(table *table);
+int is_seeded(void);
+#ifdef __cplusplus
+}
+#endif
+""",
+    "kit.c": """
+#include "kit.h"
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+struct number { value head; int number; };
+value *value_new_number(int number) {
+  struct number *made = malloc(sizeof *made);
+  *made = (struct number){{1, 1}, number};
+  return &made->head;
+}
+int value_number(const value *item) { return item->kind == 1 ? ((const struct number *)item)->number : 0; }
+void value_delete(value *item) { free(item); }
+tally_t tally_create(void) { return calloc(1, sizeof(int)); }
+int tally_add(tally_t tally, int size) { return *(int *)tally += size % 10; }
+void tally_close(tally_t tally) { free(tally); }
+struct table { unsigned seed; int size; };
+table *table_new(void) {
+  table *made = calloc(1, sizeof *made);
+  int device = open("/dev/urandom", O_RDONLY);
+  made->size = read(device, &made->seed, sizeof made->seed);
+  close(device);
+  return made;
+}
+int table_grow(table *table, int by) { return table->size += by % 10; }
+void table_free(table *table) { free(table); }
+int is_seeded(void) {
+  FILE *device = fopen("/dev/urandom", "rb");
+  int byte = fgetc(device);
+  fclose(device);
+  return byte % 2;
+}
+""",
+}
+
+
+@pytest.fixture(scope="module")
+def found(make_repository):
+    return searched(make_repository(FILES), judge=False, all=True)
+
+
+def test_a_counted_object_is_never_forged_and_is_given_up_by_its_count(found):
+    assert found.bodies("value_number")
+    assert all("value_new_number(" in body and "value_decref(" in body for body in found.bodies("value_number"))
+
+
+def test_a_bare_handle_comes_from_its_maker_and_is_closed(found):
+    assert found.bodies("tally_add")
+    assert all("= tally_create();" in body and "tally_close(" in body for body in found.bodies("tally_add"))
+
+
+def test_reading_the_random_device_is_no_obstacle(found):
+    assert "EXPECT_EQ(table_grow(" in found.text("table_grow")
+
+
+def test_what_follows_from_random_bytes_is_not_checked(found):
+    assert "EXPECT" not in found.text("is_seeded")
+
+
+def test_they_pass_with_strict_warnings(found, toolchain, tmp_path):
+    assert "PASSED" in run_strictly(found, toolchain, tmp_path, "gcc", "-O1")
