@@ -266,9 +266,15 @@ private:
     const Expr &core = *value->IgnoreImplicit()->IgnoreParenImpCasts();
     const auto *binary = dyn_cast<BinaryOperator>(&core);
     const auto *unary = dyn_cast<UnaryOperator>(&core);
-    if ((binary && (binary->isComparisonOp() || binary->isLogicalOp())) || (unary && unary->getOpcode() == UO_LNot) ||
-        isa<InitListExpr>(core))
+    if ((binary && binary->isLogicalOp()) || (unary && unary->getOpcode() == UO_LNot) || isa<InitListExpr>(core))
       return;
+    // No branch asks for both answers, and a single test can catch all the faults in the comparison itself.
+    if (binary && binary->isComparisonOp()) {
+      if (type->isBuiltinType() && type->isIntegerType())
+        sites_.add(Site("return", exit.getSourceRange(), {value->getSourceRange()},
+                        type->isBooleanType() && context.getLangOpts().Bool ? "truth" : "bit"));
+      return;
+    }
     const char *result = type->isBooleanType()                                        ? "bool"
                          : type->isBuiltinType() && type->isArithmeticType()          ? "number"
                          : type->isPointerType()                                      ? "pointer"

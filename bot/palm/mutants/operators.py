@@ -166,6 +166,8 @@ def _return(place: Place) -> Iterator[Fault]:
     value = place.parts[0]
     results = {
         "bool": [f"!{_grouped(value)}"],
+        "truth": ["false", "true"],
+        "bit": ["0", "1"],
         "number": [f"{_grouped(value)} + 1", "0"],
         "pointer": ["nullptr" if place.has("c++11") else "0"],
         "container": [] if _EMPTY_VALUE.fullmatch(value) else ["{}"],

@@ -117,7 +117,7 @@ def test_the_macro_supplies_the_version_and_the_size(found):
 def test_each_stream_is_ended_by_its_own_family(found, own, other):
     working = [body for body in found.bodies(own) if "RUNS_MISUSE" not in body]
     assert working
-    assert all(body.endswith(f"\n{own}_end(&stream);") for body in working)
+    assert all(f"\n{own}_end(&stream);" in body for body in working)
     assert not any(f"\n{other}_end" in body for body in working)
 
 

@@ -11,7 +11,6 @@ from palm.engines.search.oddness import find_avoidable, rate_oddness
 from palm.engines.search.outcome import call_key
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import Purpose, find_purposes
-from palm.engines.search.runtime import BASE
 from palm.engines.search.script import standard_includes
 from palm.engines.search.sequence import Kind
 from palm.engines.search.specimen import Specimen
@@ -42,7 +41,7 @@ def write_candidates(
         outcome = specimen.closing.outcome if specimen.closing else specimen.outcome
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, outcome, specimen.keys)
         printer.script.shows_overruns = specimen.appraisal.room.cut_text in specimen.keys
-        printer.script.keeps_exact_lengths = lab.has_base and not lab.runtime.run(specimen.calls, BASE).is_clean
+        printer.script.keeps_exact_lengths = specimen.base_fails
         printer.script.shows_no_throw = specimen.appraisal.differing == call_key(len(specimen.calls) - 1, "x")
         if specimen.encoded_input:
             specimen.encoded_input.write(printer.script)

@@ -43,3 +43,4 @@ class Specimen:
     preconditions: Preconditions
     shows_the_change: bool
     """Whether it is a finding's reproducer."""
+    base_fails: bool
