@@ -93,3 +93,19 @@ def test_a_time_stamp_does_not_hide_the_other_fields(found):
 
 def test_an_optional_text_out_parameter_is_still_left_out(found):
     assert [one.after for one in found.findings("number_at")] == ["dereferences a null pointer"]
+
+
+def test_skipping_past_the_end_of_an_earlier_text_is_the_callers_fault(make_repository):
+    header = """#pragma once
+        struct Reader {
+          Reader(const char* data, unsigned long size) : at_(data), left_(size) {}
+          void skip(unsigned long count) { at_ += count, left_ -= count; }
+          int peek() const;
+         private:
+          const char* at_;
+          unsigned long left_;
+        };"""
+    source = '#include "reader.h"\nint Reader::peek() const { return left_ == 0 ? -1 : *at_; }\n'
+    found = searched(make_repository({"reader.h": header, "reader.cpp": source}), judge=False, all=True)
+    assert found.tests("Reader::peek")
+    assert not found.proposal.findings

@@ -21,7 +21,7 @@ typedef struct {
   unsigned avail_in;
   unsigned char *next_out;
   unsigned avail_out;
-  struct runs_state *state;
+  struct runs_internal_state *state;
 } runs_stream;
 int pack_init_(runs_stream *stream, int longest, const char *version, int stream_size);
 #define pack_init(stream, longest) pack_init_((stream), (longest), RUNS_VERSION, (int)sizeof(runs_stream))
@@ -40,7 +40,7 @@ int unpack_end(runs_stream *stream);
 #include <stdlib.h>
 #include <string.h>
 #define RELEASE(p) if (p) free(p)
-struct runs_state { int packs, longest; };
+struct runs_internal_state { int packs, longest; };
 static int begin(runs_stream *stream, int packs, int longest) {
   stream->state = malloc(sizeof *stream->state);
   stream->state->packs = packs;
@@ -123,6 +123,10 @@ def test_each_stream_is_ended_by_its_own_family(found, own, other):
 
 def test_a_copy_goes_into_a_struct_that_holds_nothing_yet(found):
     assert re.search(r"runs_stream dest\{\};\nEXPECT_EQ\(pack_copy\(&dest, &\w+\), RUNS_OK\);", found.text("pack_copy"))
+
+
+def test_the_internal_state_is_left_alone(found):
+    assert not any(".state" in test.body for test in found.proposal.candidates)
 
 
 def test_nothing_is_reported(found):

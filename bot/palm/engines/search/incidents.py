@@ -235,9 +235,18 @@ def _is_beyond_doubt(lab: Laboratory, incident: Incident) -> bool:
         and has_data
         and not is_scripted
         and not any(may_overstate_a_length(lab.catalog.operations[call.operation], call) for call in incident.calls)
+        and not _may_step_past_a_text(lab, incident.calls)
         and not (incident.base_fails and _would_be_known(lab, incident.calls))
         and not any(_may_break_a_precondition(domain, value) for *_, domain, value in nodes)
     )
+
+
+def _may_step_past_a_text(lab: Laboratory, calls: Calls) -> bool:
+    """As `reader.skip(2)` does, where an earlier call gave the reader one byte."""
+    nodes = [(index, domain.kind, value) for index, _, domain, value in lab.catalog.values_in(calls) if value]
+    sizes = [(index, len(value)) for index, kind, value in nodes if kind in (Kind.TEXT, Kind.BYTES)]
+    numbers = [(index, value) for index, kind, value in nodes if kind == Kind.INTEGER]
+    return any(earlier < later and size < number for earlier, size in sizes for later, number in numbers)
 
 
 def _would_be_known(lab: Laboratory, calls: Calls) -> bool:

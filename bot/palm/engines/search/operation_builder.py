@@ -314,7 +314,7 @@ def is_deprecated(callable: Callable) -> bool:
 
 
 def is_marked_internal(callable: Callable) -> bool:
-    is_named_so = any(word in ("internal", "detail", "impl", "private") for word in words_of(callable.name))
+    is_named_so = not roles.INTERNAL.isdisjoint(words_of(callable.name))
     return is_named_so or bool(_SAYS_INTERNAL.search(callable.comment))
 
 

@@ -47,6 +47,7 @@ NAMES_ERRORS = vocabulary("error err strerror")
 _PRINTS = vocabulary("print dump serialize format render str stringify")
 READS = vocabulary("get is has size count length len error empty full state status peek value")
 LOOKS_UP = READS | vocabulary("find lookup contains query first last next previous")
+INTERNAL = vocabulary("internal detail impl private")
 ALLOCATES = CREATES | INITIALISES | vocabulary("reserve grow shrink resize capacity constructor")
 _SHORT_FORMS = {"source": "src", "input": "src", "destination": "dst", "dest": "dst", "output": "out", "buffer": "buf"}
 _LIMIT = vocabulary("max min limit size default count timeout len length threshold k version")

@@ -25,7 +25,7 @@ from palm.engines.search.shapes.fakes import FakeClass
 from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.objects import PAYLOAD_TYPE, TEXT_TYPE, Holder, ObjectType
 from palm.engines.search.shapes.texts import String
-from palm.engines.search.words import unqualified, words_of
+from palm.engines.search.words import has_word, unqualified, words_of
 
 VOID = Type(kind="void", spelling="void", canonical="void")
 INT = Type(kind="integer", spelling="int", canonical="int", bits=32, signed=True)
@@ -151,6 +151,8 @@ class TypeOperations:
         is_open = record.complete and not record.is_union and not self._is_read_through_getters(record)
         for declared in record.fields if is_open else ():
             if declared.access != "public" or declared.said_private or declared.name[:1] in ("", "_"):
+                continue
+            if declared.type.element and has_word(unqualified(declared.type.element.canonical), roles.INTERNAL):
                 continue
             result = shape_result(declared.type, self._shaper.data, self._objects, borrowed=True)
             if (
