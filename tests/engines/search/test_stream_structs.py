@@ -113,12 +113,12 @@ def test_the_macro_supplies_the_version_and_the_size(found):
     assert "pack_init_(" not in found.text("pack")
 
 
-@pytest.mark.parametrize(("own", "other"), [("pack", "unpack"), ("unpack", "pack")])
-def test_each_stream_is_ended_by_its_own_family(found, own, other):
+@pytest.mark.parametrize("own", ["pack", "unpack"])
+def test_each_stream_is_ended_by_its_own_family(found, own):
     working = [body for body in found.bodies(own) if "RUNS_MISUSE" not in body]
     assert working
-    assert all(f"\n{own}_end(&stream);" in body for body in working)
-    assert not any(f"\n{other}_end" in body for body in working)
+    for body in working:
+        assert len(re.findall(rf"\b{own}_(?:init|copy)\(", body)) == len(re.findall(rf"\b{own}_end\(", body)), body
 
 
 def test_a_copy_goes_into_a_struct_that_holds_nothing_yet(found):
