@@ -24,6 +24,11 @@ table *table_new(void);
 int table_grow(table *table, int by);
 void table_free(table *table);
 int is_seeded(void);
+typedef unsigned char kit_char;
+int is_tagged(const kit_char *label);
+struct rule { int size; char *note; };
+int rules_size(struct rule *first, struct rule *last);
+int write_markfd(int output, int mark);
 #ifdef __cplusplus
 }
 #endif
@@ -55,6 +60,13 @@ table *table_new(void) {
 }
 int table_grow(table *table, int by) { return table->size += by % 10; }
 void table_free(table *table) { free(table); }
+int is_tagged(const kit_char *label) { return *label == '!'; }
+int rules_size(struct rule *first, struct rule *last) {
+  int size = 0;
+  for (; first != last; ++first) size += first->size % 10;
+  return size;
+}
+int write_markfd(int output, int mark) { return write(output, mark > 4 ? "!" : ".", 1); }
 int is_seeded(void) {
   FILE *device = fopen("/dev/urandom", "rb");
   int byte = fgetc(device);
@@ -86,6 +98,19 @@ def test_reading_the_random_device_is_no_obstacle(found):
 
 def test_what_follows_from_random_bytes_is_not_checked(found):
     assert "EXPECT" not in found.text("is_seeded")
+
+
+def test_a_librarys_own_characters_are_text(found):
+    assert 'is_tagged(reinterpret_cast<const kit_char*>("!' in found.text("is_tagged")
+
+
+def test_a_row_is_constant_only_where_its_parameter_is(found):
+    assert "rules_size(values, values + " in found.text("rules_size")
+    assert "const rule" not in found.text("rules_size")
+
+
+def test_the_functions_name_can_say_that_a_number_is_a_descriptor(found):
+    assert 'EXPECT_EQ(file.content(), "!");' in found.text("write_markfd")
 
 
 def test_they_pass_with_strict_warnings(found, toolchain, tmp_path):

@@ -121,6 +121,10 @@ def test_each_stream_is_ended_by_its_own_family(found, own):
         assert len(re.findall(rf"\b{own}_(?:init|copy)\(", body)) == len(re.findall(rf"\b{own}_end\(", body)), body
 
 
+def test_a_stream_of_the_other_family_is_no_ordinary_input(found):
+    assert all(test.oddness for test in found.tests("pack") if "unpack_init" in test.body)
+
+
 def test_a_copy_goes_into_a_struct_that_holds_nothing_yet(found):
     assert re.search(r"runs_stream dest\{\};\nEXPECT_EQ\(pack_copy\(&dest, &\w+\), RUNS_OK\);", found.text("pack_copy"))
 

@@ -17,7 +17,7 @@ from palm.engines.search.operation_builder import OperationBuilder
 from palm.engines.search.operation_roles import destroys, is_observer, lacks_its_const, may_release
 from palm.engines.search.operations import BuiltinRelease, Operation, StubScript
 from palm.engines.search.outcome import probe_path
-from palm.engines.search.pairings import find_finisher, find_kind_tests, find_pairings
+from palm.engines.search.pairings import find_finishers, find_kind_tests, find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
 from palm.engines.search.shapes.texts import Text
@@ -69,7 +69,8 @@ class Catalog:
             *find_undeclared(self.operations, self.distance),
         ):
             operation.oddness += _SIDE_DOOR_ODDNESS
-        self.pairings = find_pairings(self.operations, self.gives)
+        self._finishers = find_finishers(self.operations)
+        self.pairings = find_pairings(self.operations, self.gives, self._finishers)
 
     @property
     def types(self) -> list[ObjectType]:
@@ -256,7 +257,7 @@ class Catalog:
                 operation.oddness + bool(self.distance(operation)) + operation.uncertain,
                 list(find_kind_tests(self.operations, self.pairings[index], operation).items()),
                 int(operation.checks_identity),
-                finisher if (finisher := find_finisher(self.operations, operation)) in usable else -1,
+                self._finishers[index] if operation.product_is_local and self._finishers[index] in usable else -1,
             ]
             for index, operation in enumerate(self.operations)
         ]

@@ -22,7 +22,7 @@ from palm.engines.search.results import Result, shape_result
 from palm.engines.search.sequence import NOTHING, Domain, Kind
 from palm.engines.search.shapes.alternatives import Found
 from palm.engines.search.shapes.base import Unsupported
-from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, OutputBytes
+from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, Length, OutputBytes
 from palm.engines.search.shapes.fakes import Stub
 from palm.engines.search.shapes.files import OpenMode
 from palm.engines.search.shapes.indirect import Nullable, without_null
@@ -131,7 +131,7 @@ class OperationBuilder:
                     operations.append(self._call(callable, count, unusual=False, hands_out=False))
                 for variants in (pass_by_address, with_buffers_in_fields, with_a_struct_to_fill):
                     operations += variants(usual, self.objects)
-                if self._uses_descriptors and any(map(roles.is_descriptor, callable.parameters[:count])):
+                if self._uses_descriptors and any(map(roles.is_descriptor, telling_parameters(callable)[:count])):
                     operations.append(self._call(callable, count, unusual=False, with_files=True))
                     usual.has_a_twin_with_files = True
             except Unsupported as cause:
@@ -295,6 +295,8 @@ def _is_ambiguous(operation: Operation) -> bool:
     measured_text = any(
         isinstance(s, InputBytes) and s.type.element and s.type.element.canonical == "char" for s in shapes
     )
+    # Two texts would not be the ends of one.
+    measured_text &= not any(isinstance(shape, Length) and shape.is_end for shape in shapes)
     writes = [shape for shape in shapes if isinstance(shape, OutputBytes)]
     has_other_input = any(shape.type.element and shape.type.element.const for shape in shapes)
     has_other_input |= operation.takes_objects and roles.prints(operation.name)

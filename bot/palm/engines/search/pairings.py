@@ -12,16 +12,17 @@ _GIVES_ANY_KIND = vocabulary("parse load read get decode find detach duplicate c
 
 
 def find_pairings(
-    operations: Sequence[Operation], gives: Callable[[Operation, int], bool]
+    operations: Sequence[Operation], gives: Callable[[Operation, int], bool], finishers: Sequence[int]
 ) -> list[dict[int, frozenset[int]]]:
     """For each operation, by parameter, the operations whose product is of the kind that it names.
 
     `append_to_list(node* list, ...)` wants what `new_list()` makes, and not what `new_number()` does. A parameter names
-    a kind if its function's name repeats it, and a few of its type's makers have it in theirs.
+    a kind if its function's name repeats it, and a few of its type's makers have it in theirs. Where makers
+    differ in their finisher, a function wants those with its own.
     """
     makers: dict[int, list[int]] = {}
     pairings: list[dict[int, frozenset[int]]] = []
-    for operation in operations:
+    for operation, finisher in zip(operations, finishers, strict=True):
         pairings.append({})
         for position, member in enumerate(operation.members.items):
             shape = without_null(member.shape)
@@ -35,6 +36,8 @@ def find_pairings(
             if 0 < sum(has_word(maker.name, kinds) for maker in plain) < len(plain) / 2:
                 fitting = (index for index in makers[wanted] if _may_make(operations[index], kinds))
                 pairings[-1][position] = frozenset(fitting)
+            elif finisher >= 0 and {finishers[index] for index in makers[wanted]} - {-1} > {finisher}:
+                pairings[-1][position] = frozenset(one for one in makers[wanted] if finishers[one] in (finisher, -1))
     return pairings
 
 
@@ -57,19 +60,23 @@ def find_kind_tests(
     return tests
 
 
-def find_finisher(operations: Sequence[Operation], maker: Operation) -> int:
-    """`encode_end` for the struct that `encode_init` sets up, where `decode_end` takes the same type. Else -1."""
-    if maker.product is None or maker.product.holder != "storage":
-        return -1
-    own = words_of(maker.name)
-    stems = {
-        index: len(stem)
-        for index, other in enumerate(operations)
-        if len(other.members.items) == 1 and other.changes_first
-        if _type_name(other.members.items[0]) == maker.product.name
-        if words_of(other.name) == [*(stem := own[: len(words_of(other.name)) - 1]), "end"]
-    }
-    return max(stems, key=lambda index: stems[index], default=-1)
+def find_finishers(operations: Sequence[Operation]) -> list[int]:
+    """For each, `encode_end` if it is `encode` or `encode_init`, where `decode_end` takes the same struct. Else -1."""
+    structs = {one.product.name for one in operations if one.product and one.product.holder == "storage"}
+    stems = [
+        (words[:-1], _type_name(one.members.items[0]), index)
+        for index, one in enumerate(operations)
+        if len(one.members.items) == 1 and one.changes_first and (words := words_of(one.name))[-1:] == ["end"]
+        if _type_name(one.members.items[0]) in structs
+    ]
+    stems.sort(key=lambda entry: -len(entry[0]))
+
+    def finisher(operation: Operation) -> int:
+        types = {*map(_type_name, operation.members.items), operation.product and operation.product.name}
+        own = words_of(operation.name)
+        return next((index for stem, type, index in stems if type in types and own[: len(stem)] == stem), -1)
+
+    return list(map(finisher, operations))
 
 
 def _type_name(member: Member) -> str:

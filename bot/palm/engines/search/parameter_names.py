@@ -3,7 +3,9 @@
 from collections import Counter
 
 from palm.domain.api import Callable, Parameter
-from palm.engines.search.words import unqualified, words_of
+from palm.engines.search.words import unqualified, vocabulary, words_of
+
+_ENDS_OF_A_TRANSFER = vocabulary("in input out output source src dest dst file handle")
 
 
 def telling_parameters(callable: Callable) -> tuple[Parameter, ...]:
@@ -15,6 +17,10 @@ def telling_parameters(callable: Callable) -> tuple[Parameter, ...]:
     # As in the standard library's views, it counts the characters before it.
     if wanted[1:] == ["count"] and callable.kind == "constructor" and "view" in words_of(unqualified(callable.owner)):
         wanted[1] = "size"
+    # In `load_fd(int input, size_t flags)`, the function's name says what the number is.
+    numbers = [at for at, one in enumerate(callable.parameters) if one.type.spelling == "int"]
+    if callable.name.lower().endswith("fd") and numbers and wanted[numbers[0]] in _ENDS_OF_A_TRANSFER:
+        wanted[numbers[0]] = "fd"
     takers = Counter(wanted)
     return tuple(
         parameter.model_copy(update={"name": name}) if name and takers[name] == 1 else parameter

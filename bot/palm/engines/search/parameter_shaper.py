@@ -280,6 +280,8 @@ class ParameterShaper:
             if reading.nested or roles.is_context(parameter) or name in ("", "data") or not target.const:
                 return Null(type, domain=NOTHING)
             return _uncertain(InputBytes(type, domain=Domain(Kind.BYTES, 8, BYTES.high)))
+        if target.const and roles.is_own_character(target):
+            return CString(type, domain=TEXT)
         if roles.is_byte(target) and (target.canonical == "char" or parameter.indexed):
             return self._unmeasured_bytes(parameter, target, reading)
         if target.canonical in PREFIXES and target.const:

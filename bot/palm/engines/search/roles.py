@@ -57,6 +57,12 @@ def is_byte(type: Type) -> bool:
     return type.kind == "void" or (type.kind in ("char", "integer") and type.bits == 8) or type.canonical == "std::byte"
 
 
+def is_own_character(type: Type) -> bool:
+    """A library's typedef such as `xml_char`, where `uchar` would only be short for a byte."""
+    words = words_of(type.spelling)
+    return type.canonical == "unsigned char" and "char" in words and {"unsigned", "u"}.isdisjoint(words)
+
+
 def is_context(parameter: Parameter) -> bool:
     element = parameter.type.element
     return element is not None and element.kind == "void" and has_word(parameter.name, CONTEXT)

@@ -225,8 +225,8 @@ class Array(Buffer, Elements):
             return self._write_stretched(value, script, script.fresh(name, "input"))
         braces, variable = self.braces(value, script, name), script.fresh(name, "values")
         is_said = self.element.type.kind == "pointer" or self.element.type.spelling.startswith("const ")
-        const = "" if self.has_effect or is_said else "const "
-        is_input = self.element.type.canonical == "unsigned char" and not self.has_effect and not self.type.length
+        const = "const " if self.type.element and self.type.element.const and not is_said else ""
+        is_input = self.element.type.canonical == "unsigned char" and bool(const) and not self.type.length
         if is_input and (legible := self._write_legibly(value, script, const + self.element.type.spelling, variable)):
             return legible
         declared = declaration(self.element.type, f"{variable}[{'' if value else 1}]")
