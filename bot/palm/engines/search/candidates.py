@@ -1,6 +1,6 @@
 """Turn specimens into candidates."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from palm.domain.candidate import TOO_ODD, Candidate, Include
@@ -34,7 +34,7 @@ def write_candidates(
     purposes = find_purposes(specimens, faults)
     namesakes: Counter[tuple[str, str]] = Counter()
     variations: Counter[Hashable] = Counter()
-    pinned: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    pinned: set[tuple[str, str]] = set()
     for specimen, purpose, naming in zip(
         specimens, purposes, name_tests(lab.catalog, specimens, purposes), strict=True
     ):
@@ -64,9 +64,8 @@ def write_candidates(
         )
         # A test of new behaviour has to be read closely, and one for each case in the source shows the change.
         if purpose.change:
-            outcomes = pinned[specimen.function.id, purpose.change]
-            oddness = max(oddness, TOO_ODD * bool(outcomes) + (naming.outcome in outcomes))
-            outcomes.add(naming.outcome)
+            oddness = max(oddness, TOO_ODD * ((specimen.function.id, purpose.change) in pinned))
+            pinned.add((specimen.function.id, purpose.change))
         candidate = Candidate(
             function=specimen.function.id,
             suite=suite,
