@@ -33,7 +33,7 @@ class Slot {
 };
 bool to_digit(const char* text, int* value);
 const char* skip_name(const char* text);
-int weigh(int count);
+int fee(int minutes);
 struct Loaded {
   int status;
   explicit operator bool() const;
@@ -67,10 +67,8 @@ const char* skip_name(const char* text) {
     return nullptr;
   return text;
 }
-int weigh(int count) {
-  if (count > 5)
-    return count == 70 ? 1 : count == 90 ? 1 : 2;
-  return 3;
+int fee(int minutes) {
+  return minutes % 1000 + 100;
 }
 Loaded::operator bool() const { return status == 0; }
 const char* Loaded::description() const { return status ? "Bad start" : "All well"; }
@@ -86,7 +84,7 @@ EDITS = [
     ('throw std::out_of_range("negative place");', "return;"),
     ("*text >= '0' && *text <= '9'", "'0' <= *text && *text <= '9'"),
     ("return nullptr;", "return (nullptr);"),
-    ("count > 5", "count < 5"),
+    ("  return minutes %", "  if (minutes <= 15)\n    return 0;\n  return minutes %"),
     ("*text == '<' ? 0 : 4", "*text != '<' ? 4 : 0"),
     ("begin == end; // check", "end == begin;"),
 ]
@@ -119,9 +117,8 @@ def test_a_digit_that_stands_for_any_is_called_a_number(found):
     assert "ReturnsNullWhenTextIsANumber" in [test.name for test in found.tests("skip_name")]
 
 
-def test_a_second_pin_of_one_case_and_outcome_is_not_kept_for_its_faults(found):
-    pins = [test for test in found.tests("weigh") if test.name.startswith("Returns3")]
-    assert [test.oddness > TOO_ODD for test in pins] == [False] + [True] * (len(pins) - 1)
+def test_a_second_pin_is_kept_where_it_lies_at_the_new_limit(found):
+    assert any("EXPECT_EQ(fee(15), 0);" in test.body and test.oddness <= TOO_ODD for test in found.tests("fee"))
 
 
 def test_a_result_that_converts_to_false_is_no_acceptance(found):
