@@ -22,6 +22,7 @@ constexpr int DiedOnFault = 3;
 std::array<void *, 5> recoveryPoint;
 thread_local bool guarding = false;
 Fault lastFault = Fault::None;
+bool isFaultSettled = false;
 std::uintptr_t stackBase = 0;
 std::uintptr_t deepestFrame = 0;
 std::array<std::uintptr_t, 32> returnAddresses;
@@ -29,6 +30,8 @@ std::size_t returnAddressCount = 0;
 volatile std::sig_atomic_t watching = 0;
 
 void recordStack(std::uintptr_t instruction, std::uintptr_t frame) {
+  if (isFaultSettled)
+    return;
   returnAddressCount = 0;
   if (instruction != 0)
     returnAddresses[returnAddressCount++] = instruction + 1;
@@ -44,7 +47,7 @@ void recordStack(std::uintptr_t instruction, std::uintptr_t frame) {
 [[noreturn]] void recover(Fault fault) {
   if (!guarding)
     _exit(DiedOnFault);
-  lastFault = fault;
+  lastFault = isFaultSettled ? lastFault : fault;
   __builtin_longjmp(recoveryPoint.data(), 1);
 }
 
@@ -97,6 +100,7 @@ __attribute__((noinline)) Fault runGuarded(void (*action)(void *), void *context
   stackBase = deepestFrame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   watchdog::reset();
   lastFault = Fault::None;
+  isFaultSettled = false;
   if (__builtin_setjmp(recoveryPoint.data()) == 0) {
     guarding = true;
     action(context);
@@ -119,13 +123,23 @@ void fail(Fault fault) {
   recover(fault);
 }
 
-void failLater(Fault fault) { lastFault = fault; }
+void failLater(Fault fault) { lastFault = isFaultSettled ? lastFault : fault; }
+
+void failSoon(Fault fault, const void *frame) {
+  if (!guarding)
+    _exit(DiedOnFault);
+  recordStack(0, reinterpret_cast<std::uintptr_t>(frame));
+  failLater(fault);
+  isFaultSettled = true;
+}
 
 std::vector<std::uintptr_t> faultStack() {
   return {returnAddresses.begin(), returnAddresses.begin() + returnAddressCount};
 }
 
 void noteStackDepth(const void *frame) {
+  if (isFaultSettled && guarding)
+    recover(lastFault);
   const auto address = reinterpret_cast<std::uintptr_t>(frame);
   if (address >= deepestFrame || !guarding)
     return;
@@ -138,7 +152,7 @@ void noteStackDepth(const void *frame) {
 
 extern "C" const char *__asan_default_options() {
   return "detect_leaks=0:symbolize=0:malloc_context_size=0:quarantine_size_mb=4:thread_local_quarantine_size_kb=256:"
-         "allocator_may_return_null=1:"
+         "allocator_may_return_null=1:halt_on_error=0:suppress_equal_pcs=0:print_summary=0:"
          "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:detect_odr_violation=0:"
          "alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:detect_stack_use_after_return=0:"
          "detect_container_overflow=0:print_legend=0:allocator_release_to_os_interval_ms=-1";

@@ -45,6 +45,9 @@ template <typename Action> Fault guarded(Action action) {
 // Lets the guarded action go on, and makes this its fault unless it meets another.
 void failLater(Fault fault);
 
+// For where a jump would leave the sanitizer's locks held. This is the fault, whatever follows from it.
+void failSoon(Fault fault, const void *frame);
+
 // The return addresses at the last fault, innermost first.
 std::vector<std::uintptr_t> faultStack();
 

@@ -143,11 +143,27 @@ int compareText(const void *site, const char *left, const char *right, std::size
   return 0;
 }
 
+Fault reportedFault() {
+  const std::string_view kind = __asan_get_report_description();
+  const auto *address = static_cast<const char *>(__asan_get_report_address());
+  if (kind == "heap-use-after-free" || large_blocks::wasReleased(address))
+    return Fault::UseAfterFree;
+  if (kind.find("-buffer-") == std::string_view::npos && kind != "use-after-poison")
+    return Fault::Undefined;
+  if (__asan_get_report_access_type() != 0)
+    return Fault::BadWrite;
+  const heap::Block *block = heap::blockAround(address - 1);
+  return block != nullptr && block->allocator == Allocator::Test ? Fault::Unterminated : Fault::BadRead;
+}
+
 int same(int character) { return character; }
 
 } // namespace
 
 extern "C" {
+
+// For the C library's other functions, such as `sprintf` and `strchr`, which the sanitizer itself checks.
+void __asan_on_error() { failSoon(reportedFault(), __asan_get_report_bp()); }
 
 #define PALM_REPORT_ACCESS(size)                                                                                       \
   void __wrap___asan_report_load##size(const void *address) { failAccess(address, Fault::BadRead); }                   \

@@ -84,6 +84,6 @@ def is_identity(catalog: Catalog, calls: Calls, key: str) -> bool:
 
 
 def is_sink(catalog: Catalog, key: str) -> bool:
-    """What a fake was asked is the point only where it gives no answer."""
+    """What a fake was asked is the point only where its answer is not."""
     channel = catalog.channels[int(key[1:])]
-    return channel.result.kind == "void" and bool(channel.payloads) and "free" not in words_of(channel.name)
+    return channel.is_a_sink and "free" not in words_of(channel.name)

@@ -50,6 +50,7 @@ _CURSORS = vocabulary("cursor cur pos position it src source input text str s p 
 _CAPACITIES = vocabulary("cap capacity")
 _ZERO = Domain(Kind.NAMED, named=(0,), preferred=(0,))
 _RESULTS = roles.OUTPUT | roles.END | vocabulary("err error")
+_DIGESTS = vocabulary("digest hash md mac checksum")
 _PAYLOADS = vocabulary("value val data item element elem payload entry obj")
 _STREAMS = {
     "std::basic_istream": "istringstream",
@@ -267,6 +268,8 @@ class ParameterShaper:
 
     def _pointer(self, parameter: Parameter, target: Type, reading: Reading) -> Shape:
         type, name = parameter.type, parameter.name
+        if type.length and roles.is_byte(target) and not target.const and has_word(name, _DIGESTS):
+            return OutputBytes(type, domain=Domain(Kind.NAMED, named=(type.length,), preferred=(type.length,)))
         if type.length and target.canonical != "char":
             return self._array(type, target, name, type.length, type.length)
         if self.objects.is_bare_handle(parameter) and not reading.nested:

@@ -22,7 +22,8 @@ def rank(lab: Laboratory, calls: Calls, key: str, value: Datum) -> float:
     if key.startswith("r"):
         # How often a comparator or the like is asked, and in which order, is the callee's own business.
         channel = lab.catalog.channels[int(key[1:])]
-        return 1.0 if channel.result.kind == "void" or (len(value) < 2 and len(channel.payloads) < 2) else 20.0
+        is_the_point = channel.result.kind == "void" or channel.is_a_sink
+        return 1.0 if is_the_point or (len(value) < 2 and len(channel.payloads) < 2) else 20.0
     observers = lab.catalog.observers(key)
     depth = 2.0 * (len(observers) - 1) + sum(2 * isinstance(op, FieldRead) + min(op.oddness, 3) for op in observers)
     depth += sum(op.name.startswith("operator") for op in observers) / 2

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from palm.domain.api import Api, Callable, Record, Type
+from palm.domain.api import Api, Callable, Parameter, Record, Type
 from palm.engines.search import roles
 from palm.engines.search.declarations import Declarations
 from palm.engines.search.operations import (
@@ -17,8 +18,9 @@ from palm.engines.search.operations import (
     StructLiteral,
     ZeroedStruct,
 )
+from palm.engines.search.option_structs import FieldWrite, fields_to_set
 from palm.engines.search.outlets import OutletRead, writers_among
-from palm.engines.search.parameter_shaper import ParameterShaper
+from palm.engines.search.parameter_shaper import ParameterShaper, Reading
 from palm.engines.search.results import Result, shape_result
 from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.fakes import FakeClass
@@ -67,7 +69,7 @@ class TypeOperations:
             yield from self._held_by(operation, wanted)
         for record in self._api.records:
             yield from (*self._fakes(record, wanted), *self._literals(record), *self._field_reads(record))
-            yield from self._range_reads(record)
+            yield from (*self._range_reads(record), *self._field_writes(record))
         yield from self._payloads()
         for writer in dict.fromkeys(writers_among(calls)):
             members, text = Members((self.receiver(writer, const=True),)), String(_STRING)
@@ -163,6 +165,14 @@ class TypeOperations:
                 members = Members((self.receiver(record.name, const=True),))
                 needs = [*self._declarations.for_name(record.name), *self._declarations.for_type(declared.type)]
                 yield FieldRead(declared.name, members, result, needs=needs, oddness=1)
+
+    def _field_writes(self, record: Record) -> Iterator[Operation]:
+        for field in fields_to_set(record, self._api, self._objects):
+            with suppress(Unsupported):
+                value = self._shaper.members([Parameter(name=field.name, type=field.type)], Reading(nested=True))
+                members = value.after([self.receiver(record.name, const=False)])
+                needs = [*self._declarations.for_name(record.name), *self._declarations.for_type(field.type)]
+                yield FieldWrite(f"set_{field.name}", members, Result(VOID), needs=needs)
 
     def _range_reads(self, record: Record) -> Iterator[Operation]:
         """For a class that hands out a standard container's iterators, or pointers."""

@@ -8,7 +8,9 @@ from palm.engines.search.literals import character_literal, string_literal, text
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape, item
+from palm.engines.search.words import has_word, vocabulary
 
+_LISTENS = vocabulary("on handler listener visitor sink emit")
 _LONGEST_LINE = 100
 
 
@@ -49,6 +51,13 @@ class Channel:
     result: Type
     parameters: tuple[Type, ...]
     payloads: tuple[Payload, ...]
+
+    @property
+    def is_a_sink(self) -> bool:
+        """It is there to be told things. Any answer only says whether to go on."""
+        is_told_a_text = any(payload.shape is None for payload in self.payloads)
+        is_a_handler = self.result.kind in ("integer", "bool") and has_word(self.name, _LISTENS) and is_told_a_text
+        return is_a_handler or (self.result.kind == "void" and bool(self.payloads))
 
     @property
     def thunk_names(self) -> list[str]:
