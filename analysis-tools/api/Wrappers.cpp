@@ -34,7 +34,7 @@ Tokens withoutParentheses(Tokens tokens) {
 
 bool isKnownOnlyToTheHeader(const Token &token) {
   const llvm::StringRef name = token.getIdentifierInfo() ? token.getIdentifierInfo()->getName() : "";
-  return name == "sizeof" || name == "__FILE__" || name == "__LINE__" || name.contains("VERSION");
+  return name == "sizeof" || name.contains("VERSION");
 }
 
 // For each of the macro's parameters, the place of the argument that it is.

@@ -7,7 +7,7 @@
 
 namespace palm {
 
-/// Macros of the headers that only call one function, and add a version, a size or a line to its arguments.
+/// Macros of the headers that only call one function, and add a version or a size to its arguments.
 json::Array describeWrappers(const clang::Preprocessor &preprocessor, const Names &names);
 
 } // namespace palm

@@ -266,10 +266,10 @@ private:
     const Expr &core = *value->IgnoreImplicit()->IgnoreParenImpCasts();
     const auto *binary = dyn_cast<BinaryOperator>(&core);
     const auto *unary = dyn_cast<UnaryOperator>(&core);
-    if ((binary && binary->isLogicalOp()) || (unary && unary->getOpcode() == UO_LNot) || isa<InitListExpr>(core))
+    if (isa<InitListExpr>(core))
       return;
-    // No branch asks for both answers, and a single test can catch all the faults in the comparison itself.
-    if (binary && binary->isComparisonOp()) {
+    // No branch asks for both answers, and tests of one answer can catch all the faults in the condition itself.
+    if ((binary && (binary->isComparisonOp() || binary->isLogicalOp())) || (unary && unary->getOpcode() == UO_LNot)) {
       if (type->isBuiltinType() && type->isIntegerType())
         sites_.add(Site("return", exit.getSourceRange(), {value->getSourceRange()},
                         type->isBooleanType() && context.getLangOpts().Bool ? "truth" : "bit"));

@@ -283,7 +283,10 @@ std::int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() {
 int __wrap_rand() { return static_cast<int>(roll()); }
 long __wrap_random() { return roll(); }
 unsigned __wrap__ZNSt13random_device9_M_getvalEv() { return roll(); }
-std::uint32_t __wrap_arc4random() { return roll(); }
+std::uint32_t __wrap_arc4random() {
+  const std::uint32_t high = roll();
+  return high << 1U | roll() % 2;
+}
 std::uint32_t __wrap_arc4random_uniform(std::uint32_t bound) { return bound == 0 ? 0 : roll() % bound; }
 void __wrap_arc4random_buf(void *buffer, std::size_t size) { fillByChance(buffer, size); }
 

@@ -153,12 +153,12 @@ def test_default_switch_logs_what_is_reached_and_keeps_errno_in_c89(bench, no_se
     assert (boundary.line, boundary.after) == (2, "  if (n <= 0) /* caf\ufffd */")
 
 
-def test_a_returned_comparison_has_a_fault_for_each_answer(bench, no_second_try):
-    files = {"a.c": "int less(int a, int b) { return a < b; }", "b.cpp": "bool none(int n) { return n == 0; }"}
+def test_a_returned_condition_has_a_fault_for_each_answer(bench, no_second_try):
+    files = {"a.c": "int less(int a, int b) { return a < b; }", "b.cpp": "bool both(bool a, bool b) { return a && b; }"}
     *_, faults = seed(bench, files)
     assert edits(faults) >= {
         *(("return a < b", f"return {answer}") for answer in "01"),
-        *(("return n == 0", f"return {answer}") for answer in ("true", "false")),
+        *(("return a && b", f"return {answer}") for answer in ("true", "false")),
     }
 
 

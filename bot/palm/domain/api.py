@@ -183,7 +183,7 @@ class ExampleCall(Value):
 
 
 class Wrapper(Value):
-    """A macro through which users call a function, since it adds a version, a size or their place in the source."""
+    """A macro through which users call a function, since it adds a version or a size."""
 
     name: str
     header: str

@@ -33,6 +33,10 @@ struct pen {
 void pen_init(pen* pen);
 void pen_set_output(pen* pen, char* buffer, std::size_t size);
 void pen_dot(pen* pen, bool bold);
+struct LogReader {
+  explicit LogReader(std::FILE* file);
+  bool is_marked;
+};
 void greet(std::ostream* out);
 """,
     "rows.cpp": """
@@ -55,6 +59,7 @@ void pen_dot(pen* pen, bool bold) {
     --pen->left;
   }
 }
+LogReader::LogReader(std::FILE* file) : is_marked(std::fgetc(file) == '#') {}
 void greet(std::ostream* out) {
   if (out)
     *out << "hello";
@@ -79,6 +84,10 @@ def test_a_kept_file_starts_empty_and_is_checked(found):
 
 def test_a_buffer_that_a_setter_attaches_is_checked(found):
     assert 'EXPECT_EQ(std::string(buffer), "*");' in found.text("pen_dot")
+
+
+def test_a_readers_file_has_content(found):
+    assert 'const TemporaryFile file("#' in found.text("LogReader::LogReader")
 
 
 def test_a_stream_that_may_be_null_is_checked_too(found):

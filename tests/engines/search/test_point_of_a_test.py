@@ -40,6 +40,15 @@ struct Loaded {
   const char* description() const;
 };
 Loaded load(const char* text);
+class Status {
+ public:
+  explicit Status(int code) : code_(code) {}
+  bool ok() const;
+  std::string ToString() const;
+ private:
+  int code_;
+};
+Status put(int count);
 bool check(const char* begin, const char* end, std::string* errors);
 """,
     "scan.cpp": """
@@ -72,6 +81,9 @@ int fee(int minutes) {
 }
 Loaded::operator bool() const { return status == 0; }
 const char* Loaded::description() const { return status ? "Bad start" : "All well"; }
+bool Status::ok() const { return code_ == 0; }
+std::string Status::ToString() const { return code_ ? "Shelf is full" : "OK"; }
+Status put(int count) { return Status(count > 8); }
 Loaded load(const char* text) { return {*text == '<' ? 0 : 4}; }
 bool check(const char* begin, const char* end, std::string* errors) {
   *errors = begin == end ? "" : "end expected";
@@ -86,6 +98,7 @@ EDITS = [
     ("return nullptr;", "return (nullptr);"),
     ("  return minutes %", "  if (minutes <= 15)\n    return 0;\n  return minutes %"),
     ("*text == '<' ? 0 : 4", "*text != '<' ? 4 : 0"),
+    ("count > 8", "8 < count"),
     ("begin == end; // check", "end == begin;"),
 ]
 
@@ -125,6 +138,11 @@ def test_a_result_that_converts_to_false_is_no_acceptance(found):
     refusals = [test.name for test in found.tests("load") if '"Bad start"' in test.body]
     assert refusals
     assert all(name.startswith("FailsWithBadStart") for name in refusals)
+
+
+def test_a_status_object_says_whether_the_call_worked(found):
+    assert {test.name.partition("When")[0] for test in found.tests("put")} == {"Succeeds", "FailsWithShelfIsFull"}
+    assert all("Status status = put(" in body for body in found.bodies("put"))
 
 
 def test_an_empty_output_is_declared_plainly_and_is_no_cause(found):

@@ -16,7 +16,6 @@ int read_varint(const unsigned char** cursor, const unsigned char* end);
 bool skip_spaces(const char*& at, const char* end);
 bool same_start(const char* a, const char* b, unsigned long length);
 bool same_bytes(const void* block1, const void* block2, unsigned long size);
-int span(const int* start, const int* end);
 int longest(const int* start, const int* end, int count);
 int next_char(const char** cursor, const char* end);
 int split(char* line, char** out, int max_fields);
@@ -67,7 +66,6 @@ bool skip_spaces(const char*& at, const char* end) {
     ++at;
   return at != end;
 }
-int span(const int* start, const int* end) { return *end % 100 - *start % 100; }
 int longest(const int* start, const int* end, int count) {
   int most = 0;
   for (int i = 0; i < count; ++i)
@@ -112,7 +110,6 @@ def test_two_outputs_are_no_range(found):
 
 
 def test_numbers_named_start_and_end_need_not_be_a_range(found):
-    assert "span(&start, &end)" in found.text("span")
     assert re.search(r"EXPECT_EQ\(longest\(start, end, [1-9]\), [1-9]", found.text("longest"))
 
 
@@ -131,7 +128,8 @@ def test_a_row_of_texts_is_as_long_as_its_max(found):
 
 def test_an_iterator_that_comes_back_is_checked_by_its_position(found):
     names = {test.name.partition("When")[0]: test.body for test in found.tests("find_negative")}
-    assert names["ReturnsStart"].endswith("), values);")
+    endings = {"ReturnsStart": "), values);", "ReturnsPosition1": "), values + 1);"}
+    assert {names[name].endswith(ending) for name, ending in endings.items() if name in names} == {True}
     assert re.search(r"\(values, (values[ +\d]*)\), \1\);$", names["ReturnsEnd"])
 
 

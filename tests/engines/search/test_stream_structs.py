@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from scopes import edited
 from searches import run_strictly, searched
 
 FILES = {
@@ -139,3 +140,9 @@ def test_nothing_is_reported(found):
 
 def test_they_pass_with_strict_warnings(found, toolchain, tmp_path):
     assert "PASSED" in run_strictly(found, toolchain, tmp_path, "gcc", "-O1")
+
+
+def test_what_follows_the_macro_is_compared_with_the_base(make_repository):
+    head = edited(FILES, ("runs.c", "avail_out < 2", "avail_out <= 2"))
+    (finding, *_) = searched(make_repository(FILES, head), judge=False).findings("pack")
+    assert "pack_init(&stream, " in finding.reproducer

@@ -29,6 +29,7 @@ from palm.engines.search.source_map import SourceMap, edited_edges
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.sweeps import sweep
 from palm.engines.search.unreached import explain_unreached, find_executed
+from palm.engines.search.wrappers import through_macros
 from palm.testcode.frameworks import FRAMEWORKS
 from palm.workbench import Deadline, Workbench
 
@@ -142,7 +143,8 @@ def _base_side(bench: Workbench, catalog: Catalog, driver: Driver, builder: Buil
     def reaches_scope(indices: set[int]) -> bool:
         return any(catalog.distance(catalog.operations[index]) is not None for index in indices)
 
-    signatures = {signature(callable) for callable in subject.api.callables}
+    api = subject.api
+    signatures = {signature(one) for own in api.callables for one in (own, *through_macros(own, api.wrappers))}
     shared = {index for index, operation in enumerate(catalog.operations) if exists(operation)}
     if not reaches_scope(shared):
         return None

@@ -26,7 +26,8 @@ def _is_bare(type: Type) -> bool:
 
 
 def _makes_a_bare_handle(callable: Callable) -> bool:
-    is_named_so = has_word(unqualified(callable.name), roles.CREATES | roles.INITIALISES | _HANDLES)
+    name = unqualified(callable.name)
+    is_named_so = has_word(name, roles.CREATES | roles.INITIALISES) or not _HANDLES.isdisjoint(words_of(name)[-1:])
     return _is_bare(callable.result) and is_named_so
 
 

@@ -306,8 +306,10 @@ def _is_ambiguous(operation: Operation) -> bool:
 
 def _is_a_poor_view(operation: Operation) -> bool:
     """A negation, or a detail that is there for debugging."""
-    return len(operation.members.items) == 1 and (
-        operation.name == "operator!" or "debug" in words_of(operation.name)[-1:]
+    return (
+        len(operation.members.items) == 1
+        and operation.takes_objects
+        and (operation.name == "operator!" or "debug" in words_of(operation.name)[-1:])
     )
 
 

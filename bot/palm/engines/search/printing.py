@@ -165,9 +165,6 @@ class Printer:
             return
         arguments = script.arguments = operation.write_arguments(values, script)
         call = operation.written_call(arguments)
-        if operation.outlet is not None and (kept := arguments[operation.outlet].variable):
-            outlet = without_null(operation.members.items[operation.outlet].shape)
-            script.outlets[values[0] if operation.changes_first else index] = outlet.text_in(kept)
         thrown, printed = self._seen.get(call_key(index, "x")), call_key(index, "o")
         output = start_capturing(script, "output", "stdout") if printed in self._keys else ""
         for place, member in enumerate(operation.members.items):
@@ -183,6 +180,10 @@ class Printer:
             self._write_result(index, call, checked=checked)
         if operation.handout and not thrown:
             script.objects[index] = operation.handout[1].variable(arguments[operation.handout[0]])
+        if operation.outlet is not None and (kept := arguments[operation.outlet].variable):
+            writer = script.objects.get(values[0] if operation.changes_first else index)
+            outlet = without_null(operation.members.items[operation.outlet].shape)
+            script.outlets[writer.name if writer else ""] = outlet.text_in(kept)
         self._write_effects(index, arguments)
         if checked and operation.handout and not thrown and not operation.product_is_local and self._must_exist(index):
             script.require_not_null(script.objects[index].name)
@@ -312,9 +313,10 @@ class Printer:
 
     def _probe_expression(self, key: str, *, guarded: bool = True) -> str:
         slot, observers = probe_path(key)
-        if isinstance(self._catalog.observer(key), OutletRead):
-            return self.script.outlets.get(slot) or next(reversed(self.script.outlets.values()))
         variable = self.script.objects[slot]
+        if isinstance(self._catalog.observer(key), OutletRead):
+            # A writer that a getter gives has no variable of its own.
+            return self.script.outlets.get(variable.name) or next(reversed(self.script.outlets.values()))
         for index in observers[:-1]:
             observer = self._catalog.operations[index]
             variable = Variable(self._apply(observer, variable), is_pointer=observer.result.form == "pointer")

@@ -13,7 +13,6 @@ SIZE = vocabulary(
 COUNT = vocabulary("count cnt num number nmemb nitems nelem argc elements items")
 NOT_A_SIZE = vocabulary("index idx pos position offset start width height limit flags level seed block min target")
 _ORDINAL = re.compile(r"\b(?:line|column|col|row|page|port|sequence|seq|serial|version|error) (?:num|number)$")
-_BEGIN = vocabulary("begin first")
 END = vocabulary("end last stop")
 CONTEXT = vocabulary("context ctx user userdata opaque cookie closure arg priv private udata ud baton")
 OUTPUT = vocabulary("out output dst dest destination result buf buffer target")
@@ -141,9 +140,8 @@ def _pair_ends(parameters: Sequence[Parameter], rows: Sequence[int], lengths: Se
     pairs: dict[int, int] = {}
     for at, (first, last) in enumerate(pairwise(parameters)):
         is_range = at in rows and (at + 1 in rows or first.indexed) and is_end_of(last, first)
-        if is_range and first.type.element and not is_byte(first.type.element) and not has_word(first.name, _BEGIN):
-            # Numbers named `start` and `end` may as well be two values, or two arrays of one length.
-            is_range = (first.indexed or last.indexed) and at + 2 not in lengths
+        # Numbers named `start` and `end` may also be two arrays of one length.
+        is_range &= not (last.indexed and at + 2 in lengths and first.type.element and not is_byte(first.type.element))
         if at not in pairs and (is_range or is_cursor(first, last)):
             pairs[at + 1] = at
     return pairs
@@ -205,7 +203,8 @@ def is_room(row: Parameter, following: Parameter) -> bool:
         return False
     if is_byte(element):
         return vocabulary("bytes chars").issuperset(words[1:])
-    return words[-1].endswith("s") or {*words_of(row.name), *COUNT}.issuperset(words[1:])
+    is_a_count_of_texts = element.kind == "pointer" and words[-1].endswith("s")
+    return is_a_count_of_texts or {*words_of(row.name), *COUNT}.issuperset(words[1:])
 
 
 def _may_measure(length: Parameter, row: Parameter) -> bool:

@@ -92,8 +92,8 @@ class Script:
     arguments: list[Written] = field(default_factory=list)
     """Those of the call that is being written."""
     recorders: dict[int, str] = field(default_factory=dict)
-    outlets: dict[int, str] = field(default_factory=dict)
-    """What a writer has written, by its slot."""
+    outlets: dict[str, str] = field(default_factory=dict)
+    """What a writer has written, by its variable."""
     lambdas: dict[tuple[str, str], str] = field(default_factory=dict)
     """Their variables, by the parameter's name and their text."""
     prepared: dict[bytes, Written] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import as_value, given_as, named_part, short_name, texts_given
 from palm.engines.search.variable_names import product_noun
-from palm.engines.search.words import has_word, vocabulary, words_of
+from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _LONGEST_FORM = 8
 _QUALITIES = vocabulary("empty full valid")
@@ -49,12 +49,16 @@ def speak_complaint(catalog: Catalog, specimen: Specimen) -> str:
 
 
 def speak_verdict(catalog: Catalog, specimen: Specimen) -> str:
-    """For a parser that answers with an object which converts to `false`."""
+    """For a parser that answers with an object which converts to `false`, and for any call that gives a status."""
     last = len(specimen.calls) - 1
     own = {key: catalog.observer(key) for key in specimen.outcome.seen if re.fullmatch(rf"p{last}\.\d+", key)}
-    verdicts = [specimen.outcome.seen[key] for key, one in own.items() if one.name == "operator bool"]
-    if not catalog.operations[specimen.calls[last].operation].parses or verdicts != [0]:
-        return ""
+    operation = catalog.operations[specimen.calls[last].operation]
+    is_a_status = operation.product_is_local and "status" in words_of(unqualified(operation.result.type.canonical))[-1:]
+    judges = ("operator bool", "ok", "is_ok", "isOk") if is_a_status else ("operator bool",) if operation.parses else ()
+    verdicts = {specimen.outcome.seen[key] for key, one in own.items() if one.name in judges}
+    if verdicts != {0}:
+        has_no_other_news = all(key in own for key in specimen.keys)
+        return "succeeds" if is_a_status and verdicts == {1} and has_no_other_news else ""
     messages = (specimen.outcome.seen[key] for key in specimen.keys if key in own)
     reason = next((describe_reason(one) for one in messages if isinstance(one, bytes)), "")
     return f"fails with {reason}" if reason else "fails"

@@ -19,7 +19,8 @@ from palm.engines.search.words import has_word, vocabulary, words_of
 
 _INPUT = vocabulary("in input src source")
 _OUTPUT = vocabulary("out output dst dest")
-_EXTENTS = roles.SIZE | vocabulary("avail available left remaining")
+_EXTENTS = vocabulary("avail available left remaining")
+"""A mere length may be that of a buffer which the struct owns."""
 _PUMPS = roles.ENCODES | roles.DECODES | vocabulary("code process run")
 
 

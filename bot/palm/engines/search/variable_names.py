@@ -41,6 +41,8 @@ def name_product(operation: Operation, uses: Sequence[tuple[Operation, int]]) ->
     type_words = words_of(unqualified(product.name)) if product else []
     if product and product.name in (TEXT_TYPE, MEMORY_TYPE):
         return "text" if product.name == TEXT_TYPE else "memory"
+    if type_words[-1:] == ["status"] and not uses:
+        return "status"
     names = [user.members.items[position].name for user, position in reversed(uses)]
     # A parameter's name does not suit an object that others are made from.
     if any(user.product and user.members.items[position].name == "this" for user, position in uses):

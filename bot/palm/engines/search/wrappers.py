@@ -7,7 +7,11 @@ from palm.domain.api import Callable, Wrapper
 
 def through_macros(function: Callable, wrappers: Sequence[Wrapper]) -> list[Callable]:
     """Each has the function's id, and the macro's name and parameters."""
-    own = [one for one in wrappers if one.function == function.name and not function.overloaded]
+    # Braces would not keep a struct's fields together as one argument of a macro.
+    if function.overloaded or function.variadic or any(one.type.kind == "record" for one in function.parameters):
+        return []
+    # Under another name, a macro is one use of the function among many.
+    own = [one for one in wrappers if one.function == function.name and _bare(one.name) in _bare(function.name)]
     return [
         function.model_copy(
             update={
@@ -17,5 +21,9 @@ def through_macros(function: Callable, wrappers: Sequence[Wrapper]) -> list[Call
             }
         )
         for wrapper in own
-        if not function.variadic and max(wrapper.places, default=-1) < len(function.parameters)
+        if max(wrapper.places, default=-1) < len(function.parameters)
     ]
+
+
+def _bare(name: str) -> str:
+    return name.replace("_", "").lower()

@@ -226,7 +226,8 @@ class Array(Buffer, Elements):
         braces, variable = self.braces(value, script, name), script.fresh(name, "values")
         is_said = self.element.type.kind == "pointer" or self.element.type.spelling.startswith("const ")
         const = "const " if self.type.element and self.type.element.const and not is_said else ""
-        is_input = self.element.type.canonical == "unsigned char" and bool(const) and not self.type.length
+        is_input = self.element.type.canonical == "unsigned char" and bool(const)
+        is_input &= self.type.kind == "pointer" and not self.type.length
         if is_input and (legible := self._write_legibly(value, script, const + self.element.type.spelling, variable)):
             return legible
         declared = declaration(self.element.type, f"{variable}[{'' if value else 1}]")
@@ -289,7 +290,11 @@ class Length(Shape):
         if self.is_end:
             start = self.buffer.start(buffer.text)
             return Written(start if length == "0" else f"{start} + {length}")
-        if (is_string and stored.bits != 64) or buffer.length_type not in ("", stored.canonical):
+        if (
+            (is_string and stored.bits != 64)
+            or buffer.length_type not in ("", stored.canonical)
+            or (typed and length.endswith(" - 1"))
+        ):
             length = f"static_cast<{stored.spelling}>({length})"
         if self.type.element is None:
             return Written(integer_literal(int(length), self.type, typed=typed) if length.isdigit() else length)
