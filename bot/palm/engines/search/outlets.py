@@ -60,12 +60,8 @@ def _starting_empty(file: Shape) -> Shape:
 
 def writers_among(operations: Sequence[Operation]) -> Iterator[str]:
     """The names of the types that keep an outlet."""
-    for operation in operations:
-        if operation.outlet is not None:
-            first = operation.members.items[0].shape.type.element
-            if (
-                owner := (first and first.canonical)
-                if operation.changes_first
-                else (operation.product and operation.product.name)
-            ):
-                yield owner
+    for operation in (one for one in operations if one.outlet is not None):
+        if not operation.changes_first and operation.product:
+            yield operation.product.name
+        elif first := operation.members.items[0].shape.type.element:
+            yield first.canonical

@@ -17,8 +17,8 @@ def find_pairings(
     """For each operation, by parameter, the operations whose product is of the kind that it names.
 
     `append_to_list(node* list, ...)` wants what `new_list()` makes, and not what `new_number()` does. A parameter names
-    a kind if its function's name repeats it, and a few of its type's makers have it in theirs. Where makers
-    differ in their finisher, a function wants those with its own.
+    a kind if its function's name repeats it, and a few of its type's makers have it in theirs. Where
+    makers differ in their finisher, a function wants those with its own.
     """
     makers: dict[int, list[int]] = {}
     pairings: list[dict[int, frozenset[int]]] = []
