@@ -47,7 +47,7 @@ void recordStack(std::uintptr_t instruction, std::uintptr_t frame) {
 [[noreturn]] void recover(Fault fault) {
   if (!guarding)
     _exit(DiedOnFault);
-  lastFault = isFaultSettled ? lastFault : fault;
+  failLater(fault);
   __builtin_longjmp(recoveryPoint.data(), 1);
 }
 

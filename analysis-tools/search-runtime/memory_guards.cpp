@@ -1,4 +1,6 @@
 // Stand-ins, through the linker's --wrap, for the calls in which AddressSanitizer would report and end the process.
+#include "memory_guards.h"
+
 #include "faults.h"
 #include "heap.h"
 #include "large_blocks.h"
@@ -37,21 +39,17 @@ constexpr unsigned char FreedShadow = 0xfd;
   fail(freed || large_blocks::wasReleased(address) ? Fault::UseAfterFree : otherwise);
 }
 
-void checkRange(const void *start, std::size_t size, Fault fault) {
-  if (size > MostBytes)
-    fail(fault);
-  if (const void *bad = __asan_region_is_poisoned(const_cast<void *>(start), size))
-    failAccess(bad, fault);
+// Reading on past the end of what a test passed may only mean that the test should have ended it with a zero.
+Fault faultOfReadingPast(const void *inside) {
+  const heap::Block *block = heap::blockAround(inside);
+  return block != nullptr && block->allocator == Allocator::Test ? Fault::Unterminated : Fault::BadRead;
 }
 
 std::size_t checkedLength(const char *text, std::size_t limit = SIZE_MAX) {
   std::size_t length = 0;
   for (; length < limit; ++length) {
-    if (__asan_address_is_poisoned(text + length) != 0) {
-      const heap::Block *block = heap::blockAround(text);
-      failAccess(text + length,
-                 block != nullptr && block->allocator == Allocator::Test ? Fault::Unterminated : Fault::BadRead);
-    }
+    if (__asan_address_is_poisoned(text + length) != 0)
+      failAccess(text + length, faultOfReadingPast(text));
     if (text[length] == '\0')
       break;
   }
@@ -152,13 +150,19 @@ Fault reportedFault() {
     return Fault::Undefined;
   if (__asan_get_report_access_type() != 0)
     return Fault::BadWrite;
-  const heap::Block *block = heap::blockAround(address - 1);
-  return block != nullptr && block->allocator == Allocator::Test ? Fault::Unterminated : Fault::BadRead;
+  return faultOfReadingPast(address - 1);
 }
 
 int same(int character) { return character; }
 
 } // namespace
+
+void checkRange(const void *start, std::size_t size, Fault fault) {
+  if (size > MostBytes)
+    fail(fault);
+  if (const void *bad = __asan_region_is_poisoned(const_cast<void *>(start), size))
+    failAccess(bad, fault);
+}
 
 extern "C" {
 

@@ -2,6 +2,7 @@
 
 #include "descriptors.h"
 #include "faults.h"
+#include "memory_guards.h"
 
 #include <sanitizer/asan_interface.h>
 
@@ -58,8 +59,7 @@ int pause(std::int64_t duration) {
 }
 
 void fillByChance(void *buffer, std::size_t size) {
-  if (__asan_region_is_poisoned(buffer, size) != nullptr)
-    fail(Fault::BadWrite);
+  checkRange(buffer, size, Fault::BadWrite);
   std::generate_n(static_cast<unsigned char *>(buffer), size, roll);
 }
 

@@ -98,8 +98,8 @@ void palm_capture_errors() { surroundings::captureStandardError(); }
 
 void palm_note_outlet(const void *owner, void *target, void (*emit)(void *)) {
   const heap::Untracked untracked;
-  std::vector<Execution::Outlet> &outlets = currentExecution().outlets;
-  outlets.insert(outlets.begin(), {owner != nullptr ? owner : currentExecution().product, target, emit});
+  Execution &execution = currentExecution();
+  execution.outlets.push_back({owner != nullptr ? owner : execution.product, target, emit});
 }
 
 void palm_set_variable(const char *name, const char *value) {
@@ -189,9 +189,9 @@ void palm_emit_errors() {
 
 void palm_emit_outlet(const void *owner) {
   const std::vector<Execution::Outlet> &outlets = currentExecution().outlets;
-  const auto newest = std::find_if(outlets.begin(), outlets.end(),
+  const auto newest = std::find_if(outlets.rbegin(), outlets.rend(),
                                    [&](const Execution::Outlet &outlet) { return outlet.owner == owner; });
-  if (newest == outlets.end() || newest->target == nullptr)
+  if (newest == outlets.rend() || newest->target == nullptr)
     return palm_emit_unusable();
   newest->emit(newest->target);
 }
