@@ -71,6 +71,10 @@ class Field(Value):
     said_private: bool = False
     """Whether it comes under a comment such as `/* private */`, which is all that C has for it."""
 
+    @property
+    def is_for_callers(self) -> bool:
+        return self.access == "public" and not self.said_private
+
 
 class Record(Value):
     """`name` equals the `canonical` of its type. `complete` says whether a header defines it."""

@@ -1,5 +1,7 @@
 """Functions whose inputs and effects are not all in their arguments and results, or not in plain sight there."""
 
+import re
+
 import pytest
 
 from searches import run_strictly, searched
@@ -137,7 +139,7 @@ def test_a_descriptor_is_that_of_a_temporary_file(c):
 
 
 def test_the_tests_own_file_is_never_closed_for_it(c):
-    assert {body[: len("EXPECT_EQ(hang_up(-")] for body in c.bodies("hang_up")} == {"EXPECT_EQ(hang_up(-"}
+    assert {re.sub(r"\(-\d+\)", "(-N)", body) for body in c.bodies("hang_up")} == {"EXPECT_EQ(hang_up(-N), -1);"}
 
 
 def test_a_tagged_union_comes_from_the_librarys_own_function(c):

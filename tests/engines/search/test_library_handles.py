@@ -29,6 +29,9 @@ int is_tagged(const kit_char *label);
 struct rule { int size; char *note; };
 int rules_size(struct rule *first, struct rule *last);
 int write_markfd(int output, int mark);
+typedef struct { int page; const char *refs; } entry;
+const entry *entry_first(void);
+int entry_page(const entry *given);
 #ifdef __cplusplus
 }
 #endif
@@ -67,6 +70,8 @@ int rules_size(struct rule *first, struct rule *last) {
   return size;
 }
 int write_markfd(int output, int mark) { return write(output, mark > 4 ? "!" : ".", 1); }
+const entry *entry_first(void) { static const entry first = {1, ""}; return &first; }
+int entry_page(const entry *given) { return given->page == 7 ? -1 : given->page; }
 int is_seeded(void) {
   FILE *device = fopen("/dev/urandom", "rb");
   int byte = fgetc(device);
@@ -85,6 +90,10 @@ def found(make_repository):
 def test_a_counted_object_is_never_forged_and_is_given_up_by_its_count(found):
     assert found.bodies("value_number")
     assert all("value_new_number(" in body and "value_decref(" in body for body in found.bodies("value_number"))
+
+
+def test_a_text_of_references_is_no_count(found):
+    assert "const entry given = {7, " in found.text("entry_page")
 
 
 def test_a_bare_handle_comes_from_its_maker_and_is_closed(found):

@@ -33,6 +33,13 @@ template <typename It> It find_negative(It first, It last) {
     ++first;
   return first;
 }
+template <typename It> It middle_of(It first, It last) {
+  if (last - first == 2)
+    return first;
+  if (last - first == 3)
+    return first + 1;
+  return last;
+}
 template <typename Iter> void sort_up(Iter begin, Iter end) { std::sort(begin, end); }
 template <typename It, typename Pred> bool none(It first, It last, Pred pred) {
   return std::find_if(first, last, pred) == last;
@@ -127,9 +134,9 @@ def test_a_row_of_texts_is_as_long_as_its_max(found):
 
 
 def test_an_iterator_that_comes_back_is_checked_by_its_position(found):
-    names = {test.name.partition("When")[0]: test.body for test in found.tests("find_negative")}
-    endings = {"ReturnsStart": "), values);", "ReturnsPosition1": "), values + 1);"}
-    assert {names[name].endswith(ending) for name, ending in endings.items() if name in names} == {True}
+    names = {test.name.partition("When")[0]: test.body for test in found.tests("middle_of")}
+    assert names["ReturnsStart"].endswith("), values);")
+    assert names["ReturnsPosition1"].endswith("), values + 1);")
     assert re.search(r"\(values, (values[ +\d]*)\), \1\);$", names["ReturnsEnd"])
 
 

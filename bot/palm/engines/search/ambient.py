@@ -10,10 +10,11 @@ from palm.domain.api import Type
 from palm.domain.function import Subject
 from palm.engines.search import roles
 from palm.engines.search.call_graph import CallGraph
-from palm.engines.search.operations import ARGUMENTS, FunctionCall, Operation, Setup
+from palm.engines.search.operations import ARGUMENTS, FunctionCall, Operation
 from palm.engines.search.results import Result
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import NOTHING, Datum, Domain, Kind
+from palm.engines.search.setups import Setup
 from palm.engines.search.shapes.ambient import ErrorNumber, ErrorOutput, VariableValue
 from palm.engines.search.shapes.base import item
 from palm.engines.search.shapes.members import Member, Members

@@ -41,7 +41,7 @@ def write_candidates(
         outcome = specimen.closing.outcome if specimen.closing else specimen.outcome
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, outcome, specimen.keys)
         printer.script.shows_overruns = specimen.appraisal.room.cut_text in specimen.keys
-        printer.script.keeps_exact_lengths = specimen.base_fails
+        printer.script.keeps_exact_lengths = specimen.appraisal.base_fails
         printer.script.shows_no_throw = specimen.appraisal.differing == call_key(len(specimen.calls) - 1, "x")
         if specimen.encoded_input:
             specimen.encoded_input.write(printer.script)

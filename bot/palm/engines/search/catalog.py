@@ -15,10 +15,11 @@ from palm.engines.search.idioms import find_adapted, find_operators, find_undecl
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.operation_builder import OperationBuilder
 from palm.engines.search.operation_roles import destroys, is_observer, lacks_its_const, may_release
-from palm.engines.search.operations import BuiltinRelease, Operation, StubScript
+from palm.engines.search.operations import BuiltinRelease, Operation
 from palm.engines.search.outcome import probe_path
 from palm.engines.search.pairings import find_finishers, find_kind_tests, find_pairings
 from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
+from palm.engines.search.setups import StubScript
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.topics import find_topics

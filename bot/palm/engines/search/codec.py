@@ -12,7 +12,6 @@ from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.buffers import InputBytes, Length, OutputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.texts import CString
-from palm.engines.search.streaming import StreamCall
 from palm.engines.search.words import has_word
 
 
@@ -34,9 +33,7 @@ class Codec:
         sources = [place for place, shape in enumerate(shapes) if isinstance(shape, inputs)]
         targets = [place for place, shape in enumerate(shapes) if isinstance(shape, OutputBytes)]
         sources = sources[:1] if beside_others else sources
-        is_codec = len(sources) == len(targets) == 1 and operation.result.type.kind == "integer"
-        # The result of a stream's step is a status, and no size.
-        is_codec &= not isinstance(operation, StreamCall)
+        is_codec = len(sources) == len(targets) == 1 and operation.may_answer_a_size
         return cls(operation, sources[0], targets[0]) if is_codec else None
 
     def length_of(self, buffer: int) -> int | None:

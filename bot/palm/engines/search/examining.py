@@ -33,7 +33,6 @@ from palm.engines.search.rejections import (
 from palm.engines.search.restoring import find_restorers, without_restorers
 from palm.engines.search.room import find_room, without_needless_room
 from palm.engines.search.round_trips import find_round_trip
-from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Calls
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.stale_storage import without_stale_values
@@ -159,7 +158,6 @@ class Examiner:
             _error_code(lab, calls, outcome, appraisal),
             preconditions,
             bool(differing),
-            lab.has_base and not lab.runtime.run(calls, BASE, observe=False).is_clean,
         )
 
     def _is_blind(self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function) -> bool:

@@ -8,11 +8,11 @@ from typing import Literal
 
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.lengths import may_overstate_a_length
-from palm.engines.search.operations import PayloadLiteral, Setup
 from palm.engines.search.outcome import Fault, Outcome, differs, probe_path
 from palm.engines.search.ranking import rank
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, with_argument
+from palm.engines.search.setups import PayloadLiteral, Setup
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.texts import LONGEST_INPUT
 from palm.engines.search.stale_storage import with_zeroed_storage, without_stale_values

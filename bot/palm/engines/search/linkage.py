@@ -4,7 +4,8 @@ from collections.abc import Set
 from dataclasses import dataclass, field
 
 from palm.domain.api import Callable
-from palm.engines.search.operations import Operation, StubScript
+from palm.engines.search.operations import Operation
+from palm.engines.search.setups import StubScript
 
 
 @dataclass(frozen=True)

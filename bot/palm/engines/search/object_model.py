@@ -32,7 +32,10 @@ def _makes_a_bare_handle(callable: Callable) -> bool:
 
 
 def _counts_references(field: Field) -> bool:
-    return has_word(field.name, _REFERENCE_COUNTS) or words_of(field.name)[:2] in (["ref", "count"], ["ref", "cnt"])
+    is_spelled_out = words_of(field.name)[:2] in (["ref", "count"], ["ref", "cnt"])
+    # A library that threads share keeps its count in an atomic type, which is no plain integer.
+    is_a_row = field.type.kind in ("pointer", "array")
+    return (is_spelled_out or has_word(field.name, _REFERENCE_COUNTS)) and not is_a_row
 
 
 class ObjectModel:

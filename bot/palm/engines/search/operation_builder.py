@@ -14,12 +14,13 @@ from palm.engines.search.handed_back import count_out, counted_row, holds_bytes,
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.lookups import read_through
 from palm.engines.search.object_model import ObjectModel
-from palm.engines.search.operations import Construction, FunctionCall, Operation, StubScript
+from palm.engines.search.operations import Construction, FunctionCall, Operation
 from palm.engines.search.outlets import with_an_outlet
 from palm.engines.search.parameter_names import property_of, telling_parameters
 from palm.engines.search.parameter_shaper import ParameterShaper, Reading
 from palm.engines.search.results import Result, shape_result
 from palm.engines.search.sequence import NOTHING, Domain, Kind
+from palm.engines.search.setups import StubScript
 from palm.engines.search.shapes.alternatives import Found
 from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.buffers import CountedBytes, InputBytes, Length, OutputBytes

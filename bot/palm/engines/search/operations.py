@@ -8,13 +8,12 @@ from palm.domain.api import Callable
 from palm.engines.search import roles
 from palm.engines.search.results import Result
 from palm.engines.search.script import Script, Variable
-from palm.engines.search.sequence import NOTHING, Call, Datum, Domain, Kind
+from palm.engines.search.sequence import Call, Datum, Kind
 from palm.engines.search.shapes.addressed import Rebinding
 from palm.engines.search.shapes.ambient import Unpassed
 from palm.engines.search.shapes.base import Written, item
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.containers import member, postfix
-from palm.engines.search.shapes.fakes import FakeClass, Stub
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.members import Members
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, Handout, ObjectArgument, ObjectType
@@ -65,6 +64,10 @@ class Operation:
     @property
     def parses(self) -> bool:
         return has_word(self.name, roles.PARSES)
+
+    @property
+    def may_answer_a_size(self) -> bool:
+        return self.result.type.kind == "integer"
 
     @property
     def changes_first(self) -> bool:
@@ -250,93 +253,6 @@ class Construction(Operation):
         else:
             script.add(f"{made} {variable}{f'({arguments})' if arguments else ''};")
         return Variable(variable, is_pointer=self.product.is_smart, is_smart=self.product.is_smart)
-
-
-@dataclass
-class Setup(Operation):
-    """A step that only arranges things, and writes its own statements."""
-
-    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable | None:
-        raise NotImplementedError
-
-
-@dataclass
-class StructLiteral(Setup):
-    """Its one member is the struct."""
-
-    def expression(self, arguments: list[str]) -> str:
-        return arguments[0]
-
-    @property
-    def uncertain(self) -> bool:
-        return True
-
-    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable:
-        script.needs += self.needs
-        return Variable(self.members.items[0].shape.declare(values[0], script, name, const=False), is_pointer=False)
-
-
-@dataclass
-class ZeroedStruct(Setup):
-    """One that has a function to release what it holds, and none to set it up."""
-
-    @property
-    def uncertain(self) -> bool:
-        return True
-
-    def thunk(self) -> str:
-        return f"palm_produce(&palm_thunk::keep(new {self.result.type.spelling}()));"
-
-    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable:
-        script.needs += self.needs
-        variable = script.fresh(name, "object")
-        script.add(f"{self.result.type.spelling} {variable}{{}};")
-        return Variable(variable, is_pointer=False)
-
-
-@dataclass
-class PayloadLiteral(StructLiteral):
-    """A number of the test's, whose address a container of `void*` keeps."""
-
-    @property
-    def uncertain(self) -> bool:
-        return False
-
-
-@dataclass
-class FakeConstruction(Setup, Construction):
-    fake: FakeClass
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        parts = tuple((method.result and method.result.domain) or NOTHING for method in self.fake.methods)
-        self.domain = Domain(Kind.TUPLE, parts=parts)
-
-    def definitions(self) -> str:
-        return self.fake.thunk_definition()
-
-    def thunk(self) -> str:
-        return f"{self.fake.bind_in_thunk(ARGUMENTS)} {self._keep_in_thunk(f'new {self.fake.thunk_name}')}"
-
-    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> Variable:
-        script.needs += self.needs
-        variable = self._declare(self.fake.test_class(script), "", name, script)
-        self.fake.write_script(variable, values, script)
-        return variable
-
-
-@dataclass
-class StubScript(Setup):
-    stub: Stub
-
-    def definitions(self) -> str:
-        return self.stub.thunk_definition()
-
-    def thunk(self) -> str:
-        return f"palm_bind({self.stub.function.channel.number}, {ARGUMENTS});"
-
-    def write(self, values: tuple[Datum, ...], name: str, script: Script) -> None:
-        self.stub.write_script(values, script)
 
 
 @dataclass

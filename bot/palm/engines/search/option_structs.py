@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from palm.domain.api import Api, Field, Record
 from palm.engines.search.object_model import ObjectModel
-from palm.engines.search.operations import Setup
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum
+from palm.engines.search.setups import Setup
 from palm.engines.search.shapes.containers import member
 from palm.engines.search.text_views import is_c_string
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
@@ -36,7 +36,7 @@ def fields_to_set(record: Record, api: Api, objects: ObjectModel) -> list[Field]
     setters = (one for one in api.callables if len(one.parameters) > 1 and "set" in words_of(one.name))
     if any(objects.record_of(one.parameters[0].type.element) == record for one in setters):
         return []
-    return [one for one in record.fields if one.access == "public" and not one.said_private and _is_a_setting(one)]
+    return [one for one in record.fields if one.is_for_callers and _is_a_setting(one)]
 
 
 def _is_a_setting(field: Field) -> bool:

@@ -14,7 +14,6 @@ from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE
 from palm.engines.search.words import has_word, vocabulary
 
 _WRITERS = vocabulary("writer printer emitter logger log out output sink dumper encoder serializer formatter reporter")
-_READ = vocabulary("in input src source")
 _READERS = vocabulary("reader parser scanner")
 _ATTACHES = roles.SETS | vocabulary("attach open redirect")
 
@@ -35,7 +34,9 @@ def with_an_outlet(operation: Operation) -> Operation:
     for place, member in enumerate(operation.members.items):
         shape = without_null(member.shape)
         is_named_so = has_word(member.name, _WRITERS) or has_word(operation.name, _WRITERS)
-        is_named_so &= not (operation.parses or has_word(member.name, _READ) or has_word(operation.name, _READERS))
+        is_named_so &= not (
+            operation.parses or has_word(member.name, roles.INPUT) or has_word(operation.name, _READERS)
+        )
         if isinstance(shape, Stream) and shape.stream == "ostringstream":
             return replace(operation, outlet=place)
         if isinstance(shape, OutputBytes) and is_named_so and not shape.uncertain:

@@ -8,9 +8,8 @@ from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.codec import Codec
 from palm.engines.search.error_codes import ErrorCode
-from palm.engines.search.literals import text_literal
 from palm.engines.search.observations import is_identity
-from palm.engines.search.operations import Construction, Operation, Setup
+from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import Outcome, call_key, probe_path
 from palm.engines.search.outlets import OutletRead
 from palm.engines.search.parsed_objects import is_parser
@@ -20,11 +19,13 @@ from palm.engines.search.results import Result
 from palm.engines.search.round_trips import RoundTrip
 from palm.engines.search.script import Script, Variable
 from palm.engines.search.sequence import Calls, Datum
+from palm.engines.search.setups import Setup
 from palm.engines.search.shapes.ambient import ErrorNumber, Unpassed
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.throwing import check_throw, exception_name
 from palm.engines.search.variable_names import name_observation, name_product
 from palm.engines.search.words import has_word
 from palm.testcode.frameworks import Framework
@@ -173,7 +174,7 @@ class Printer:
         if operation.rebinds:
             script.pointers_moved_at = len(script.lines)
         if thrown:
-            self._write_throw(call, self._exception_name(thrown[0].decode()), message)
+            check_throw(script, call, exception_name(self._catalog.declarations, thrown[0].decode(), script), message)
         elif error_code:
             error_code.write(call, script)
         else:
@@ -197,22 +198,6 @@ class Printer:
         for place, (member, argument, value) in places:
             if (key := call_key(index, place)) in self._keys:
                 member.shape.check_effect(argument.variable, value, self._seen[key], self.script)
-
-    def _write_throw(self, call: str, exception: str, message: bytes) -> None:
-        script, framework = self.script, self.script.framework
-        if not message:
-            script.expect(framework.throws, call, exception)
-            return
-        error = script.fresh("error")
-        found = f"std::string({error}.what()).find({text_literal(message)})"
-        script.lines += [
-            "try {",
-            f"  {call};",
-            "  " + framework.fail.format(reason='"nothing was thrown"'),
-            f"}} catch (const {exception}& {error}) {{",
-            "  " + script.assertion(framework.unequal, found, "std::string::npos"),
-            "}",
-        ]
 
     def _write_result(self, index: int, call: str, *, checked: bool) -> None:
         script, operation = self.script, self._operations[index]
@@ -342,12 +327,3 @@ class Printer:
 
     def _write_release(self, releaser: int, variable: Variable) -> None:
         self.script.add(self._apply(self._catalog.operations[releaser], variable) + ";")
-
-    def _exception_name(self, thrown: str) -> str:
-        declarations = self._catalog.declarations
-        record = declarations.records.get(thrown)
-        if record and record.header in declarations.headers:
-            self.script.needs.append(record.header)
-            return thrown
-        is_nameable = re.fullmatch(r"std::[a-z]\w*|int|char const\*", thrown)
-        return thrown if is_nameable else "std::exception"

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from palm.engines.search import roles, slots
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.operations import FunctionCall, Operation, Setup
+from palm.engines.search.operations import FunctionCall, Operation
 from palm.engines.search.outcome import Outcome
 from palm.engines.search.sequence import Call, Calls, Kind
+from palm.engines.search.setups import Setup
 from palm.engines.search.words import has_word
 
 _USUAL_DEFAULTS = (0, 1, -1)

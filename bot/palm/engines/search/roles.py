@@ -15,6 +15,7 @@ NOT_A_SIZE = vocabulary("index idx pos position offset start width height limit 
 _ORDINAL = re.compile(r"\b(?:line|column|col|row|page|port|sequence|seq|serial|version|error) (?:num|number)$")
 END = vocabulary("end last stop")
 CONTEXT = vocabulary("context ctx user userdata opaque cookie closure arg priv private udata ud baton")
+INPUT = vocabulary("in input src source")
 OUTPUT = vocabulary("out output dst dest destination result buf buffer target")
 TEXTUAL = vocabulary("text str string name key path pointer line word utf uri url")
 PATH = vocabulary("path filename filepath fname file")

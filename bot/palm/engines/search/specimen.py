@@ -43,4 +43,3 @@ class Specimen:
     preconditions: Preconditions
     shows_the_change: bool
     """Whether it is a finding's reproducer."""
-    base_fails: bool

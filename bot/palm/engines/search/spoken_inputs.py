@@ -6,11 +6,12 @@ from itertools import groupby, pairwise
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.operations import FakeConstruction, Operation, Setup
+from palm.engines.search.operations import Operation
 from palm.engines.search.parameter_names import property_of
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.plainness import own_cost
 from palm.engines.search.sequence import Call, Datum, Domain, Kind, walk
+from palm.engines.search.setups import FakeConstruction, Setup
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import OutputBytes
 from palm.engines.search.shapes.callbacks import Callback

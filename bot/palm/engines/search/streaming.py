@@ -17,7 +17,6 @@ from palm.engines.search.shapes.members import Member, Members
 from palm.engines.search.shapes.texts import BYTES
 from palm.engines.search.words import has_word, vocabulary, words_of
 
-_INPUT = vocabulary("in input src source")
 _OUTPUT = vocabulary("out output dst dest")
 _EXTENTS = vocabulary("avail available left remaining")
 """A mere length may be that of a buffer which the struct owns."""
@@ -28,6 +27,11 @@ _PUMPS = roles.ENCODES | roles.DECODES | vocabulary("code process run")
 class StreamCall(FunctionCall):
     fields: tuple[tuple[int, str], ...] = ()
     """The members that are no arguments, by their place, each with the field of the first that it goes into."""
+
+    @property
+    def may_answer_a_size(self) -> bool:
+        """What it wrote shows in its struct, and its result is a status."""
+        return False
 
     def expression(self, arguments: list[str]) -> str:
         return super().expression([one for place, one in enumerate(arguments) if place not in dict(self.fields)])
@@ -47,7 +51,7 @@ def with_buffers_in_fields(call: Operation, objects: ObjectModel) -> Iterator[Op
         return
     first, *rest = call.members.items
     record = objects.record_of(first.shape.type.element) if first.shape.type.kind == "pointer" else None
-    source, target = (record and _buffer_fields(record, side) for side in (_INPUT, _OUTPUT))
+    source, target = (record and _buffer_fields(record, side) for side in (roles.INPUT, _OUTPUT))
     if not source or not target:
         return
     at = len(call.members.items)
@@ -73,7 +77,7 @@ def with_buffers_in_fields(call: Operation, objects: ObjectModel) -> Iterator[Op
 
 def _buffer_fields(record: Record, side: frozenset[str]) -> tuple[Field, Field] | None:
     """A pointer to bytes, and the number after it."""
-    for row, extent in pairwise(one for one in record.fields if one.access == "public" and not one.said_private):
+    for row, extent in pairwise(one for one in record.fields if one.is_for_callers):
         holds_bytes = row.type.kind == "pointer" and row.type.element is not None and roles.is_byte(row.type.element)
         is_measured = extent.type.kind == "integer" and has_word(extent.name, _EXTENTS)
         if holds_bytes and is_measured and has_word(row.name, side) and has_word(extent.name, side):

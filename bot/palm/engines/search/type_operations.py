@@ -7,21 +7,12 @@ from contextlib import suppress
 from palm.domain.api import Api, Callable, Parameter, Record, Type
 from palm.engines.search import roles
 from palm.engines.search.declarations import Declarations
-from palm.engines.search.operations import (
-    BuiltinRelease,
-    Construction,
-    FakeConstruction,
-    FieldRead,
-    Operation,
-    PayloadLiteral,
-    RangeRead,
-    StructLiteral,
-    ZeroedStruct,
-)
+from palm.engines.search.operations import BuiltinRelease, Construction, FieldRead, Operation, RangeRead
 from palm.engines.search.option_structs import FieldWrite, fields_to_set
 from palm.engines.search.outlets import OutletRead, writers_among
 from palm.engines.search.parameter_shaper import ParameterShaper, Reading
 from palm.engines.search.results import Result, shape_result
+from palm.engines.search.setups import FakeConstruction, PayloadLiteral, StructLiteral, ZeroedStruct
 from palm.engines.search.shapes.base import Unsupported
 from palm.engines.search.shapes.fakes import FakeClass
 from palm.engines.search.shapes.members import Member, Members
@@ -152,7 +143,7 @@ class TypeOperations:
     def _field_reads(self, record: Record) -> Iterator[Operation]:
         is_open = record.complete and not record.is_union and not self._is_read_through_getters(record)
         for declared in record.fields if is_open else ():
-            if declared.access != "public" or declared.said_private or declared.name[:1] in ("", "_"):
+            if not declared.is_for_callers or declared.name[:1] in ("", "_"):
                 continue
             if declared.type.element and has_word(unqualified(declared.type.element.canonical), roles.INTERNAL):
                 continue

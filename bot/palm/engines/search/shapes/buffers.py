@@ -290,11 +290,9 @@ class Length(Shape):
         if self.is_end:
             start = self.buffer.start(buffer.text)
             return Written(start if length == "0" else f"{start} + {length}")
-        if (
-            (is_string and stored.bits != 64)
-            or buffer.length_type not in ("", stored.canonical)
-            or (typed and length.endswith(" - 1"))
-        ):
+        is_of_another_type = buffer.length_type not in ("", stored.canonical)
+        may_mislead = typed and bool(buffer.length) and not buffer.length_type
+        if (is_string and stored.bits != 64) or is_of_another_type or may_mislead:
             length = f"static_cast<{stored.spelling}>({length})"
         if self.type.element is None:
             return Written(integer_literal(int(length), self.type, typed=typed) if length.isdigit() else length)
