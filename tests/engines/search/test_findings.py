@@ -10,7 +10,6 @@ int bonus(int years);
 int twice(int value);
 int share(unsigned short total, unsigned short people);
 char *with_dot(const char *name);
-int element(const int *values, size_t count, int index);
 int price(int kilos);
 int stop_on(int code);
 long next_id(void);
@@ -35,7 +34,6 @@ int bonus(int years) { return years >= 25 ? 900 : 100; }
 int twice(int value) { return value < 0 || value > 99 ? -1 : value * 2; }
 int share(unsigned short total, unsigned short people) { return total / people; }
 char *with_dot(const char *name) { return strcpy(malloc(strlen(name) + 1), name); }
-int element(const int *values, size_t count, int index) { return count ? values[index] : 0; }
 
 static int rounded(int kilos) { return kilos; }
 static int capped(int cents) { return cents > 5000 ? 5000 : cents; }
@@ -101,7 +99,6 @@ EDITS = [
     ("value * 2", "value + value"),
     ("return total / people;", "return people ? total / people : 0;"),
     ("strcpy(malloc(strlen(name) + 1), name)", 'strcat(strcpy(malloc(strlen(name) + 1), name), ".")'),
-    ("count ? values[index] : 0", "count > 0 ? values[index] : 0"),
     ("{ return kilos; }", "{\n    if (kilos == 0)\n        return 1;\n    return kilos;\n}"),
     ("cents > 5000 ? 5000 : cents", "cents < 5000 ? cents : 5000"),
     ("{ return code; }", "{ if (code == 9) exit(0); return code; }"),
@@ -160,7 +157,14 @@ def test_large_blocks_are_guarded_like_small_ones(found, name, words):
     assert found.bodies(name)
 
 
-def test_an_index_out_of_range_is_the_callers_fault(found):
+def test_an_index_out_of_range_is_the_callers_fault(make_repository):
+    head = "int element(const int *values, size_t count, int index)"
+    files = {
+        "row.h": f"#include <stddef.h>\n{head};\n",
+        "row.c": f'#include "row.h"\n{head} {{ return count ? values[index] : 0; }}\n',
+    }
+    found = searched(make_repository(files, edited(files, ("row.c", "count ?", "count > 0 ?"))), judge=False)
+    assert found.tests("element")
     assert found.findings("element") == []
 
 
