@@ -3,6 +3,8 @@
 #include "api/Records.h"
 #include "common/Json.h"
 
+#include <llvm/Support/Regex.h>
+
 using namespace clang;
 
 namespace palm {
@@ -38,6 +40,21 @@ bool leavesObjectAlone(const CXXMethodDecl &method) {
     return method.isConst();
   const QualType object = method.getParamDecl(0)->getType();
   return !object->isReferenceType() || object.getNonReferenceType().isConstQualified();
+}
+
+// A library's own sources often define its macro for this as nothing, so only the text still has it.
+bool followsDeprecationMacro(const FunctionDecl *function) {
+  constexpr size_t reach = 400;
+  static const llvm::Regex macro("[\n;{}][[:alnum:]_ \t]*DEPRECATED[A-Z0-9_]*(\\([^\n]*\\))?[^;{}#/]*$");
+  const SourceManager &sources = function->getASTContext().getSourceManager();
+  const auto [file, offset] = sources.getDecomposedExpansionLoc(function->getLocation());
+  const llvm::StringRef before = sources.getBufferData(file).take_front(offset).take_back(reach);
+  return before.contains("DEPRECATED") && macro.match(before);
+}
+
+bool isDeprecated(const FunctionDecl &function) {
+  return function.getMostRecentDecl()->isDeprecated() ||
+         (!function.isImplicit() && llvm::any_of(function.redecls(), followsDeprecationMacro));
 }
 
 std::string parameterName(const FunctionDecl &function, unsigned place) {
@@ -169,7 +186,7 @@ json::Object CallableWriter::describe(const FunctionDecl &function) {
                      {"noexcept", isNoexcept(function)},
                      {"variadic", function.isVariadic()},
                      {"overloaded", isOverloaded(function)},
-                     {"deprecated", function.getMostRecentDecl()->isDeprecated()},
+                     {"deprecated", isDeprecated(function)},
                      {"c_linkage", !context_.getLangOpts().CPlusPlus || function.isExternC()},
                      {"inline", isInline},
                      {"symbol", symbols_.getName(&function)}};

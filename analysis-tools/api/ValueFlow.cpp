@@ -60,6 +60,30 @@ bool walksItsArguments(const FunctionDecl &function) {
          llvm::is_contained({"fread", "fwrite", "fgets", "read", "write", "qsort", "bsearch"}, name);
 }
 
+// As in `mode > LAST_MODE`, which no enumerator satisfies.
+bool asksIfPastTheEnd(const BinaryOperator &comparison, const Expr *side, const ASTContext &context) {
+  const bool isLeft = side == comparison.getLHS();
+  const BinaryOperatorKind kind =
+      isLeft ? comparison.getOpcode() : BinaryOperator::reverseComparisonOp(comparison.getOpcode());
+  const auto *type = passedValue(side)->getType()->getAs<EnumType>();
+  if (!type || (kind != BO_GT && kind != BO_LE))
+    return false;
+  const auto limit = constantValue(*(isLeft ? comparison.getRHS() : comparison.getLHS()), context);
+  return limit && llvm::all_of(type->getDecl()->enumerators(), [&](const EnumConstantDecl *enumerator) {
+           return llvm::APSInt::compareValues(enumerator->getInitVal(), *limit) <= 0;
+         });
+}
+
+// A `default` that no enumerator leads to, unless it is marked as unreachable or ends the program.
+bool handlesOtherValues(const SwitchStmt &choice, const SwitchCase &label) {
+  bool stops = false;
+  forEachStatement(label.getSubStmt(), [&](const Stmt &statement) {
+    const auto *call = dyn_cast<CallExpr>(&statement);
+    stops |= call && call->getDirectCallee() && call->getDirectCallee()->isNoReturn();
+  });
+  return choice.isAllEnumCasesCovered() && !stops;
+}
+
 const Expr *conditionOf(const Stmt &statement) {
   if (const auto *branch = dyn_cast<IfStmt>(&statement))
     return branch->getCond();
@@ -163,6 +187,8 @@ void ValueFlow::readOperator(const BinaryOperator &operation) {
     if (!isPointer(side)) {
       if (operation.isComparisonOp() || kind == BO_And)
         readComparison(side, *other, kind == BO_And);
+      if (operation.isRelationalOp() && asksIfPastTheEnd(operation, side, context_))
+        mark(side, &Slot::rangeChecked);
     } else if (operation.isLogicalOp() || (operation.isEqualityOp() && isNull(*other, context_))) {
       mark(side, &Slot::nullChecked);
     } else if (operation.isEqualityOp() && givenObject(other)) {
@@ -229,6 +255,8 @@ void ValueFlow::readStatement(const Stmt &statement) {
     for (const SwitchCase *label = choice->getSwitchCaseList(); label; label = label->getNextSwitchCase())
       if (const auto *valued = dyn_cast<CaseStmt>(label))
         readComparison(choice->getCond(), *valued->getLHS(), /*isMask=*/false);
+      else if (handlesOtherValues(*choice, *label))
+        mark(choice->getCond(), &Slot::rangeChecked);
   } else if (const auto *lambda = dyn_cast<LambdaExpr>(&statement)) {
     forEachStatement(lambda->getBody(), [&](const Stmt &inner) {
       if (isa<ReturnStmt>(inner))
@@ -256,7 +284,8 @@ json::Map ValueFlow::take() {
     json::Object entry;
     for (const auto &[key, fact] :
          {std::pair("null_checked", slot.nullChecked), std::pair("indexed", slot.indexed),
-          std::pair("identity_checked", slot.identityChecked), std::pair("is_flag_set", slot.flagSet)})
+          std::pair("identity_checked", slot.identityChecked), std::pair("range_checked", slot.rangeChecked),
+          std::pair("is_flag_set", slot.flagSet)})
       if (fact)
         entry[key] = true;
     for (const auto &[key, constants] : {std::pair("compared", &slot.compared), std::pair("assigned", &slot.assigned)})

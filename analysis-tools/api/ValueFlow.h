@@ -22,6 +22,7 @@ private:
   struct Slot {
     bool nullChecked = false;
     bool identityChecked = false;
+    bool rangeChecked = false;
     bool indexed = false;
     bool flagSet = false;
     std::map<std::string, Constant> compared;

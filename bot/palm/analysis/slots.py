@@ -5,9 +5,9 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from palm.domain.api import Constant, Parameter
+from palm.domain.api import CHECKS, Constant, Parameter
 
-_FACTS = ("null_checked", "identity_checked", "indexed", "is_flag_set")
+_FACTS = (*CHECKS, "indexed", "is_flag_set")
 MAX_SLOTS_FOLLOWED = 200
 MAX_CONSTANTS = 48
 
@@ -48,16 +48,14 @@ class Slots:
         name = f"{function}#{place}"
         onward = self._reached(name, "copied_to")
         passed = parameter.type.element if parameter.type.kind == "reference" else parameter.type
-        update: dict[str, object] = {}
+        # A field that is checked may be null or out of range for reasons of its own.
+        direct = self._reached(name, "copied_to", through_fields=False)
+        update: dict[str, object] = {check: any(check in slot.facts for slot in direct) for check in CHECKS}
         if passed and passed.kind in ("integer", "enum", "char"):
             given = self._reached(name, "copied_from")
             update["constants"] = _distinct([*(slot.compared for slot in onward), *(slot.assigned for slot in given)])
             update["is_flag_set"] = any("is_flag_set" in slot.facts for slot in onward)
         else:
-            # A field that is checked for null may be null for reasons of its own.
-            direct = self._reached(name, "copied_to", through_fields=False)
-            for fact in ("null_checked", "identity_checked"):
-                update[fact] = any(fact in slot.facts for slot in direct)
             update["indexed"] = parameter.type.kind == "pointer" and any("indexed" in slot.facts for slot in onward)
         return parameter.model_copy(update=update)
 

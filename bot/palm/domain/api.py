@@ -93,6 +93,10 @@ class Record(Value):
     fields: tuple[Field, ...] = ()
 
 
+CHECKS = ("null_checked", "identity_checked", "range_checked")
+"""The fields of a parameter that say which unusual arguments the function looks out for."""
+
+
 class Parameter(Value):
     """What the definition does with a parameter is filled in where the project has that definition."""
 
@@ -103,6 +107,8 @@ class Parameter(Value):
     """Tested against null outside an assertion, here or in a function that it is passed straight on to."""
     identity_checked: bool = False
     """The same for a test of whether it is the very object that another parameter or `this` is."""
+    range_checked: bool = False
+    """The same for a test of whether it is none of its enumerators."""
     indexed: bool = False
     """Subscripted or advanced, here or further on, so it points at more than one element."""
     constants: tuple[Constant, ...] = ()

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from palm.builds import Builder
-from palm.domain.api import Api, Callable
+from palm.domain.api import CHECKS, Api, Callable
 from palm.domain.candidate import Proposal
 from palm.domain.errors import ProjectError
 from palm.domain.finding import Finding
@@ -37,7 +37,6 @@ _THREADED_STEP_COST = 6
 _EXPLORING_SHARE = 0.6
 _INVESTIGATING_SHARE = 0.2
 _DISTILLING_SHARE = 0.95
-_CHECKS = ("null_checked", "identity_checked")
 
 
 @dataclass(frozen=True)
@@ -122,7 +121,7 @@ def _with_checks_of(subject: Subject, base: Api) -> Subject:
     def merged(callable: Callable) -> Callable:
         pairs = ((one, old.get((callable.id, place), one)) for place, one in enumerate(callable.parameters))
         parameters = tuple(
-            one.model_copy(update={check: True for check in _CHECKS if getattr(before, check)}) for one, before in pairs
+            one.model_copy(update={check: True for check in CHECKS if getattr(before, check)}) for one, before in pairs
         )
         return callable.model_copy(update={"parameters": parameters})
 

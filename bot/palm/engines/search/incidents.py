@@ -162,7 +162,8 @@ def is_credible(lab: Laboratory, incident: Incident) -> bool:
         return False
     # An internal function may come to ask more of its callers, but hardly by looping for ever on what it took before.
     oddness_matters = not (is_vouched_for and incident.fault == Fault.HANG and len(calls) == 1)
-    if any((one.uncertain and guesses_matter) or (one.oddness and oddness_matters) for one in operations):
+    is_odd = any(one.oddness > one.discouragement * is_vouched_for for one in operations)
+    if (is_odd and oddness_matters) or (guesses_matter and any(one.uncertain for one in operations)):
         return False
     if lab.plainness.misfits(calls):
         return False

@@ -46,10 +46,16 @@ def find_avoidable(lab: Laboratory, specimens: Sequence[Specimen]) -> set[Calls]
 
 def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
     operations = [lab.catalog.operations[call.operation] for call in specimen.calls]
+    deprecated = [
+        call.operation
+        for call, one in zip(specimen.calls, operations, strict=True)
+        if one.callable and is_deprecated(one.callable)
+    ]
     found = {
         "a file": any(map(count_files, operations)) and not specimen.is_direct,
         "an idle setting": specimen.appraisal.has_an_idle_setting,
-        "a deprecated call": any(one.callable and is_deprecated(one.callable) for one in operations),
+        "a deprecated call": bool(deprecated),
+        "a special form of a deprecated call": any(map(lab.plainness.is_variant, deprecated)),
         "an undeclared call": not specimen.is_direct
         and any(one.callable and not one.callable.header for one in operations),
         "illegible output": specimen.appraisal.checks_illegible_bytes and _writes_text(lab, specimen),

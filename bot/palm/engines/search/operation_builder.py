@@ -219,9 +219,9 @@ class OperationBuilder:
         operation.callable = callable
         operation.needs = [*self.declarations.for_callable(callable), *self.declarations.for_name(callable.owner)]
         is_internal = not self.declarations.is_public(callable.header) or is_marked_internal(callable)
-        operation.oddness += int(unusual) + 2 * is_deprecated(callable) + _INTERNAL_ODDNESS * is_internal
-        operation.oddness += _is_a_poor_view(operation)
-        operation.oddness += 2 * operation.installs_allocator + self.declarations.needs_a_macro(callable.name)
+        operation.discouragement = 2 * is_deprecated(callable) + self.declarations.needs_a_macro(callable.name)
+        operation.oddness += int(unusual) + operation.discouragement + _INTERNAL_ODDNESS * is_internal
+        operation.oddness += _is_a_poor_view(operation) + 2 * operation.installs_allocator
         if unusual:
             for member in members.items:
                 member.shape.uncertain = True

@@ -32,6 +32,8 @@ class Operation:
     needs: list[str] = field(default_factory=list, kw_only=True)
     callable: Callable | None = field(default=None, kw_only=True)
     oddness: int = field(default=0, kw_only=True)
+    discouragement: int = field(default=0, kw_only=True)
+    """The part of its oddness that comes from being deprecated or opted in to. It has callers all the same."""
     releases: int = field(default=-1, kw_only=True)
     """The parameter whose object it destroys."""
     has_a_twin_with_files: bool = field(default=False, kw_only=True)

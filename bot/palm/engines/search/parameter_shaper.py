@@ -25,6 +25,7 @@ from palm.engines.search.shapes.buffers import (
     OutputBytes,
 )
 from palm.engines.search.shapes.cursors import Cursor
+from palm.engines.search.shapes.enumerations import with_a_stranger
 from palm.engines.search.shapes.files import NO_CONTENT, OPEN_MODES, Descriptor, OpenFile, OpenMode, Path, Stream
 from palm.engines.search.shapes.indirect import Indirect, Null, Nullable, Unset, Verbatim, without_null
 from palm.engines.search.shapes.members import Member, Members
@@ -94,6 +95,7 @@ class ParameterShaper:
         self.data = DataShaper(api, declarations, lambda fields: self.members(fields, Reading(nested=True)))
         self.callbacks = CallbackShaper(self.data)
         self._opens_files = opens_files
+        self._enumerations = declarations.enumerations
         self.views = TextViews(api)
 
     def members(
@@ -220,6 +222,8 @@ class ParameterShaper:
             shape = self._pointer(parameter, target, reading)
         if shape is None:
             shape = self.data.buildable(target, parameter.name, parameter.constants, flags=parameter.is_flag_set)
+            if parameter.range_checked:
+                shape = with_a_stranger(shape, self._enumerations.get(target.canonical))
             if type.kind == "reference":
                 shape = self._indirect(type, shape, reading)
         if is_path:
