@@ -213,3 +213,30 @@ def test_a_round_trip_gives_the_decoder_the_dictionary_and_checks_the_size_that_
     assert "sizeof(restored), dict.data(), static_cast<int>(dict.size()))" in test.body
     assert "EXPECT_EQ(src_size, 3);" in test.body
     assert found.failures == {}
+
+
+FITTING = {
+    "runs.h": FILES["runs.h"]
+    + """int runs_compress_fitting(const char *src, char *dst, int *src_size, int target_dst_size);
+""",
+    "runs.c": FILES["runs.c"]
+    + """
+int runs_compress_fitting(const char *src, char *dst, int *src_size, int target_dst_size) {
+  if (*src_size > target_dst_size / 2)
+    *src_size = target_dst_size / 2;
+  return runs_compress(src, *src_size, dst, target_dst_size);
+}
+""",
+}
+
+
+def test_an_encoder_that_takes_what_fits_is_checked_by_decoding_that_much(make_repository):
+    found = searched(
+        make_repository(
+            FITTING, edited(FITTING, ("runs.c", "size > target_dst_size / 2", "size * 2 > target_dst_size"))
+        )
+    )
+    (body,) = (test.body for test in found.tests("runs_compress_fitting") if test.name == "RoundTripsOnlyWhatFits")
+    assert "&src_size, sizeof(dst));" in body
+    assert re.search(r"EXPECT_EQ\(std::string\(restored, (\d+)\), src.substr\(0, \1\)\);", body)
+    assert found.failures == {}

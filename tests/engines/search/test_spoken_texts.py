@@ -1,6 +1,9 @@
 import pytest
 
+from palm.engines.search.literals import string_literal
 from palm.engines.search.shapes.spoken_json import describe_difference
+from palm.engines.search.shapes.spoken_outputs import describe_own_words
+from palm.engines.search.shapes.spoken_samples import describe_sample
 from palm.engines.search.shapes.spoken_texts import describe_amendment, describe_removal, describe_text
 
 
@@ -8,7 +11,8 @@ from palm.engines.search.shapes.spoken_texts import describe_amendment, describe
     ("text", "words"),
     [
         (b"", "is empty"),
-        (b"T", "is upper case"),
+        (b"T", "is capital T"),
+        (b"TU", "is upper case"),
         (b"[2", "has unclosed bracket"),
         (b"[[]]", "has nested array"),
         (b'{"a":{}}', "has nested object"),
@@ -98,3 +102,29 @@ def test_a_removal_is_named_by_what_went(before, after, words):
 )
 def test_a_new_word_in_an_output_is_named(before, after, words):
     assert describe_amendment(before, after) == words
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        (b"<a>keyname</a>", b"<a>key>name/>", "writes extra greater than"),
+        (b"key;name=2;", b"keyname=3", "omits semicolon"),
+        (b"key;2;3", b"key,2,3", ""),
+    ],
+)
+def test_texts_that_differ_in_several_places_are_told_apart_by_the_first_mark(before, after, words):
+    assert describe_amendment(before, after) == words
+
+
+def test_a_sample_that_repeats_what_the_encoder_was_given_before_has_a_repeat():
+    assert describe_sample(b"abcdefg", b"xxcdefyy") == "phrase seen before"
+    assert describe_sample(b"abcdefg", b"xxcdeyy") == "text without repeats"
+
+
+def test_an_input_that_is_too_long_for_the_output_is_said_to_be_omitted():
+    assert describe_own_words(b"error 2", [("message", b"a" * 400)]) == "omits long message"
+    assert describe_own_words(b"abc: error 2", [("message", b"abc")]) == "keeps input in front of error text"
+
+
+def test_a_round_number_is_written_out():
+    assert string_literal(b"4" + b"0" * 15) == '"4000000000000000"'

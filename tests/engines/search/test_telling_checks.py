@@ -234,7 +234,7 @@ def test_a_message_that_the_name_quotes_is_checked_without_its_place(found):
 
 
 def test_many_limits_make_one_test_for_each_answer(found):
-    tables = [test for test in found.tests("page::is_reserved") if test.name.endswith("AtEachLimit")]
+    tables = [test for test in found.tests("page::is_reserved") if test.name.endswith("AtLimits")]
     assert tables
     for table in tables:
         numbers = [int(number) for number in re.findall(r"is_reserved\((\d+)\)", table.body)]

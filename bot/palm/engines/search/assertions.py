@@ -117,7 +117,11 @@ def choose_assertions(
             break
         chosen.append(min(helpful, key=lambda key: (ranks[key] - 2 * min(helpful[key], 3), key)))
     said = [key for key in chosen if not (usable[key] == UNNAMED and is_identity(lab.catalog, calls, key))]
-    return tuple(key for key in usable if key in chosen) if said or witnesses or differing else ()
+    if not (said or witnesses or differing):
+        return ()
+    # That there is an object does not show that it came from the hook that the test went out of its way to give.
+    chosen += [] if said else [key for key, value in usable.items() if key.startswith("r") and len(value) == 1]
+    return tuple(key for key in usable if key in chosen)
 
 
 def _name_of_what_was_found(

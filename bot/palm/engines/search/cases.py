@@ -9,7 +9,9 @@ from palm.engines.search.circumstances import ONE_MARK, circumstances_of, has_on
 from palm.engines.search.codec import Codec
 from palm.engines.search.outcome import call_key
 from palm.engines.search.purposes import Purpose
+from palm.engines.search.setups import StructLiteral
 from palm.engines.search.shapes.buffers import Length
+from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.specimen import Specimen
@@ -17,6 +19,7 @@ from palm.engines.search.spoken_calls import command_of, is_a_command, texts_giv
 from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
 from palm.engines.search.words import has_word, words_of
 
+_MOST_OPTIONS = 2
 _RANGE = re.compile(r" is (?:below|above|at least|at most|not) ")
 _NO_PLACE_FOR_ERRORS = re.compile(r"(?:out_?)?err(?:or)?(?:_?(?:out|ptr|msg|message))? is null", re.IGNORECASE)
 
@@ -26,6 +29,7 @@ class Cases:
         self.call = specimen.calls[-1]
         self.own = circumstances_of(catalog, specimen)
         self.outcome = speak_outcome(catalog, specimen)
+        self._catalog = catalog
         self._specimen = specimen
         self._purpose = purpose
         self._appraisal = specimen.appraisal
@@ -87,6 +91,17 @@ class Cases:
         decoder = Codec.of(self.operation, beside_others=True)
         is_given = decoder is not None and decoder.dictionary is not None and self.call.arguments[decoder.dictionary]
         return "dictionary is not needed" if is_given else ""
+
+    def options(self) -> str:
+        """The few fields that the test has to set in a struct of its own."""
+        steps = ((self._catalog.operations[call.operation], call) for call in self._specimen.calls)
+        structs = (
+            (step.members.items[0].shape, call.arguments[0]) for step, call in steps if isinstance(step, StructLiteral)
+        )
+        fields = [
+            words for shape, value in structs if isinstance(shape, Struct) for words in shape.describe_set_fields(value)
+        ]
+        return " and ".join(fields) if len(fields) <= _MOST_OPTIONS else ""
 
     def hints(self, telling: Sequence[str]) -> list[str]:
         # A remark in a helper is in the helper's terms, so the inputs come first there.

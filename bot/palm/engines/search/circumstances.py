@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from palm.domain.api import Callable
+from palm.engines.search import roles
 from palm.engines.search.by_address import empty_head
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import FunctionCall, Operation
@@ -15,6 +16,7 @@ from palm.engines.search.sequence import Call, Kind
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.shapes.spoken_texts import describe_text, has_keyword
 from palm.engines.search.specimen import Specimen
@@ -22,7 +24,7 @@ from palm.engines.search.spoken_calls import command_of, short_name
 from palm.engines.search.spoken_inputs import is_filler, speak_inputs, without_filler
 from palm.engines.search.spoken_objects import makes_a_new_one, speak_objects
 from palm.engines.search.variable_names import product_noun
-from palm.engines.search.words import unqualified, words_of
+from palm.engines.search.words import has_word, unqualified, words_of
 
 ONE_MARK = re.compile(r"(\w+) (?:has|starts with) (?:slash|colon|dot|minus|plus|comma|space|underscore)")
 _ONE_CHARACTER = re.compile(r" is (?:newline|tab|quote|backslash|carriage return|control character)$")
@@ -174,7 +176,7 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
     used = {slot for index in range(len(calls)) for _, _, slot in catalog.objects_in(calls, index)}
     earlier = {slot: catalog.operations[calls[slot].operation] for slot in reversed(range(len(calls) - 1))}
     acts = (
-        command_of(catalog, calls, slot) or short_name(one)
+        command_of(catalog, calls, slot) or _adding(catalog, specimen, slot) or short_name(one)
         for slot, one in earlier.items()
         if isinstance(one, FunctionCall) and (slot not in used or one.rebinds or empty_head(one))
     )
@@ -187,6 +189,20 @@ def _steps(catalog: Catalog, specimen: Specimen) -> list[str]:
     own = set(words_of(unqualified(specimen.function.name)))
     steps.sort(key=lambda words: bool(_ROUTINE_STEP.fullmatch(words)))
     return sorted(steps, key=lambda words: -len(words.split()) * own.issuperset(words.split()))
+
+
+def _adding(catalog: Catalog, specimen: Specimen, step: int) -> str:
+    """Where a step puts in an object of a special kind, that kind says more than the step's name."""
+    calls, last = specimen.calls, len(specimen.calls) - 1
+    operation = catalog.operations[calls[step].operation]
+    added = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, step) if place[0]]
+    is_given_later = any(slot == later for _, slot in added for _, _, later in catalog.objects_in(calls, last))
+    if len(added) != 1 or is_given_later or specimen.outcome.edges[step] or not has_word(operation.name, roles.ADDS):
+        return ""
+    place, slot = added[0]
+    shape, made = without_null(operation.members.items[place].shape), catalog.operations[calls[slot].operation].product
+    is_special = isinstance(shape, ObjectArgument) and made and made.name != shape.wanted.name
+    return f"adding {words_of(unqualified(made.name))[-1]}" if made and is_special else ""
 
 
 def _overload(catalog: Catalog, operation: Operation) -> list[str]:

@@ -90,6 +90,12 @@ class Codec:
             return b""
         return bytes(written.ljust(size, b"\0")[:size])
 
+    def consumed(self, call: int, seen: Mapping[str, Datum]) -> int | None:
+        """As much of its input as it says it took, if it says so."""
+        place = self.length_of(self.source)
+        count = None if place is None else seen.get(call_key(call, place + 1))
+        return count if isinstance(count, int) else None
+
     def write_arguments(
         self, values: tuple[Datum, ...], script: Script, names: tuple[str, str], source: Written | None = None
     ) -> list[Written]:

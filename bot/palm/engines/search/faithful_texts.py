@@ -26,17 +26,20 @@ def with_gaps_filled(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
             letters = (letter.encode() for letter in ascii_lowercase if letter.encode() not in text)
             first, *rest = _STAND_IN.split(printed)
             whole = first + b"".join(letter + part for letter, part in zip(letters, rest, strict=False))
-            # A text that prints as nothing but a stand-in has only a label, and what it labels comes after it.
-            options = [with_argument(calls, index, (0,), one) for one in (whole, b"%b %b" % (text, whole))]
-            found = holds(options if _STAND_IN.fullmatch(printed) else options[:1])
+            # A text that prints as nothing but a stand-in has only a mark, and its value comes after or before that.
+            labelled = (b"%b %b" % (text, whole), b"%b\n%b" % (whole, text)) if _STAND_IN.fullmatch(printed) else ()
+            options = [with_argument(calls, index, (0,), one) for one in (whole, *labelled)]
+            options = [one for one in options if printed not in printed_forms(lab.catalog, lab.runtime.run(one), index)]
+            found = holds(options) if options else None
             calls = calls if found is None else options[found]
     return calls
 
 
 def loses_a_value(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
-    """Whether a parser keeps part of a text and drops a word of it that is no remark."""
+    """Whether a parser keeps part of a text, or only a stand-in, and drops a word of it that is no remark."""
     return any(
-        letter not in printed.lower() and any(word in printed for word in text.split())
+        letter not in printed.lower()
+        and (_STAND_IN.fullmatch(printed) or any(word in printed for word in text.split()))
         for _, text, printed in _parsed_texts(catalog, calls, outcome)
         for letter in _LONE_LETTER.findall(_REMARK.sub(b"", text))
     )

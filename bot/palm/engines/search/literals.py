@@ -12,7 +12,7 @@ _SHORTEST_RUN = 12
 MOST_ERROR_CODES = 255
 _SIZE_OR_CODE = re.compile(r"size_t|err|code", re.IGNORECASE)
 _NEARLY_ROUND = re.compile(r"000$|0000|9999")
-_NUMBER = re.compile(rb"[-+]?\d*\.\d{1,24}(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(rb"[-+]?(?:\d*\.\d{1,24}|[1-9]0{1,23})(?:[eE][-+]?\d+)?")
 
 
 def integer_literal(

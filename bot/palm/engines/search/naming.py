@@ -41,6 +41,8 @@ _POLISH = (
     (r"sets elements to ", "ends up with "),
     (r"^(writing .*) writes extra ", r"\1 adds "),
     (r" after set (.+?)(?= when \1 is )", ""),
+    (r"(never calls (\w+)) when (?:\w+ )?\2 succeeds$", r"\1 even when it is given"),
+    (r"(calls (\w+)) when (?:\w+ )?\2 succeeds$", r"\1 when it is given"),
 )
 
 
@@ -113,10 +115,13 @@ class _Namer:
             steps = "".join(f"{step} and " for step in own.steps[:1])
             return Naming((camel_case(outcome.replace(" after ", f" after {steps}", 1)),), is_explained=True)
         if specimen.round_trip:
-            first = " after ".join([outcome, *own.steps[:1]])
-            settings = [words for words in own.exact if re.search(r" is \d+$", words)][:1]
+            first = " when ".join(filter(None, [" after ".join([outcome, *own.steps[:1]]), self._cases.options()]))
+            joint = "and" if " when " in first else "when"
+            settings = [words for words in own.exact if re.search(r" is \d+$", words) and words not in first][:1]
             sizes = (*settings, f"input has {len(self._cases.texts[0])} bytes")
-            return Naming(tuple(map(camel_case, (first, *(f"{first} when {one}" for one in sizes)))), is_explained=True)
+            return Naming(
+                tuple(map(camel_case, (first, *(f"{first} {joint} {one}" for one in sizes)))), is_explained=True
+            )
         if specimen.encoded_input:
             original, is_refused = specimen.encoded_input.original, specimen.encoded_input.fate == "refused"
             case = self._appraisal.room.words or "output is too small" if is_refused else self._cases.cause()
@@ -164,6 +169,9 @@ class _Namer:
             outcome = outcome if " after " in outcome else f"{outcome} after {own.steps[0]}"
             own = replace(own, steps=[])
             cases = [words for words in cases if words not in own.kinds]
+        # The base took it, so being unknown is not why it is refused.
+        if self._appraisal.differing and self._cases.refuses:
+            cases = [words.replace(" has unknown ", " has ") for words in cases]
         after = "even after" if self._appraisal.causes.is_refused_anyway else "after"
         sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own, after)
         spoken = dict.fromkeys(camel_case(_polished(one)) for one in sentences)

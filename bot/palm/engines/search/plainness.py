@@ -172,7 +172,7 @@ class Plainness:
         values += [call for call in calls if not call.arguments]
         repetitions = len(values) - len(set(values)) - self._likenesses(calls)
         whole = _REPETITION * repetitions + _MISFIT * self.misfits(calls) + self._derivation_cost(calls)
-        whole += _MISFIT * len(self.variables_left_open(calls))
+        whole += _MISFIT * (len(self.variables_left_open(calls)) + self._second_parts(calls))
         whole -= _NAMESAKE * self._named_as_made(calls)
         return sum(cost for cost, _ in parts) + whole
 
@@ -208,6 +208,18 @@ class Plainness:
         taken = [[slot for _, _, slot in self._catalog.objects_in(calls, index)] for index in range(len(calls))]
         used = {slot for slots in taken for slot in slots}
         return sum(_COMPUTED if len(taken[slot]) > 1 else _DERIVED for slot in used if taken[slot])
+
+    def _second_parts(self, calls: Calls) -> int:
+        """Objects that were copied into another, and that the last call then changes by that other."""
+        given = list(self._catalog.objects_in(calls, len(calls) - 1)) if calls else []
+        changed, beside = {slot for _, domain, slot in given if domain.high}, {slot for *_, slot in given}
+        return sum(
+            slot in changed
+            and not domain.high
+            and self._catalog.operations[call.operation].acts_on(call) in beside - {slot}
+            for index, call in enumerate(calls[:-1])
+            for _, domain, slot in self._catalog.objects_in(calls, index)
+        )
 
     def of_operation(self, index: int) -> float:
         """Of a call, apart from its values."""

@@ -210,9 +210,10 @@ class Printer:
             script.objects[index] = script.objects[seen]
         elif is_needed or isinstance(operation, Construction) or (result.is_local and operation.name != "operator[]"):
             variable = operation.hold(call, self._name_of(index), script)
+            may_be_null = result.form in ("pointer", "smart") and not isinstance(operation, Construction)
             if key in self._keys or (checked and result.is_optional and key in self._seen):
                 result.check(variable.name, seen, script)
-            elif checked and result.form in ("pointer", "smart") and self._must_exist(index):
+            elif checked and may_be_null and self._must_exist(index):
                 script.require_not_null(variable.name)
             script.objects[index] = variable
         elif (

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from palm.engines.search import roles
 from palm.engines.search.by_address import empty_head
@@ -21,7 +21,7 @@ from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
 
 _TAKES_A_KEY = roles.FINDS | vocabulary("has contains query delete remove erase replace")
-_ADDS = roles.PUTS_IN - {"set", "replace"}
+_SUBSCRIPT = "operator[]"
 _KEEPS_A_KEY = vocabulary("insert put")
 _NUMBERED_KEYS = vocabulary("key id value val item data")
 _SEARCHES = vocabulary("find contains search")
@@ -51,7 +51,7 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     yield from _among_neighbours(catalog, specimen)
     if has_word(operation.name, _TAKES_A_KEY | _KEEPS_A_KEY) and operation.takes_objects:
         yield from _of_numbers_as_keys(catalog, specimen.calls)
-    if has_word(operation.name, _TAKES_A_KEY) and operation.takes_objects:
+    if (has_word(operation.name, _TAKES_A_KEY) or operation.name == _SUBSCRIPT) and operation.takes_objects:
         yield from _of_keys(catalog, specimen)
         yield from _of_objects_as_keys(catalog, specimen.calls)
         yield from _of_a_search(catalog, specimen) if has_word(operation.name, _SEARCHES) else ()
@@ -270,9 +270,9 @@ def _of_numbers_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:
     operation = catalog.operations[calls[-1].operation]
     steps = [catalog.operations[call.operation] for call in calls[:-1]]
     # Any other call may take one out again, or make a second container.
-    if not all(has_word(one.name, _ADDS) for one in steps[1:]):
+    if not all(has_word(one.name, roles.ADDS) for one in steps[1:]):
         return
-    filling = tuple(call for one, call in zip(steps, calls, strict=False) if has_word(one.name, _ADDS))
+    filling = tuple(call for one, call in zip(steps, calls, strict=False) if has_word(one.name, roles.ADDS))
     given = zip(operation.members.items, calls[-1].arguments, strict=False)
     numbers = [(one.name, value) for one, value in given if one.name in _NUMBERED_KEYS and _is_a_number(one.shape)]
     for name, number in numbers[:1]:
@@ -329,11 +329,28 @@ def _of_objects_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:
     def container_of(index: int) -> list[int]:
         return [slot for _, _, slot in catalog.objects_in(calls, index)][:1]
 
+    def puts_in(index: int) -> bool:
+        """A lookup that may change its container makes the entry that it does not find."""
+        step = catalog.operations[calls[index].operation]
+        return has_word(step.name, roles.PUTS_IN) or (step.name in (_SUBSCRIPT, "get") and step.changes_first)
+
+    def words_in(slots: Iterable[int]) -> set[bytes]:
+        texts = (value for slot in slots for value in calls[slot].arguments if isinstance(value, bytes))
+        return {word for text in texts for word in re.findall(rb"\w+", text)}
+
     last = len(calls) - 1
+    own = keys_of(last)
     steps = [index for index in range(last) if keys_of(index) and container_of(index) == container_of(last)]
-    only_puts_in = all(has_word(catalog.operations[calls[index].operation].name, roles.PUTS_IN) for index in steps)
-    if steps and only_puts_in and (own := keys_of(last)):
-        yield "key is present" if own <= set().union(*map(keys_of, steps)) else "key is another object"
+    if not own or not all(map(puts_in, steps)):
+        return
+    known = set().union(*map(keys_of, steps))
+    others = words_in(set(range(last)) - own)
+    if own <= known:
+        yield "key is present"
+    elif (others or words_in(own)) and others.isdisjoint(words_in(own)):
+        yield "key is missing"
+    elif steps:
+        yield "key is another object"
 
 
 def _texts(catalog: Catalog, call: Call) -> list[tuple[str, bytes]]:

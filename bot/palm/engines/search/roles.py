@@ -33,7 +33,8 @@ DROPS_A_REFERENCE = vocabulary("unref decref")
 FINISHES = DROPS_A_REFERENCE | vocabulary("release close cleanup fini term terminate uninit drop clear")
 COPIES = vocabulary("clone copy duplicate")
 TRANSFERS = COPIES | vocabulary("move transfer swap assign append add splice link connect")
-PUTS_IN = vocabulary("add append insert push put replace set")
+ADDS = vocabulary("add append insert push put")
+PUTS_IN = ADDS | vocabulary("replace set")
 COMPARES = vocabulary("equal equals compare same")
 FLAGS = vocabulary("flags mask")
 OPTIONS = FLAGS | vocabulary("options opts")
@@ -132,6 +133,10 @@ def pair_lengths(parameters: Sequence[Parameter], rows: Sequence[int]) -> dict[i
     # In `(number, out, size)`, the size has the better claim.
     for length in sorted(unpaired, key=lambda length: has_word(parameters[length].name, COUNT)):
         pair(length, [length - 1, length - 2, length + 1])
+    # A target size is mostly a wish, but it is all that says how large a buffer is which has no other length.
+    for row, (length, one) in product(free.copy(), enumerate(parameters)):
+        if words_of(one.name) == ["target", *words_of(parameters[row].name), "size"] and one.type.kind == "integer":
+            pair(length, [row])
     for row in [row for row in free if row + 1 < len(parameters) and is_room(parameters[row], parameters[row + 1])]:
         pair(row + 1, [row])
     return pairs

@@ -34,6 +34,9 @@ class RoundTrip:
     """Whether the size is what the pull request changes."""
     has_idle_steps: bool
     """Whether the bytes are the same without the earlier steps, such as loading a dictionary."""
+    history: bytes
+    consumed: int | None
+    """How much of its input the encoder says it has taken, where that is not all."""
 
     def write_encoding(self, call: str, arguments: list[Written], script: Script) -> Written:
         """The size is mostly just a ceiling, so that better compression does not fail the test."""
@@ -59,9 +62,11 @@ class RoundTrip:
         arguments = decoder.write_arguments(self.decoding[-1].arguments, script, ("encoded", "restored"), encoded)
         call, result = decoder.operation.written_call(arguments), decoder.operation.result
         size = f"{original}.size()"
-        if decoder.size_out is None:
-            expected = f"static_cast<{result.type.spelling}>({size})" if result.type.signed else size
-        else:
+        expected = f"static_cast<{result.type.spelling}>({size})" if result.type.signed else size
+        if self.consumed is not None:
+            size, original = str(self.consumed), f"{original}.substr(0, {self.consumed})"
+            expected = size + "u" * (not result.type.signed)
+        if decoder.size_out is not None:
             assert result.shape is not None
             expected = result.shape.expected(self.decoded.seen[call_key(len(self.decoding) - 1, 0)], script) or ""
             size = arguments[decoder.size_out].variable
@@ -87,16 +92,18 @@ def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: 
     ):
         return None
     room = -(-len(original) // _ROOM_STEP) * _ROOM_STEP
-    for decoder, decoding in _decodings(lab, encoded, room, _history(lab, calls)):
+    history, consumed = _history(lab, calls), encoder.consumed(last, outcome.seen)
+    consumed = consumed if consumed != len(original) else None
+    for decoder, decoding in _decodings(lab, encoded, room, history):
         run = lab.runtime.run(decoding, observe=False)
-        if run.is_clean and decoder.output(len(decoding) - 1, run.seen) == original:
+        if run.is_clean and decoder.output(len(decoding) - 1, run.seen) == original[:consumed] != b"":
             base = lab.runtime.run(calls, BASE, observe=False).seen if lab.has_base else {}
             is_new = base.get(call_key(last, 0), len(encoded)) != len(encoded)
             alone = slots.alone(lab.catalog, calls, last)
             is_idle = (
                 alone != calls and encoder.output(len(alone) - 1, lab.runtime.run(alone, observe=False).seen) == encoded
             )
-            return RoundTrip(encoder, decoder, len(encoded), decoding, run, is_new, is_idle)
+            return RoundTrip(encoder, decoder, len(encoded), decoding, run, is_new, is_idle, history, consumed)
     return None
 
 

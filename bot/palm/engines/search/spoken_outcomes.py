@@ -66,7 +66,9 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if specimen.round_trip:
         sample = specimen.calls[last].arguments[specimen.round_trip.encoder.source]
         size = f"in {specimen.round_trip.size} bytes" if specimen.round_trip.pins_the_size else ""
-        return f"{subject} round trips {describe_sample(sample)} {size}"
+        if specimen.round_trip.consumed is not None:
+            return f"{subject} round trips only what fits {size}"
+        return f"{subject} round trips {describe_sample(sample, specimen.round_trip.history)} {size}"
     if (encoded := specimen.encoded_input) and encoded.fate != "refused":
         return f"{subject} restores {'start of' * (encoded.fate == 'cut')} {describe_sample(encoded.original)}"
     if specimen.error_code:

@@ -89,8 +89,9 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         return f"{'keeps' if is_made else 'updates'} {noun}"
     if is_made and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
         return "starts with defaults"
-    if is_made and isinstance(observer.result.shape, Truth) and seen and noun.startswith("is "):
-        return f"returns {noun.removeprefix('is ')} item"
+    if is_made and isinstance(observer.result.shape, Truth) and noun.startswith("is "):
+        quality = noun.removeprefix("is ")
+        return f"returns {quality} item" if seen else f"returns item that is not {quality}"
     if is_made and has_word(operation.name, roles.COPIES) and seen:
         return "returns copy" if is_printed_form else f"copies {noun}"
     if isinstance(operation, Construction) and is_printed_form and (name := given_as(catalog, specimen.calls, seen)):

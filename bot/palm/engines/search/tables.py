@@ -33,7 +33,7 @@ def with_tables(candidates: Sequence[Candidate], rows: Sequence[Row]) -> list[Ca
 
 def _as_one(rows: Sequence[Row], taken: set[str]) -> Candidate:
     tests = [row.candidate for row in rows]
-    name = camel_case(f"{rows[0].outcome} at each limit")
+    name = camel_case(f"{rows[0].outcome} at limits")
     return tests[0].model_copy(
         update={
             "name": tests[0].name if f"{tests[0].suite}.{name}" in taken else name,

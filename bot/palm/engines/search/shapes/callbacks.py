@@ -150,13 +150,13 @@ class Callback(Shape):
         used = [one if f"{{{index}}}" in behaviour.form else "" for index, one in enumerate(names)]
         if channel.number in script.asserted:
             record = channel.record_in_test(self._recorder(script, name), names, script.records.get(channel.number))
-            body = f"{record} {body}".strip()
+            body = f"{record}\n  {body}".strip()
             used = [one or recorded for one, recorded in zip(used, channel.used_names(names), strict=True)]
         text = self._lambda(used, body)
         if (name, text) not in script.lambdas:
             script.lambdas[name, text] = script.fresh(name, "callback")
             line = f"const auto {script.lambdas[name, text]} = {text};"
-            is_long = body and len(line) > _LONGEST_LINE
+            is_long = "\n" in body or (body and len(line) > _LONGEST_LINE)
             script.add(line.replace(f"{{ {body} }};", f"{{\n  {body}\n}};") if is_long else line)
         return script.lambdas[name, text]
 

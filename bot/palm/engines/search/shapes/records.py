@@ -1,11 +1,13 @@
 """Structs and classes that are plain values: made whole where they are needed, and read through their parts."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.base import Shape, Written, item, unique_name
 from palm.engines.search.shapes.buffers import Length
+from palm.engines.search.shapes.callbacks import Callback
 from palm.engines.search.shapes.containers import member
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.members import Member, Members
@@ -124,15 +126,27 @@ class Struct(Composite):
         """By the first field that is set, or else the first."""
         if len(value) != len(self.members.items):
             return ""
-        fields = sorted(zip(self.members.items, value, strict=True), key=lambda pair: _is_blank(pair[1]))
+        fields = sorted(zip(self.members.items, value, strict=True), key=lambda pair: _is_blank(*pair))
         for field, one in fields:
             if words := field.shape.describe(one):
                 return words if isinstance(field.shape, Struct) else f"{field.name} {words}"
         return ""
 
+    def describe_set_fields(self, value: Datum) -> Iterator[str]:
+        for field, one in zip(self.members.items, value, strict=False):
+            if isinstance(field.shape, Struct):
+                yield from field.shape.describe_set_fields(one)
+            elif not _is_blank(field, one) and (words := field.shape.describe(one)):
+                yield f"{field.name} {words}"
 
-def _is_blank(value: Datum) -> bool:
-    return all(map(_is_blank, value)) if isinstance(value, tuple) else not value
+
+def _is_blank(field: Member, value: Datum) -> bool:
+    """A callback is set even where its value is all zeros."""
+    return value is None if isinstance(without_null(field.shape), Callback) else _is_all_zeros(value)
+
+
+def _is_all_zeros(value: Datum) -> bool:
+    return all(map(_is_all_zeros, value)) if isinstance(value, tuple) else not value
 
 
 @dataclass

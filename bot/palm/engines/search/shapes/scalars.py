@@ -159,7 +159,7 @@ class CodePoint(Integer):
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
         text = super().literal(value, script, name, typed=typed)
         return (
-            re.sub(rf"(?<!\w){value}(?=[uUL]*[)}}]?$)", f"0x{value:04X}", text)
+            re.sub(rf"(?<!\w)(?:{value}|{value:#x})(?=[uUL]*[)}}]?$)", f"0x{value:04X}", text)
             if 0 <= value <= _LAST_CODE_POINT
             else text
         )

@@ -46,6 +46,10 @@ def describe_own_words(output: bytes, inputs: Inputs) -> str:
     own = [word for word in re.findall(rb"[A-Za-z]{3,}", output) if all(word not in text for _, text in inputs)]
     if not 0 < len(own) <= 2:
         return ""
+    if len(inputs) == 1 and len(inputs[0][1]) > len(output):
+        return (
+            f"omits long {inputs[0][0] if len(inputs[0][0]) > 2 else 'input'}" if inputs[0][1][:2] not in output else ""
+        )
     is_kept = any(text and output.startswith(text) for _, text in inputs)
     return f"{'keeps input in front of' if is_kept else 'adds'} {b' '.join(own).decode().lower()} text"
 

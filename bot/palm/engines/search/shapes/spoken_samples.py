@@ -2,11 +2,13 @@
 
 import re
 
+_SHORTEST_MATCH = 4
 _RUN = re.compile(rb"(.)\1{4,}", re.DOTALL)
 _PHRASE = re.compile(rb"(.{4}).*\1|(.{2,3})\2{2}", re.DOTALL)
 
 
-def describe_sample(data: bytes) -> str:
+def describe_sample(data: bytes, history: bytes = b"") -> str:
+    """`history` is what the encoder was given before."""
     runs = list(_RUN.finditer(data))
     if len(runs) > 1:
         return "several runs of equal bytes"
@@ -14,7 +16,10 @@ def describe_sample(data: bytes) -> str:
         return f"run of {len(data)} equal bytes"
     if runs:
         return f"run of {len(runs[0][0])} {'among' if runs[0].start() else 'followed by'} other bytes"
-    return "repeated phrase" if _PHRASE.search(data) else "text without repeats"
+    if _PHRASE.search(data):
+        return "repeated phrase"
+    phrases = (data[at : at + _SHORTEST_MATCH] for at in range(len(data) - _SHORTEST_MATCH + 1))
+    return "phrase seen before" if any(phrase in history for phrase in phrases) else "text without repeats"
 
 
 def is_mixed(data: bytes) -> bool:

@@ -13,6 +13,7 @@ PLAIN_WORDS = (b"abc", b"key", b"name", b"xyz")
 EMPTY_FORMS = (b"[]", b"{}")
 _LITERAL_WORDS = (b"true", b"false", b"null")
 _LONGEST_WORD = 24
+_ENOUGH_TO_GO_ON = 3
 _MOST_SPELLED_TOKENS = 5
 _KEYWORDS = re.compile(rb'"([a-z]{2,12})" ?[:=] ?"([a-z]{3,12})"')
 """Whole words are left in a shrunk text only where the code asks for them."""
@@ -63,7 +64,7 @@ def describe_text(text: bytes) -> str:
     if lone := re.fullmatch(rb'\[\{"([a-z]{2,12})":"\w?"\}\]', text):
         return f"has entry with only {lone[1].decode()}"
     if text.isalpha() and text.isupper():
-        return "is upper case"
+        return "is upper case" if text[1:] else f"is {spoken_character(text[0])}"
     if structure := _describe_quoted(text) or describe_json(text) or Markup(text).describe():
         return structure
     if not text.isascii():
@@ -180,7 +181,7 @@ def describe_amendment(before: object, after: object) -> str:
     if after in EMPTY_FORMS and b"".join(before.split()) != after:
         return "gives empty result"
     if len(edits) != 1 or edits[0][0] == "replace":
-        return ""
+        return _first_mark_amended(before, after)
     kind, start, end, new_start, new_end = edits[0]
     tokens = set(old[start:end] + new[new_start:new_end])
     if len(tokens) != 1 or (token := tokens.pop()).isalnum():
@@ -188,6 +189,16 @@ def describe_amendment(before: object, after: object) -> str:
     mark = b"".join(old[:start])[-1:]
     place = f" after {spoken_character(mark[0])}" if token == b" " and mark and mark in b":,;=" else ""
     return f"{'omits' if kind == 'delete' else 'writes extra'} {spoken_character(token[0])}{place}"
+
+
+def _first_mark_amended(before: bytes, after: bytes) -> str:
+    """Where two texts part at a mark in the middle that only one has, and go on alike after it."""
+    place = next((at for at, (old, new) in enumerate(zip(before, after, strict=False)) if old != new), 0)
+    for verb, longer, shorter in (("writes extra", after, before), ("omits", before, after)):
+        mark, rest = longer[place : place + 1], shorter[place : place + _ENOUGH_TO_GO_ON]
+        if place and not mark.isalnum() and len(rest) == _ENOUGH_TO_GO_ON and longer.startswith(rest, place + 1):
+            return f"{verb} {spoken_character(mark[0])}"
+    return ""
 
 
 def describe_setting(text: bytes, other: bytes) -> str:
