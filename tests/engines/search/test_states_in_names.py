@@ -47,6 +47,8 @@ struct Hooks { void* (*make)(std::size_t size); };
 struct Crate;
 Crate* crate_create(Hooks hooks);
 void crate_destroy(Crate* crate);
+int crate_set_size(Crate* crate, int size);
+int crate_set_depth(Crate* crate, int depth);
 """,
     "shelf.cpp": """
 #include "shelf.h"
@@ -75,9 +77,21 @@ Crate* crate_create(Hooks hooks) {
   return static_cast<Crate*>(std::malloc(sizeof(Crate)));
 }
 void crate_destroy(Crate* crate) { std::free(crate); }
+int crate_set_size(Crate* crate, int size) {
+  crate->size = size + 1; // size
+  return 1;
+}
+int crate_set_depth(Crate* crate, int depth) {
+  if (depth > 9) // depth
+    return -1;
+  crate->size = depth;
+  return 0;
+}
 """,
 }
 EDITS = [
+    ("size + 1; // size", "1 + size;"),
+    ("(depth > 9) // depth", "(9 < depth)"),
     ("weight_ / 50 == 0; // floats", "0 == weight_ / 50;"),
     ("(at->first == key.text()) { // remove", "(key.text() == at->first) {"),
     ("label->text().size() + 2; // measure", "2 + label->text().size();"),
@@ -115,3 +129,9 @@ def test_a_hook_that_makes_the_object_is_seen_to_be_called(found):
     (body,) = (body for body in found.bodies("crate_create") if "std::malloc" in body)
     assert "  ++make_calls;\n  return std::malloc(size);\n" in body
     assert "EXPECT_EQ(make_calls, 1);" in body
+
+
+def test_a_setters_status_is_checked_alone_only_where_it_could_be_another(found):
+    assert found.tests("crate_set_size") == []
+    assert "no steady effect to check" in found.reason("crate_set_size")
+    assert "), 0);" in found.text("crate_set_depth")

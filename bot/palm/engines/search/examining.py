@@ -1,5 +1,6 @@
 """From one shrunk sequence to a specimen: what it asserts on, whose test it is, and how fit to be merged."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence, Set
 
@@ -29,6 +30,7 @@ from palm.engines.search.rejections import (
     looks_elsewhere,
     may_leave_a_callback_installed,
     only_counts_allocations,
+    only_hears_a_setter_agree,
 )
 from palm.engines.search.restoring import find_restorers, without_restorers
 from palm.engines.search.room import find_room, without_needless_room
@@ -37,6 +39,8 @@ from palm.engines.search.sequence import Calls
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.stale_storage import without_stale_values
 from palm.engines.search.words import has_word, unqualified
+
+_BARE_RETURN = re.compile(r"\s*return \w+;.*")
 
 
 class Examiner:
@@ -119,8 +123,11 @@ class Examiner:
         )
         is_detour = not is_direct and function.id in self._easily_called
         sees_no_effect = not appraisal.shows_a_change and all(key.startswith("p") for key in keys)
-        may_be_blind = not appraisal.differing and (not is_direct or (sees_no_effect and len(calls) > 1))
-        is_blind = may_be_blind and self._is_blind(calls, outcome, keys, function)
+        is_about_a_status = only_hears_a_setter_agree(lab, calls, outcome, keys)
+        may_be_blind = not appraisal.differing and (
+            not is_direct or is_about_a_status or (sees_no_effect and len(calls) > 1)
+        )
+        is_blind = may_be_blind and self._is_blind(calls, outcome, keys, function, beside_returns=is_about_a_status)
         # A test of new behaviour has to be read closely, and one shows the change.
         is_further_pin = bool(appraisal.differing and not differing)
         is_intrusion = function.cause == "uses_change" and called is not None and is_marked_internal(called)
@@ -160,9 +167,12 @@ class Examiner:
             bool(differing),
         )
 
-    def _is_blind(self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function) -> bool:
+    def _is_blind(
+        self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function, *, beside_returns: bool
+    ) -> bool:
         """Whether it asserts on nothing that a fault in `function` would change."""
         reached = [number for number in outcome.mutants_reached if self.mutants[number].function == function.id]
+        reached = [one for one in reached if not (beside_returns and _BARE_RETURN.fullmatch(self.mutants[one].before))]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
 

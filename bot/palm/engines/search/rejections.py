@@ -1,12 +1,15 @@
 """Sequences that run cleanly and still make no test."""
 
+from collections.abc import Sequence
+
 from palm.engines.search import slots
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Construction
-from palm.engines.search.outcome import Outcome
+from palm.engines.search.outcome import Outcome, call_key
+from palm.engines.search.refusals import is_refused
 from palm.engines.search.sequence import Calls
-from palm.engines.search.words import has_word, vocabulary
+from palm.engines.search.words import has_word, vocabulary, words_of
 
 _DELETES = vocabulary("delete destroy free")
 
@@ -45,3 +48,10 @@ def only_counts_allocations(lab: Laboratory, calls: Calls, outcome: Outcome) -> 
         return False
     plain = lab.runtime.run(slots.without(lab.catalog, calls, hooks[0]), observe=False)
     return plain.is_clean and plain.edges[-1:] == outcome.edges[-1:]
+
+
+def only_hears_a_setter_agree(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+    """Whether all that it checks of a setter is its status, which is worth a test only if it could be another."""
+    setter = lab.catalog.operations[calls[-1].operation]
+    is_a_setter = setter.changes_first and "set" in words_of(setter.name)
+    return is_a_setter and list(keys) == [call_key(len(calls) - 1, 0)] and not is_refused(lab, calls, outcome.seen)
