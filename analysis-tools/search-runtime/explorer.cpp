@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -405,6 +406,7 @@ void Explorer::work(const Round &round) {
   installFaultHandlers();
   random = Random(mix(mix(round.seed, counters->step), counters->imported));
   while (counters->imported < round.imports.size()) {
+    watchdog::demandProgress();
     const Entry &entry = round.imports[counters->imported++];
     evaluate(entry.sequence, round.faultsPerFind, entry.caught, true);
   }
@@ -412,6 +414,7 @@ void Explorer::work(const Round &round) {
   const std::uint64_t lastStep = std::min(round.steps, counters->step + StepsPerWorker);
   // Calls that block count as the steps that they took the time of, so that a round still ends when it should.
   while ((counters->step += StepsPerMillisecondLost * watchdog::takeMillisecondsLost()) < lastStep) {
+    watchdog::demandProgress();
     const Entry *parent = random.oneIn(2) ? nullptr : corpus.pick(random);
     if (parent != nullptr)
       mutateFrom(*parent, round);
@@ -440,7 +443,8 @@ void Explorer::run(const Round &round) {
     corpus.catchUp();
     if (status != 0) {
       ++counters->deaths;
-      counters->step += StepsPerDeath;
+      const bool hasStalled = WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
+      counters->step += hasStalled ? StepsPerMillisecondLost * 1000 * watchdog::LongestStallSeconds : StepsPerDeath;
       keepFatalSequence();
     }
   }

@@ -60,6 +60,11 @@ int longestSleep() {
 
 void start() { setTick(SlowTick); }
 
+void demandProgress() {
+  const itimerval once{{0, 0}, {LongestStallSeconds, 0}};
+  setitimer(ITIMER_PROF, &once, nullptr);
+}
+
 void reset() {
   elapsed.store(0, std::memory_order_relaxed);
   asleep.store(0, std::memory_order_relaxed);

@@ -5,8 +5,13 @@
 
 namespace palm::watchdog {
 
+constexpr int LongestStallSeconds = 10;
+
 // SIGALRM comes at every tick from here on.
 void start();
+// SIGPROF ends the process unless this is called again within the longest stall, in processor time.
+// A stray write can send the runtime's own code round for ever, from one guarded call to the next.
+void demandProgress();
 // The time counts from now.
 void reset();
 // For the signal's handler. Between calls the runtime may wait as it likes, but not run on for ever.

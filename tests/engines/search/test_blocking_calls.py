@@ -81,3 +81,28 @@ int purse_pay(unsigned char amount) {
     files = {"purse.h": "int purse_funds(void);\nint purse_pay(unsigned char amount);\n", "purse.c": source}
     found = searched(make_repository(files, edited(files, ("purse.c", old, new))), judge=False)
     assert {(one.function, one.after) for one in found.proposal.findings} == {("purse_pay", "does not return")}
+
+
+STALLING = {
+    "dial.h": "int dial(int number);\n",
+    "dial.c": """
+#include "dial.h"
+#include <signal.h>
+__attribute__((no_sanitize("coverage"), noinline)) static void stall_now_and_then(void) {
+  static __thread int calls;
+  if (++calls == 1000 && signal(SIGALRM, SIG_IGN))
+    for (;;)
+      ;
+}
+int dial(int number) {
+  stall_now_and_then();
+  return number > 7;
+}
+""",
+}
+
+
+def test_a_stall_that_neither_edges_nor_ticks_show_ends_only_its_round(make_repository):
+    repository = make_repository(STALLING, edited(STALLING, ("dial.c", "> 7", ">= 7")))
+    found = searched(repository, judge=False, step_budget=3000)
+    assert [finding.reproducer for finding in found.findings("dial")] == ["dial(7);"]
