@@ -240,3 +240,33 @@ def test_an_encoder_that_takes_what_fits_is_checked_by_decoding_that_much(make_r
     assert "&src_size, sizeof(dst));" in body
     assert re.search(r"EXPECT_EQ\(std::string\(restored, (\d+)\), src.substr\(0, \1\)\);", body)
     assert found.failures == {}
+
+
+TUNED = {
+    "runs.h": FILES["runs.h"]
+    + """typedef struct { int level; unsigned reserved[2]; } runs_options;
+int runs_compress_with(const char *src, int src_size, char *dst, int dst_size, const runs_options *options);
+""",
+    "runs.c": FILES["runs.c"]
+    + """
+static int singly(const char *src, int src_size, char *dst, int dst_size) {
+  int size = 0;
+  for (int at = 0; at < src_size && size + 2 <= dst_size; ++at) {
+    dst[size++] = 1;
+    dst[size++] = src[at];
+  }
+  return size;
+}
+int runs_compress_with(const char *src, int src_size, char *dst, int dst_size, const runs_options *options) {
+  return (options->level == 9 ? singly : runs_compress)(src, src_size, dst, dst_size);
+}
+""",
+}
+
+
+def test_a_round_trip_is_named_with_the_option_that_it_needs(make_repository):
+    found = searched(
+        make_repository(TUNED, edited(TUNED, ("runs.c", "at < src_size && size", "src_size > at && size"))), judge=False
+    )
+    names = [test.name for test in found.tests("singly") if "RoundTrips" in test.name]
+    assert {name.partition("When")[2] for name in names} == {"LevelIs9"}

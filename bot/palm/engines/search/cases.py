@@ -9,8 +9,8 @@ from palm.engines.search.circumstances import ONE_MARK, circumstances_of, has_on
 from palm.engines.search.codec import Codec
 from palm.engines.search.outcome import call_key
 from palm.engines.search.purposes import Purpose
-from palm.engines.search.setups import StructLiteral
 from palm.engines.search.shapes.buffers import Length
+from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.scalars import Character, Integer
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
@@ -94,13 +94,14 @@ class Cases:
 
     def options(self) -> str:
         """The few fields that the test has to set in a struct of its own."""
-        steps = ((self._catalog.operations[call.operation], call) for call in self._specimen.calls)
-        structs = (
-            (step.members.items[0].shape, call.arguments[0]) for step, call in steps if isinstance(step, StructLiteral)
-        )
-        fields = [
-            words for shape, value in structs if isinstance(shape, Struct) for words in shape.describe_set_fields(value)
-        ]
+        fields: list[str] = []
+        for call in self._specimen.calls:
+            for member, value in zip(
+                self._catalog.operations[call.operation].members.items, call.arguments, strict=False
+            ):
+                shape = without_null(member.shape)
+                shape = shape.target if isinstance(shape, Indirect) else shape
+                fields += shape.describe_set_fields(value) if isinstance(shape, Struct) and value else ()
         return " and ".join(fields) if len(fields) <= _MOST_OPTIONS else ""
 
     def hints(self, telling: Sequence[str]) -> list[str]:

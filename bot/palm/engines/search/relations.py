@@ -336,7 +336,7 @@ def _of_objects_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:
 
     def words_in(slots: Iterable[int]) -> set[bytes]:
         texts = (value for slot in slots for value in calls[slot].arguments if isinstance(value, bytes))
-        return {word for text in texts for word in re.findall(rb"\w+", text)}
+        return {word for text in texts for word in re.findall(rb"\w+", text.lower())}
 
     last = len(calls) - 1
     own = keys_of(last)
@@ -344,10 +344,10 @@ def _of_objects_as_keys(catalog: Catalog, calls: Calls) -> Iterator[str]:
     if not own or not all(map(puts_in, steps)):
         return
     known = set().union(*map(keys_of, steps))
-    others = words_in(set(range(last)) - own)
+    words = words_in(own)
     if own <= known:
         yield "key is present"
-    elif (others or words_in(own)) and others.isdisjoint(words_in(own)):
+    elif words and words.isdisjoint(words_in(set(range(last)) - own)):
         yield "key is missing"
     elif steps:
         yield "key is another object"
