@@ -42,6 +42,13 @@ class Shelf {
  private:
   std::map<std::string, int> items_;
 };
+class Card {
+ public:
+  void set_field(const char* name, const char* value);
+  const char* field(const char* name) const;
+ private:
+  std::map<std::string, std::string> fields_;
+};
 int measure_shared(const std::shared_ptr<Label>& label);
 struct Hooks { void* (*make)(std::size_t size); };
 struct Crate;
@@ -70,6 +77,11 @@ bool Shelf::remove(const Label& key) {
 int measure_shared(const std::shared_ptr<Label>& label) {
   return label->text().size() + 2; // measure
 }
+void Card::set_field(const char* name, const char* value) { fields_[name] = value; }
+const char* Card::field(const char* name) const {
+  const auto found = fields_.find(name);
+  return found == fields_.end() ? nullptr : found->second.c_str(); // field
+}
 struct Crate { int size; };
 Crate* crate_create(Hooks hooks) {
   if (hooks.make) // make
@@ -90,6 +102,10 @@ int crate_set_depth(Crate* crate, int depth) {
 """,
 }
 EDITS = [
+    (
+        "found == fields_.end() ? nullptr : found->second.c_str(); // field",
+        "fields_.end() == found ? nullptr : found->second.c_str();",
+    ),
     ("size + 1; // size", "1 + size;"),
     ("(depth > 9) // depth", "(9 < depth)"),
     ("weight_ / 50 == 0; // floats", "0 == weight_ / 50;"),
@@ -135,3 +151,7 @@ def test_a_setters_status_is_checked_alone_only_where_it_could_be_another(found)
     assert found.tests("crate_set_size") == []
     assert "no steady effect to check" in found.reason("crate_set_size")
     assert "), 0);" in found.text("crate_set_depth")
+
+
+def test_a_getter_that_is_named_after_what_it_gives_is_a_lookup(found):
+    assert "ReturnsNullWhenNothingHasThatName" in names(found, "Card::field")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from palm.engines.search import roles
 from palm.engines.search.by_address import empty_head
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.operations import FunctionCall
+from palm.engines.search.operations import FunctionCall, Operation
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.sequence import Call, Calls
@@ -51,7 +51,7 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     yield from _among_neighbours(catalog, specimen)
     if has_word(operation.name, _TAKES_A_KEY | _KEEPS_A_KEY) and operation.takes_objects:
         yield from _of_numbers_as_keys(catalog, specimen.calls)
-    if (has_word(operation.name, _TAKES_A_KEY) or operation.name == _SUBSCRIPT) and operation.takes_objects:
+    if _looks_up(operation):
         yield from _of_keys(catalog, specimen)
         yield from _of_objects_as_keys(catalog, specimen.calls)
         yield from _of_a_search(catalog, specimen) if has_word(operation.name, _SEARCHES) else ()
@@ -67,6 +67,16 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     elif has_word(operation.name, _SORTS) and not specimen.appraisal.shows_a_change:
         earlier = (text for call in specimen.calls[:-1] for _, text in _texts(catalog, call))
         yield from ["already in order"] if any(b"," in text for text in earlier) else []
+
+
+def _looks_up(operation: Operation) -> bool:
+    """Also a getter such as `attribute(name)`, which is named only after what it gives."""
+    names = [member.name for member in operation.members.items[1:2]]
+    is_a_getter = (
+        names in (["name"], ["key"]) and operation.result.type.kind == "pointer" and not operation.changes_first
+    )
+    is_named_so = has_word(operation.name, _TAKES_A_KEY) or operation.name == _SUBSCRIPT
+    return operation.takes_objects and (is_named_so or (is_a_getter and operation.result.shape is not None))
 
 
 def _of_one_object(catalog: Catalog, calls: Calls) -> Iterator[str]:
@@ -259,7 +269,9 @@ def _of_keys(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         elif b"/" in key and is_found:
             yield f"{name} has several steps"
         elif key.isalpha() and (earlier or not is_found):
-            yield f"{'name' if name == 'name' else 'key'} {state}"
+            words = f"{'name' if name == 'name' else 'key'} {state}"
+            # A name that "is missing" would pass for an argument that is left out.
+            yield words.replace("name is missing", "nothing has that name")
         elif given and result is None and not specimen.appraisal.differing:
             marks = re.findall(rb"[^\w/]", given)
             yield f"{name} {f'with {spoken_character(marks[0][0])} ' if marks else ''}matches nothing"

@@ -223,7 +223,8 @@ class Real(Scalar):
         is_at_a_limit = any(abs(number - limit) <= 1 for limit in _LIMITS)
         # Shrinking would have left one digit if only the size mattered.
         if 2 < digits <= _SPOKEN_DIGITS and 10**7 <= abs(number) < 10**20:
-            return f"ends in {len(f'{abs(number):.0f}') - digits} zeros"
+            zeros = len(f"{abs(number):.0f}") - digits
+            return f"ends in {zeros} zeros" if zeros > 1 else "ends in one zero"
         if digits <= _SPOKEN_DIGITS or is_at_a_limit:
             return f"is {spoken_number(number)}"
         fraction, power = math.frexp(number)
