@@ -78,13 +78,18 @@ def appraise(
     room: Room,
     restorers: Calls,
     examples: Examples,
+    ceiling: str,
 ) -> Appraisal:
-    """`outcome` has its objects as they look after the `restorers`, so the base has to run those too."""
+    """`outcome` has its objects as they look after the `restorers`, so the base has to run those too.
+
+    `ceiling` is a key that is checked only against a limit, which the base stays under as well.
+    """
     on_base = lab.runtime.run((*calls, *restorers), BASE) if lab.has_base else Outcome(Fault.NONE)
     base = on_base.seen
-    differing = [key for key in keys if key in base and differs(key, base[key], outcome.seen[key])]
+    differing = [key for key in keys if key in base and key != ceiling and differs(key, base[key], outcome.seen[key])]
     afterwards = (lab.catalog.operations[call.operation] for call in calls[outcome.acting_call + 1 :])
     changes = _changes(lab, calls, outcome, keys)
+    causes = find_causes(lab, calls, outcome, keys, {key: base[key] for key in differing[:1]}, examples)
     by_accident = is_accident(lab, calls, outcome)
     oddness = (
         lab.plainness.oddness(calls)
@@ -99,6 +104,7 @@ def appraise(
         + 2 * bool(room.tighter)
         + 2 * _follows_a_refused_change(lab, calls, outcome)
         + 2 * by_accident
+        + 2 * (causes.is_refused_anyway and not differing and _sets_on_the_way(lab, calls))
         + 2 * any(map(lab.plainness.makes_up_a_descriptor, calls))
         + 2 * (_asks_again(calls, outcome) and not changes)
     )
@@ -127,7 +133,7 @@ def appraise(
         or _has_two_reasons_to_refuse(lab, calls, outcome),
         not differing and has_an_idle_setting(lab, calls, outcome, keys),
         changes,
-        find_causes(lab, calls, outcome, keys, {key: base[key] for key in differing[:1]}, examples),
+        causes,
         next(iter(differing), ""),
         any(key.startswith("p") and key not in changes for key in differing[:1]),
         next(
@@ -146,6 +152,12 @@ def _only_looks(operation: Operation) -> bool:
     """A person checks a call's effect with a getter or by printing, and not with one more action."""
     changes = any(part.core.kind == Kind.OBJECT and part.core.high for part in operation.domain.parts)
     return not changes or has_word(operation.name, roles.LOOKS_UP)
+
+
+def _sets_on_the_way(lab: Laboratory, calls: Calls) -> bool:
+    """For a lookup, whose reader cannot see what the setter has to do with it."""
+    *steps, last = (lab.catalog.operations[call.operation].name for call in calls)
+    return has_word(last, roles.FINDS - {"get"}) and any("set" in words_of(name) for name in steps)
 
 
 def _takes_a_computed_object(lab: Laboratory, calls: Calls) -> bool:

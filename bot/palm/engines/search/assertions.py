@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence, Set
 
 from palm.engines.search import roles
+from palm.engines.search.codec import Codec
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.literals import string_literal
 from palm.engines.search.observations import (
@@ -70,7 +71,7 @@ def choose_assertions(
     # A parser starts afresh, so an earlier object that it seems to hold is a new one at the same address.
     if operation.parses:
         usable = {key: one for key, one in usable.items() if not _is_an_earlier_object(lab, calls, key, one)}
-    half_done = _left_half_done(lab, calls, usable, differing)
+    half_done = _left_half_done(lab, calls, usable, differing) | (_unused_lengths(lab, calls, usable) - {differing})
     usable = {key: one for key, one in usable.items() if key not in half_done}
     # On a pull request no fault is worth holding the code to how much it allocates.
     if not lab.covers_whole_files and not has_word(operation.name, roles.ALLOCATES):
@@ -199,6 +200,21 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
         return set()
     before = lab.seen_before(calls) if probes else {}
     return files | {key for key in probes if has_changed(before, key, usable[key])}
+
+
+def _unused_lengths(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> set[str]:
+    """After a failure, a length that is still as it was given would read as if all had been used."""
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    wrote_nothing = has_word(operation.name, roles.ENCODES) and usable.get(call_key(last, 0)) == 0
+    wrote_nothing &= (encoder := Codec.of(operation)) is not None and encoder.size_out is None
+    if not wrote_nothing and not reports_an_error(lab, calls, usable):
+        return set()
+    lengths = ((call_key(last, place), one.shape) for place, one in enumerate(operation.members.items, 1))
+    return {
+        key
+        for key, shape in lengths
+        if isinstance(shape, Length) and usable.get(key) == shape.buffer.length(calls[last].arguments[shape.sibling])
+    }
 
 
 def _raises_a_complaint(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:

@@ -6,16 +6,20 @@ from collections.abc import Hashable, Sequence
 from palm.domain.candidate import TOO_ODD, Candidate, Include
 from palm.domain.mutant import Faults
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.literals import text_literal
 from palm.engines.search.naming import name_tests, suite_name
 from palm.engines.search.oddness import find_avoidable, rate_oddness
 from palm.engines.search.outcome import call_key
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import Purpose, find_purposes
-from palm.engines.search.script import standard_includes
+from palm.engines.search.script import Script, standard_includes
 from palm.engines.search.sequence import Kind
+from palm.engines.search.shapes.base import Written
+from palm.engines.search.shapes.buffers import InputBytes, Length
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.tables import Row, with_tables
-from palm.engines.search.words import unqualified
+from palm.engines.search.words import unqualified, words_of
 from palm.testcode.frameworks import Framework
 from palm.testcode.opt_ins import with_opt_ins
 
@@ -43,8 +47,9 @@ def write_candidates(
         printer.script.shows_overruns = specimen.appraisal.room.cut_text in specimen.keys
         printer.script.keeps_exact_lengths = specimen.appraisal.base_fails
         printer.script.shows_no_throw = specimen.appraisal.differing == call_key(len(specimen.calls) - 1, "x")
+        _state_a_zero_length(lab, specimen, purpose, printer.script)
         if specimen.encoded_input:
-            specimen.encoded_input.write(printer.script)
+            printer.write_encoding(specimen.encoded_input.encoding)
         afterwards = specimen.closing.calls if specimen.closing else specimen.restorers
         printer.write_test(afterwards, specimen.round_trip, specimen.error_code, specimen.preconditions, naming.message)
         script = printer.script
@@ -75,7 +80,7 @@ def write_candidates(
             engine="search",
             includes=with_opt_ins(includes, declarations.headers.values(), code),
             helpers=tuple(helpers),
-            comment=_comment(specimen, purpose),
+            comment=_comment(lab, specimen, purpose),
             oddness=oddness,
             catches=tuple(sorted(specimen.caught)),
         )
@@ -90,8 +95,31 @@ def _takes_one_number(lab: Laboratory, specimen: Specimen) -> bool:
     return kinds == [Kind.INTEGER] and specimen.is_direct and not specimen.appraisal.differing
 
 
-def _comment(specimen: Specimen, purpose: Purpose) -> str:
+def _comment(lab: Laboratory, specimen: Specimen, purpose: Purpose) -> str:
     if not specimen.appraisal.differing:
-        return purpose.comment
+        # A helper's own status may say "failed" where the test is about a success.
+        is_confusing = specimen.round_trip and not specimen.is_direct and not purpose.words
+        return ("" if is_confusing else purpose.comment) or _way_in(lab, specimen)
     old = specimen.closing.on_base if specimen.closing else specimen.appraisal.on_base
     return f"Pins new behaviour{purpose.change and f' where {purpose.change}'}{old and f': {old}'}."
+
+
+def _way_in(lab: Laboratory, specimen: Specimen) -> str:
+    """The suite is named after a function that the test does not call."""
+    act = specimen.outcome.acting_call
+    called = lab.catalog.operations[specimen.calls[act].operation].callable
+    own = unqualified(specimen.function.name)
+    if specimen.is_direct or called is None or unqualified(called.name) == own or "~" in own:
+        return ""
+    return f"Reaches `{own}` through `{unqualified(called.name)}`."
+
+
+def _state_a_zero_length(lab: Laboratory, specimen: Specimen, purpose: Purpose, script: Script) -> None:
+    """An empty text may be refused for being that, where the test is about the check of its length."""
+    members, values = lab.catalog.operations[specimen.calls[-1].operation].members.items, specimen.calls[-1].arguments
+    is_the_only_one = [value for *_, value in lab.catalog.values_in(specimen.calls)].count(b"") == 1
+    for length in (one.shape for one in members if words_of(purpose.words) == [*words_of(one.name), "is", "zero"]):
+        if not isinstance(length, Length) or not isinstance(length.buffer, InputBytes) or length.is_end:
+            continue
+        if is_the_only_one and values[length.sibling] == b"" and length.buffer.is_string(b""):
+            script.prepared[b""] = Written(text_literal(PLAIN_WORDS[0]))

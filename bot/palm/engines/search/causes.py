@@ -12,7 +12,7 @@ from palm.engines.search.outcome import Outcome, call_key, differs, same
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Datum, Kind, with_argument
-from palm.engines.search.settings_made import find_decisive_settings
+from palm.engines.search.settings_made import find_decisive_settings, find_decisive_switches
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
@@ -36,6 +36,8 @@ class Causes:
     """Numbers and truth values without which the call would not be refused."""
     settings: tuple[int, ...]
     """The earlier calls that set one value, and without which the result, the status or a record would be another."""
+    modes: tuple[tuple[int, int], ...]
+    """By call and place, the switches that its parser is made with, and without which the test would fail."""
     is_refused_anyway: bool
     """Whether the call is refused just the same without the steps that lead up to it."""
     telling_makers: frozenset[int]
@@ -89,7 +91,8 @@ def find_causes(
     return Causes(
         frozenset(idle),
         frozenset(switches),
-        tuple(find_decisive_settings(lab, calls, outcome)),
+        tuple(find_decisive_settings(lab, calls, outcome, keys)),
+        tuple(find_decisive_switches(lab, calls, outcome, keys)),
         refuses and _is_alike_alone(lab, calls, outcome),
         telling,
         refuses_anything,

@@ -156,11 +156,13 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
 
 
 def _set_flags(catalog: Catalog, specimen: Specimen, *, idle: bool) -> Iterator[str]:
+    causes = specimen.appraisal.causes
     for slot, call in enumerate(specimen.calls):
         operation = catalog.operations[call.operation]
         given = zip(operation.members.items, operation.domain.parts, call.arguments, strict=False)
         for place, (member, domain, value) in enumerate(given):
-            if domain.kind == Kind.FLAGS and value and ((slot, place) in specimen.appraisal.causes.indifferent) == idle:
+            is_set = domain.kind == Kind.FLAGS and value and ((slot, place) in causes.indifferent) == idle
+            if is_set or (not idle and (slot, place) in causes.modes):
                 yield f"{member.name} {member.shape.describe(value)}"
 
 

@@ -7,12 +7,14 @@ from palm.engines.search import roles
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import call_key
 from palm.engines.search.script import Script
-from palm.engines.search.sequence import Datum, Kind
+from palm.engines.search.sequence import Datum, Domain, Kind
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.buffers import InputBytes, Length, OutputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.texts import CString
 from palm.engines.search.words import has_word
+
+_LEVEL = 1
 
 
 @dataclass(frozen=True)
@@ -58,11 +60,27 @@ class Codec:
     @property
     def needs_only_buffers(self) -> bool:
         """Apart from a context. Whatever else it takes may be null."""
-        buffers = [place for place in (self.source, self.target, self.dictionary) if place is not None]
-        lengths = list(map(self.length_of, buffers))
+        return self.needs_only_buffers_and_levels and not self._levels
+
+    @property
+    def needs_only_buffers_and_levels(self) -> bool:
+        are_measured = None not in map(self.length_of, self._buffers)
+        kinds = (part.kind for place, part in self._others.items() if place not in self._levels)
+        return are_measured and all(kind in (Kind.OPTIONAL, Kind.NOTHING) for kind in kinds)
+
+    @property
+    def _buffers(self) -> list[int]:
+        return [place for place in (self.source, self.target, self.dictionary) if place is not None]
+
+    @property
+    def _others(self) -> dict[int, Domain]:
+        known = (*self._buffers, *map(self.length_of, self._buffers))
         parts = list(enumerate(self.operation.domain.parts))[self.has_a_context :]
-        others = (part for place, part in parts if place not in (*buffers, *lengths))
-        return None not in lengths and all(part.kind in (Kind.OPTIONAL, Kind.NOTHING) for part in others)
+        return {place: part for place, part in parts if place not in known}
+
+    @property
+    def _levels(self) -> list[int]:
+        return [place for place, part in self._others.items() if part.kind == Kind.INTEGER and part.holds(_LEVEL)]
 
     @property
     def holds_text(self) -> bool:
@@ -76,9 +94,9 @@ class Codec:
         return place if place is not None and self.operation.members.items[place].shape.has_effect else None
 
     def arguments(self, source: bytes, room: int, history: bytes = b"") -> tuple[Datum, ...]:
-        """For one that needs only buffers. A context is the first call's product."""
+        """For one that needs only buffers and levels. A context is the first call's product."""
         given: dict[int, Datum] = {0: 0} if self.has_a_context else {}
-        given |= {self.source: source, self.target: room}
+        given |= dict.fromkeys(self._levels, _LEVEL) | {self.source: source, self.target: room}
         given |= {} if self.dictionary is None else {self.dictionary: history}
         return tuple(map(given.get, range(len(self.operation.domain.parts))))
 

@@ -8,9 +8,8 @@ from functools import partial
 from palm.domain.mutant import Faults
 from palm.engines.search.accidents import is_accident, without_accidents
 from palm.engines.search.bystanders import Bystanders
-from palm.engines.search.encoded_inputs import (
-    with_an_encoded_input,
-)
+from palm.engines.search.dictionaries import with_a_dictionary
+from palm.engines.search.encoded_inputs import with_an_encoded_input
 from palm.engines.search.examining import Examiner
 from palm.engines.search.faithful_texts import with_gaps_filled
 from palm.engines.search.incidents import Incident
@@ -123,7 +122,7 @@ class Distiller:
             holds = holds if is_accident(lab, entry.calls, outcome) else without_accidents(lab, holds)
             calls = lab.shrinker.shrink(entry.calls, holds, hurried=deadline.remaining() == 0)
             calls = with_gaps_filled(lab, with_something_heard(lab, calls, holds), holds)
-            calls = with_an_encoded_input(lab, calls, holds)
+            calls = with_an_encoded_input(lab, with_a_dictionary(lab, calls, holds), holds)
             if specimen := self._examiner.examine(calls, edges, mutants, self._caught):
                 specimens.append(self._claim(specimen))
             # What this entry cannot give steadily is left to the others.
@@ -168,13 +167,13 @@ def _with_relative_oddness(specimens: list[Specimen]) -> list[Specimen]:
 def _without_redundant(specimens: list[Specimen]) -> list[Specimen]:
     """Each catches faults that none before it did, so only those that catch none can have become needless.
 
-    Misuse makes nothing needless.
+    Misuse makes nothing needless, and neither does a test that is odder.
     """
-    takers = Counter(edge for specimen in specimens if not specimen.appraisal.misuse for edge in specimen.edges)
-    kept = []
+    kept = list(specimens)
     for specimen in specimens:
-        if specimen.caught or specimen.appraisal.misuse or any(takers[edge] == 1 for edge in specimen.edges):
-            kept.append(specimen)
-        else:
-            takers.subtract(specimen.edges)
+        if specimen.caught or specimen.appraisal.misuse:
+            continue
+        others = [one for one in kept if one is not specimen]
+        rivals = (one.edges for one in others if not one.appraisal.misuse and one.oddness <= specimen.oddness)
+        kept = kept if specimen.edges.difference(*rivals) else others
     return kept

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from palm.engines.search import roles
 from palm.engines.search.codec import Codec
+from palm.engines.search.dictionaries import DICTIONARY, SHARED_PHRASE, context_makers, loadings
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.refusals import reports_an_error
+from palm.engines.search.runtime import HEAD
 from palm.engines.search.script import Script
 from palm.engines.search.sequence import Call, Calls, Kind, with_argument
 from palm.engines.search.shapes.base import Written
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shrinking import Oracle
 from palm.engines.search.words import has_word
 
@@ -24,45 +28,63 @@ Fate = Literal["restored", "cut", "refused"]
 
 
 @dataclass(frozen=True)
-class EncodedInput:
+class Encoding:
     encoder: Codec
+    calls: Calls
+    """The encoder's call, after any that make its context and give it the `history`."""
+    outcome: Outcome
     original: bytes
     encoded: bytes
-    fate: Fate
+    history: bytes = b""
 
     def write(self, script: Script) -> None:
-        """Whatever writes these bytes later in the test gets the encoder's buffer."""
+        """The last call. Whatever writes these bytes later in the test gets the encoder's buffer."""
         encoder = self.encoder
-        arguments = encoder.write_arguments(encoder.arguments(self.original, _ROOM), script, ("original", "encoded"))
+        arguments = encoder.write_arguments(self.calls[-1].arguments, script, ("original", "encoded"))
         size, type = script.fresh("encoded size"), encoder.operation.result.type
         script.add(f"const {type.spelling} {size} = {encoder.operation.written_call(arguments)};")
         script.require_a_size(size, type)
         buffer, script.originals[self.original] = arguments[encoder.target].variable, arguments[encoder.source].variable
         script.prepared[self.encoded] = Written(buffer, buffer, size, type.canonical)
+        if self.history in script.inputs:
+            script.prepared[self.history] = script.inputs[self.history]
+
+
+@dataclass(frozen=True)
+class EncodedInput:
+    encoding: Encoding
+    fate: Fate
 
 
 def with_an_encoded_input(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
+    for decoder, encoding, option in with_each_encoding(lab, calls):
+        outcome = lab.runtime.run(option, observe=False)
+        if _fate(lab, decoder, option, outcome, encoding.original) and holds([option]) == 0:
+            return option
+    return calls
+
+
+def with_each_encoding(lab: Laboratory, calls: Calls, side: int = HEAD) -> Iterator[tuple[Codec, Encoding, Calls]]:
+    """What that side's encoder writes, each with several amounts of room."""
     last, decoder = len(calls) - 1, _decoder(lab, calls)
     if decoder is None:
-        return calls
+        return
     is_sized = decoder.operation.domain.parts[decoder.target].core.kind == Kind.INTEGER
-    for _, original, encoded in _encodings(lab, decoder):
-        changed = with_argument(calls, last, (decoder.source,), encoded)
-        whole = [len(original)] if decoder.trusts_its_source else [changed[last].arguments[decoder.target], _ROOM]
-        rooms = [*whole, len(original) - 1, len(original) // 2] if is_sized else []
+    for encoding in _encodings(lab, decoder, side):
+        changed, size = _given(decoder, calls, encoding), len(encoding.original)
+        whole = [size] if decoder.trusts_its_source else [changed[last].arguments[decoder.target], _ROOM]
+        rooms = [*whole, size - 1, size // 2] if is_sized else []
         for option in [with_argument(changed, last, (decoder.target,), room) for room in rooms] or [changed]:
-            if _fate(lab, decoder, option, lab.runtime.run(option, observe=False), original) and holds([option]) == 0:
-                return option
-    return calls
+            yield decoder, encoding, option
 
 
 def find_encoded_input(lab: Laboratory, calls: Calls, outcome: Outcome) -> EncodedInput | None:
     decoder = _decoder(lab, calls)
-    for encoder, original, encoded in _encodings(lab, decoder) if decoder else ():
-        is_given_once = [value for call in calls for value in call.arguments].count(encoded) == 1
-        if decoder and is_given_once and calls[-1].arguments[decoder.source] == encoded:
-            fate = _fate(lab, decoder, calls, outcome, original)
-            return EncodedInput(encoder, original, encoded, fate) if fate else None
+    for encoding in _encodings(lab, decoder) if decoder else ():
+        is_given_once = [value for call in calls for value in call.arguments].count(encoding.encoded) == 1
+        if decoder and is_given_once and calls[-1].arguments[decoder.source] == encoding.encoded:
+            fate = _fate(lab, decoder, calls, outcome, encoding.original)
+            return EncodedInput(encoding, fate) if fate else None
     return None
 
 
@@ -72,10 +94,18 @@ def needs_an_encoded_input(lab: Laboratory, calls: Calls) -> bool:
     if decoder is None or not decoder.trusts_its_source or calls[-1].arguments[decoder.source] is None:
         return False
     return any(
-        not is_legible(encoded)
-        and _is_restorable(lab, decoder, with_argument(calls, len(calls) - 1, (decoder.source,), encoded), original)
-        for _, original, encoded in _encodings(lab, decoder)
+        not is_legible(one.encoded) and _is_restorable(lab, decoder, _given(decoder, calls, one), one.original)
+        for one in _encodings(lab, decoder)
     )
+
+
+def _given(decoder: Codec, calls: Calls, encoding: Encoding) -> Calls:
+    """A dictionary that equals the original would pass for it, were it copied by mistake."""
+    last = len(calls) - 1
+    calls = with_argument(calls, last, (decoder.source,), encoding.encoded)
+    if decoder.dictionary is not None and (encoding.history or encoding.original in calls[last].arguments):
+        return with_argument(calls, last, (decoder.dictionary,), encoding.history or PLAIN_WORDS[-1])
+    return calls
 
 
 def _decoder(lab: Laboratory, calls: Calls) -> Codec | None:
@@ -103,23 +133,38 @@ def _is_restorable(lab: Laboratory, decoder: Codec, calls: Calls, original: byte
     return not reports_an_error(lab, roomy, seen) and seen.get(call_key(last, decoder.target + 1)) == original
 
 
-def _encodings(lab: Laboratory, decoder: Codec) -> Iterator[tuple[Codec, bytes, bytes]]:
-    """The plainest encoder from the decoder's header, and each sample before and after that."""
+def _encodings(lab: Laboratory, decoder: Codec, side: int = HEAD) -> Iterator[Encoding]:
+    """By the plainest encoder from the decoder's header. One that refers to a dictionary comes first."""
 
     def remoteness(codec: Codec) -> tuple[bool, int]:
         own, other = codec.operation.callable, decoder.operation.callable
         return not (own and other and own.header == other.header), len(codec.operation.name)
+
+    def encode(encoder: Codec, calls: Calls, original: bytes, history: bytes = b"") -> Iterator[Encoding]:
+        run = lab.runtime.run(calls, side, observe=False)
+        if run.is_clean and 0 < len(encoded := encoder.output(len(calls) - 1, run.seen)) <= _ROOM:
+            yield Encoding(encoder, calls, run, original, encoded, history)
 
     operations = enumerate(lab.catalog.operations)
     codecs = ((index, Codec.of(one)) for index, one in operations if has_word(one.name, roles.ENCODES))
     encoders = [
         (index, one)
         for index, one in codecs
-        if one and one.needs_only_buffers and one.holds_text and one.size_out is None and not one.has_a_context
+        if one and one.needs_only_buffers_and_levels and one.holds_text and one.size_out is None
         if not one.operation.oddness and not one.operation.uncertain
     ]
-    for index, encoder in sorted(encoders, key=lambda pair: remoteness(pair[1]))[:1]:
+    encoders.sort(key=lambda pair: remoteness(pair[1]))
+    primed = (
+        encoding
+        for index, one in encoders
+        if one.has_a_context and decoder.dictionary is not None
+        for maker in islice(context_makers(lab.catalog, one), 1)
+        for loading in loadings(lab.catalog, one, 0)
+        for encoding in encode(
+            one, (maker, loading, Call(index, one.arguments(SHARED_PHRASE, _ROOM))), SHARED_PHRASE, DICTIONARY
+        )
+    )
+    yield from islice(primed, 1)
+    for index, one in [pair for pair in encoders if pair[1].needs_only_buffers and not pair[1].has_a_context][:1]:
         for original in _SAMPLES:
-            run = lab.runtime.run((Call(index, encoder.arguments(original, _ROOM)),), observe=False)
-            if 0 < len(encoded := encoder.output(0, run.seen)) <= _ROOM:
-                yield encoder, original, encoded
+            yield from encode(one, (Call(index, one.arguments(original, _ROOM)),), original)

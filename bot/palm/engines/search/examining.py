@@ -12,10 +12,7 @@ from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.bystanders import Bystanders
 from palm.engines.search.closings import find_closing
-from palm.engines.search.encoded_inputs import (
-    find_encoded_input,
-    needs_an_encoded_input,
-)
+from palm.engines.search.encoded_inputs import find_encoded_input, needs_an_encoded_input
 from palm.engines.search.error_codes import ErrorCode, find_error_code
 from palm.engines.search.examples import Examples
 from palm.engines.search.laboratory import Laboratory
@@ -117,7 +114,8 @@ class Examiner:
         # Other bytes that decode to the same are a finding, and nothing that a test should hold the code to.
         round_trip = find_round_trip(lab, calls, outcome, differing)
         keys = round_trip.keys_kept(len(calls) - 1, keys) if round_trip else keys
-        appraisal = appraise(lab, calls, outcome, keys, room, restorers, self._examples)
+        ceiling = call_key(len(calls) - 1, 0) if round_trip and not round_trip.is_smaller else ""
+        appraisal = appraise(lab, calls, outcome, keys, room, restorers, self._examples, ceiling)
         is_direct = bool(
             called and (unqualified(called.name) == unqualified(function.name) or called.id == function.id)
         )

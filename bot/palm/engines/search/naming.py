@@ -26,6 +26,7 @@ _MOST_NAMES = 5
 _BARE_STATUS = re.compile(r"returns +\d+$")
 _READ_AFTERWARDS = re.compile(r"returns (?:null|empty text) after ")
 _PLAIN_WORD = f"(?:{b'|'.join(PLAIN_WORDS).decode()})"
+_SWITCHED = {"true": "on", "false": "off"}
 _POLISH = (
     (r" is a$", " is one letter"),
     (r"(?<=\w)(?:Ptr|_ptr| ptr)\b", ""),
@@ -33,6 +34,7 @@ _POLISH = (
     (r"accepts input when input has ", "accepts input with "),
     (r"accepts input when input (?=ends in |starts with )", "accepts input that "),
     (r" when input is valid$", " even for valid input"),
+    (r"starts with defaults when (.*) holds stale bytes", r"overwrites stale bytes in \1"),
     (r"^write writes ", "writes "),
     (r"\bwhen when\b", "when"),
     (r" when in (?=is |has |starts |ends )", " when input "),
@@ -114,6 +116,8 @@ class _Namer:
         if _READ_AFTERWARDS.search(outcome) and not (self._cases.nulls() or own.unusual):
             steps = "".join(f"{step} and " for step in own.steps[:1])
             return Naming((camel_case(outcome.replace(" after ", f" after {steps}", 1)),), is_explained=True)
+        if self._appraisal.differing and " never calls " in outcome and not (self._cases.texts or own.steps):
+            return Naming((camel_case(f"{outcome} even when it is given"),), is_explained=True, outcome=outcome)
         if specimen.round_trip:
             first = " when ".join(filter(None, [" after ".join([outcome, *own.steps[:1]]), self._cases.options()]))
             joint = "and" if " when " in first else "when"
@@ -123,9 +127,11 @@ class _Namer:
                 tuple(map(camel_case, (first, *(f"{first} {joint} {one}" for one in sizes)))), is_explained=True
             )
         if specimen.encoded_input:
-            original, is_refused = specimen.encoded_input.original, specimen.encoded_input.fate == "refused"
+            original, is_refused = specimen.encoded_input.encoding.original, specimen.encoded_input.fate == "refused"
             case = self._appraisal.room.words or "output is too small" if is_refused else self._cases.cause()
-            case = case if is_refused else self._cases.idle_dictionary() or case
+            case = (
+                case if is_refused or specimen.encoded_input.encoding.history else self._cases.idle_dictionary() or case
+            )
             first = " when ".join(filter(None, [" after ".join([outcome, *own.steps[:1]]), case]))
             names = (
                 first,
@@ -230,7 +236,8 @@ def _sentences(outcome: str, cases: Sequence[str], own: Circumstances, after: st
 
 
 def _with_flags(words: str) -> str:
-    return f"with {words.partition(' is ')[2]}"
+    name, _, value = words.partition(" is ")
+    return f"with {name} {_SWITCHED[value]}" if value in _SWITCHED else f"with {value}"
 
 
 def _says_more(words: str, lead: Sequence[str]) -> bool:

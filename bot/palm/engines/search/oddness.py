@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from palm.domain.candidate import TOO_ODD
+from palm.engines.search import dictionaries, roles
 from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import Naming
@@ -16,6 +17,7 @@ from palm.engines.search.shapes.spoken_samples import is_mixed
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.vagueness import says_little
+from palm.engines.search.words import has_word
 
 _MOST_VARIATIONS = 3
 _MOST_PIECES = 2
@@ -58,6 +60,8 @@ def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
         "a special form of a deprecated call": any(map(lab.plainness.is_variant, deprecated)),
         "an undeclared call": not specimen.is_direct
         and any(one.callable and not one.callable.header for one in operations),
+        "no dictionary": bool(specimen.round_trip and not specimen.round_trip.history)
+        and dictionaries.is_named_after_one(operations[-1]),
         "illegible output": specimen.appraisal.checks_illegible_bytes and _writes_text(lab, specimen),
     }
     return {name for name, is_there in found.items() if is_there}
@@ -90,7 +94,7 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
     """What a reviewer would send back is worth that only where nothing else runs a changed line."""
     calls = specimen.calls
     given = (value for *_, value in lab.catalog.values_in(calls) if isinstance(value, bytes))
-    given = (value for value in given if not specimen.encoded_input or value != specimen.encoded_input.encoded)
+    given = (value for value in given if not specimen.encoded_input or value != specimen.encoded_input.encoding.encoded)
     is_opaque = any(map(_is_opaque, given)) or specimen.appraisal.checks_illegible_bytes
     is_simple = specimen.is_direct and len(calls) == 1
     if _has_a_junk_text(lab, specimen) or (not is_simple and (is_opaque or number > len(naming.names))):
@@ -157,7 +161,20 @@ def _has_a_junk_text(lab: Laboratory, specimen: Specimen) -> bool:
         return True
     if not specimen.is_direct and any(isinstance(one, bytes) and _is_only_marks(one) for one in calls[-1].arguments):
         return True
+    if not specimen.appraisal.differing and _passes_on_a_broken_text(lab, specimen):
+        return True
     return loses_a_value(lab.catalog, calls, outcome) or has_several_gaps(lab.catalog, calls, outcome)
+
+
+def _passes_on_a_broken_text(lab: Laboratory, specimen: Specimen) -> bool:
+    """That a parser does not notice invalid UTF-8 is no promise."""
+    call = specimen.calls[-1]
+    texts = [text for text in call.arguments if isinstance(text, bytes)]
+    shown = [text for key in specimen.keys if isinstance(text := specimen.outcome.seen[key], bytes)]
+    is_parser = has_word(lab.catalog.operations[call.operation].name, roles.PARSES - roles.DECODES)
+    return is_parser and all(
+        any(text.decode(errors="ignore").encode() != text for text in own) for own in (texts, shown)
+    )
 
 
 def _is_only_marks(text: bytes) -> bool:

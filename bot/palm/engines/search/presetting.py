@@ -13,11 +13,14 @@ from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.scalars import Integer, Real, Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.slots import inserted
 from palm.engines.search.words import has_word, vocabulary
 
 _SETS = vocabulary("set")
 _KEYS = vocabulary("key name")
 _MARK = 1
+_LEAST_DEFAULT = 16
+_CHOSEN = 50
 _KEY_WORDS = frozenset({b"key", b"name"})
 
 
@@ -28,6 +31,7 @@ def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
         _with_ones_for_switches,
         _with_empty_files,
         _with_other_numbers,
+        _with_the_answer_set,
     ):
         calls = preset(lab, calls)
     return calls
@@ -165,3 +169,35 @@ def _with_other_numbers(lab: Laboratory, calls: Calls) -> Calls:
         if tried.is_clean and (tried.edges, tried.seen) == (outcome.edges, outcome.seen):
             calls = other
     return calls
+
+
+def _with_the_answer_set(lab: Laboratory, calls: Calls) -> Calls:
+    """A getter's number that is only a default comes from nowhere, so the test sets it where it can."""
+    catalog, last = lab.catalog, len(calls) - 1
+    getter, objects = catalog.operations[calls[last].operation], [*catalog.objects_in(calls, last)]
+    if last < 2 or len(objects) != 1 or len(getter.members.items) != 1 or type(getter.result.shape) is not Integer:
+        return calls
+    answer, (*_, slot) = lab.runtime.run(calls, observe=False).seen.get(call_key(last, 0)), objects[0]
+    if (answer or 0) < _LEAST_DEFAULT or any(value == answer for *_, value in catalog.values_in(calls)):
+        return calls
+    maker = catalog.operations[calls[slot].operation]
+    for index, setter in enumerate(catalog.operations):
+        parts = setter.domain.parts
+        is_a_setter = has_word(setter.name, _SETS) and setter.changes_first and not setter.oddness and len(parts) == 2
+        if (
+            is_a_setter
+            and catalog.gives(maker, parts[0].core.low)
+            and parts[1].kind == Kind.INTEGER
+            and parts[1].holds(_CHOSEN)
+        ):
+            changed = inserted(catalog, calls, slot + 1, Call(index, (slot, _CHOSEN)))
+            tried = lab.runtime.run(changed, observe=False)
+            if tried.is_clean and tried.shows({call_key(last + 1, 0): _CHOSEN}) and _ends_alike(lab, calls, changed):
+                return changed
+    return calls
+
+
+def _ends_alike(lab: Laboratory, calls: Calls, longer: Calls) -> bool:
+    outcome, tried = (lab.runtime.run(one, observe=False) for one in (calls, longer))
+    own, other = ({edge for edges in run.edges for edge in edges} for run in (outcome, tried))
+    return own <= other and not _differs(lab, calls, outcome) and not _differs(lab, longer, tried)

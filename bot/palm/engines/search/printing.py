@@ -1,12 +1,14 @@
 """Write a sequence as statements: arrange, act, assert, release."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.codec import Codec
+from palm.engines.search.encoded_inputs import Encoding
 from palm.engines.search.error_codes import ErrorCode
 from palm.engines.search.observations import is_identity
 from palm.engines.search.operations import Construction, Operation
@@ -118,6 +120,10 @@ class Printer:
             if 0 < boundary < len(script.lines) and len(script.lines) > 4:
                 script.lines.insert(boundary, "")
 
+    def write_encoding(self, encoding: Encoding) -> None:
+        with self._aside(encoding.calls, encoding.outcome) as aside:
+            encoding.write(aside)
+
     def write_reproducer(self, key: str) -> None:
         """Ends in the expression that `key` observes, or else in the last call."""
         last = len(self._calls) - 1
@@ -142,14 +148,20 @@ class Printer:
         self._write_releases()
 
     def _write_round_trip(self, round_trip: RoundTrip, arguments: list[Written]) -> None:
-        script, decoding = self.script, round_trip.decoding
+        script = self.script
         encoded = round_trip.write_encoding(self._operations[-1].written_call(arguments), arguments, script)
         self._write_effects(len(self._calls) - 1, arguments)
-        aside = Printer(self._catalog, self._releasers, script.framework, decoding, round_trip.decoded)
-        aside.script = replace(script, objects={})
-        for index in range(len(decoding) - 1):
+        with self._aside(round_trip.decoding, round_trip.decoded) as aside:
+            round_trip.write_decoding(encoded, arguments[round_trip.encoder.source].variable, aside)
+
+    @contextmanager
+    def _aside(self, calls: Calls, outcome: Outcome) -> Iterator[Script]:
+        """Another sequence within the test, with objects of its own. Its last call is the caller's to write."""
+        aside = Printer(self._catalog, self._releasers, self.script.framework, calls, outcome)
+        aside.script = replace(self.script, objects={})
+        for index in range(len(calls) - 1):
             aside._write_call(index)
-        round_trip.write_decoding(encoded, arguments[round_trip.encoder.source].variable, aside.script)
+        yield aside.script
         aside._write_releases()
 
     def _write_releases(self) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from palm.engines.search import roles, slots
 from palm.engines.search.codec import Codec
+from palm.engines.search.dictionaries import context_makers
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import is_legible
@@ -15,7 +16,6 @@ from palm.engines.search.shapes.ambient import Unpassed
 from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.buffers import InputBytes
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.simpler_values import plainest
 from palm.engines.search.words import has_word
 
 _ROOM_STEP = 64
@@ -30,8 +30,8 @@ class RoundTrip:
     decoding: Calls
     """The decoder's call, after any that makes its context."""
     decoded: Outcome
-    pins_the_size: bool
-    """Whether the size is what the pull request changes."""
+    is_smaller: bool
+    """Whether the base needs more bytes, or fails."""
     has_idle_steps: bool
     """Whether the bytes are the same without the earlier steps, such as loading a dictionary."""
     history: bytes
@@ -39,13 +39,11 @@ class RoundTrip:
     """How much of its input the encoder says it has taken, where that is not all."""
 
     def write_encoding(self, call: str, arguments: list[Written], script: Script) -> Written:
-        """The size is mostly just a ceiling, so that better compression does not fail the test."""
+        """The size is only a ceiling, so that better compression does not fail the test."""
         size, type = script.fresh("size"), self.encoder.operation.result.type
         script.add(f"const {type.spelling} {size} = {call};")
-        if not self.pins_the_size:
-            script.add("// A ceiling, so that only a worse encoding fails.")
-        check = script.framework.require_equal if self.pins_the_size else script.framework.require_at_most
-        script.expect(check, size, f"{self.size}{'u' * (not type.signed)}")
+        script.add("// A ceiling, so that only a worse encoding fails.")
+        script.expect(script.framework.require_at_most, size, f"{self.size}{'u' * (not type.signed)}")
         return Written(arguments[self.encoder.target].variable, length=size, length_type=type.canonical)
 
     def keys_kept(self, last: int, keys: Sequence[str]) -> tuple[str, ...]:
@@ -98,12 +96,12 @@ def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: 
         run = lab.runtime.run(decoding, observe=False)
         if run.is_clean and decoder.output(len(decoding) - 1, run.seen) == original[:consumed] != b"":
             base = lab.runtime.run(calls, BASE, observe=False).seen if lab.has_base else {}
-            is_new = base.get(call_key(last, 0), len(encoded)) != len(encoded)
+            is_smaller = not 0 < (base.get(call_key(last, 0), len(encoded)) or 0) <= len(encoded)
             alone = slots.alone(lab.catalog, calls, last)
             is_idle = (
                 alone != calls and encoder.output(len(alone) - 1, lab.runtime.run(alone, observe=False).seen) == encoded
             )
-            return RoundTrip(encoder, decoder, len(encoded), decoding, run, is_new, is_idle, history, consumed)
+            return RoundTrip(encoder, decoder, len(encoded), decoding, run, is_smaller, is_idle, history, consumed)
     return None
 
 
@@ -131,10 +129,7 @@ def _decodings(lab: Laboratory, encoded: bytes, room: int, history: bytes) -> It
         if not decoder.has_a_context:
             yield decoder, (call,)
         elif has_word(operation.name, roles.DECODES):
-            wanted = operation.domain.parts[0].core.low
-            for at, maker in ordered:
-                if catalog.gives(maker, wanted) and not maker.takes_objects and not maker.uncertain:
-                    yield decoder, (Call(at, tuple(map(plainest, maker.domain.parts))), call)
+            yield from ((decoder, (maker, call)) for maker in context_makers(catalog, decoder))
 
 
 def _is_written_as_a_string(encoder: Codec, original: bytes) -> bool:

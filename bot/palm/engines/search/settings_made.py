@@ -6,15 +6,19 @@ from palm.engines.search import slots
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.observations import reads_a_status
 from palm.engines.search.outcome import Outcome, call_key, probe_path, same
-from palm.engines.search.sequence import Calls
+from palm.engines.search.sequence import Calls, with_argument
 from palm.engines.search.shapes.callbacks import Callback
 from palm.engines.search.shapes.indirect import without_null
+from palm.engines.search.shapes.scalars import Truth
 from palm.engines.search.simpler_values import plainest
 from palm.engines.search.words import words_of
 
 
-def find_decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[int]:
-    """Those without which the result, the status or a record would be another. One that is set again is past."""
+def find_decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> Iterator[int]:
+    """Those without which the result, the status or a record would be another. One that is set again is past.
+
+    A named mode also decides where it changes a text that the test checks.
+    """
     result = outcome.seen.get(call_key(len(calls) - 1, 0))
     records = [(key, value) for key, value in outcome.seen.items() if key.startswith("r")]
     probes = ((key, value) for key, value in outcome.seen.items() if key.startswith("p"))
@@ -28,9 +32,26 @@ def find_decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome) -> I
         run = lab.runtime.run(shorter)
         pairs = [(call_key(len(shorter) - 1, 0), result), *records]
         pairs += [(key, value) for key, value in statuses if probe_path(key)[0] < index]
+        if lab.catalog.operations[call.operation].members.items[1].shape.type.kind == "enum":
+            texts = (key for key in keys if key.startswith("p") and isinstance(outcome.seen[key], bytes))
+            pairs += [(_one_call_earlier(key, index), outcome.seen[key]) for key in texts]
         is_usual = call.arguments[1] == plainest(lab.catalog.operations[call.operation].domain.parts[1])
         if not (run.is_clean or is_usual) or not all(same(run.seen.get(key, value), value) for key, value in pairs):
             yield index
+
+
+def find_decisive_switches(
+    lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]
+) -> Iterator[tuple[int, int]]:
+    """By call and place, the truth values that a parser is made with, and that decide what the test sees of it."""
+    operation = lab.catalog.operations[calls[-1].operation]
+    if not operation.parses or (slot := operation.acts_on(calls[-1])) is None:
+        return
+    for place, member in enumerate(lab.catalog.operations[calls[slot].operation].members.items):
+        if isinstance(member.shape, Truth):
+            flipped = with_argument(calls, slot, (place,), int(not calls[slot].arguments[place]))
+            if not lab.runtime.run(flipped).shows({key: outcome.seen[key] for key in keys}):
+                yield slot, place
 
 
 def has_an_idle_setting(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:

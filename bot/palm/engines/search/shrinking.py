@@ -15,7 +15,7 @@ from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Posit
 from palm.engines.search.shapes.buffers import OutputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.simpler_values import plainest, simpler_values
-from palm.engines.search.slots import fillers_of, preceded, rewired, without, without_unused
+from palm.engines.search.slots import fillers_of, inserted, rewired, without, without_unused
 
 Oracle = Callable[[Sequence[Calls]], int | None]
 """The index of the first sequence that still does the job."""
@@ -128,7 +128,7 @@ class Shrinker:
         yield from self._plainer_ways_in(calls)
         yield from self._as_one_call(calls)
         for setting in self._plainness.variables_left_open(calls):
-            yield preceded(self._catalog, Call(setting, (None,)), calls)
+            yield inserted(self._catalog, calls, 0, Call(setting, (None,)))
         yield from self._with_twins(calls)
         yield from self._with_parsed_objects(calls)
         yield from self._with_text_for_files(calls)
@@ -207,7 +207,7 @@ class Shrinker:
             i for i in self._usable if self._catalog.gives(operations[i], wanted) and not operations[i].takes_objects
         )
         for maker in islice(makers, _MOST_SUBSTITUTES):
-            longer = preceded(self._catalog, Call(maker, plainest(operations[maker].domain)), calls)
+            longer = inserted(self._catalog, calls, 0, Call(maker, plainest(operations[maker].domain)))
             yield with_argument(longer, index + 1, position, 0)
 
     def _substitutes_for(self, index: int) -> list[int]:
@@ -236,6 +236,9 @@ class Shrinker:
         old = list(
             zip(self._catalog.operations[calls[index].operation].domain.parts, calls[index].arguments, strict=True)
         )
+        # Where a call takes nothing but one byte, a text of that byte may do the same.
+        if len(old) == 1 and old[0][0].kind == Kind.INTEGER and old[0][0].high < 256 and 0 < old[0][1] < 128:
+            old.append((Domain(Kind.TEXT), bytes([old[0][1]])))
         arguments = []
         members = self._catalog.operations[substitute].members.items
         # A setting that an earlier call made may be a parameter of the substitute.

@@ -1,4 +1,4 @@
-"""Take calls out of a sequence, and keep the references to the other calls' objects right."""
+"""Take calls out of a sequence or put them in, and keep the references to the other calls' objects right."""
 
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.sequence import Call, Calls, replaced, with_argument
@@ -38,12 +38,12 @@ def without_unused(catalog: Catalog, calls: Calls) -> Calls:
     return calls
 
 
-def preceded(catalog: Catalog, first: Call, calls: Calls) -> Calls:
+def inserted(catalog: Catalog, calls: Calls, place: int, call: Call) -> Calls:
     shifted = calls
-    for index in range(len(calls)):
+    for index in range(place, len(calls)):
         for position, _, slot in catalog.objects_in(calls, index):
-            shifted = with_argument(shifted, index, position, slot + 1)
-    return (first, *shifted)
+            shifted = with_argument(shifted, index, position, slot + (slot >= place))
+    return (*shifted[:place], call, *shifted[place:])
 
 
 def rewired(catalog: Catalog, calls: Calls, old: int, new: int) -> Calls | None:

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from palm.domain.function import Function
 from palm.engines.search.appraisal import Appraisal
 from palm.engines.search.closings import Closing
-from palm.engines.search.encoded_inputs import (
-    EncodedInput,
-)
+from palm.engines.search.encoded_inputs import EncodedInput
 from palm.engines.search.error_codes import ErrorCode
 from palm.engines.search.outcome import Outcome
 from palm.engines.search.preconditions import Preconditions

@@ -12,7 +12,7 @@ from palm.engines.search.sequence import Call, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
-from palm.engines.search.shapes.spoken_outputs import describe_placing
+from palm.engines.search.shapes.spoken_outputs import describe_output, describe_placing
 from palm.engines.search.shapes.spoken_samples import describe_sample
 from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, describe_amendment, describe_reordering
 from palm.engines.search.shapes.texts import Text
@@ -22,6 +22,7 @@ from palm.engines.search.spoken_calls import (
     as_value,
     command_of,
     short_name,
+    texts_given,
 )
 from palm.engines.search.spoken_effects import (
     speak_output,
@@ -65,12 +66,13 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} does not throw"
     if specimen.round_trip:
         sample = specimen.calls[last].arguments[specimen.round_trip.encoder.source]
-        size = f"in {specimen.round_trip.size} bytes" if specimen.round_trip.pins_the_size else ""
+        size = f"in at most {specimen.round_trip.size} bytes" if specimen.round_trip.is_smaller else ""
         if specimen.round_trip.consumed is not None:
             return f"{subject} round trips only what fits {size}"
         return f"{subject} round trips {describe_sample(sample, specimen.round_trip.history)} {size}"
     if (encoded := specimen.encoded_input) and encoded.fate != "refused":
-        return f"{subject} restores {'start of' * (encoded.fate == 'cut')} {describe_sample(encoded.original)}"
+        sample = "text from dictionary" if encoded.encoding.history else describe_sample(encoded.encoding.original)
+        return f"{subject} restores {'start of' * (encoded.fate == 'cut')} {sample}"
     if specimen.error_code:
         return f"{subject} {specimen.error_code.words}"
     result = seen.get(call_key(last, 0))
@@ -104,6 +106,10 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     probes.sort(key=lambda key: key not in specimen.appraisal.changes)
     # What the call is named after may be just what it no longer does.
     changed = specimen.appraisal.differing
+    if changed in probes and not has_result and (complaint := speak_complaint(catalog, specimen)):
+        return f"{speak_subject(operation, command, is_direct=specimen.is_direct and not command)} {complaint}"
+    if changed.startswith("r") and not seen[changed]:
+        return f"{subject} never calls {catalog.channels[int(changed[1:])].name}"
     if changed in probes and seen[changed] in (None, b"") and catalog.observer(changed).result.shape:
         reader = short_name(catalog.observer(changed))
         return f"{reader} returns {'null' if seen[changed] is None else 'empty text'} after {short_name(operation)}"
@@ -123,6 +129,10 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {complaint}"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     appended = specimen.appraisal.appended
+    if worked and command and appended and not describe_placing(*appended):
+        edit = describe_output(appended[1], texts_given(operation, specimen.calls[last]))
+        if edit and not edit.endswith(" as it is"):
+            return f"{subject} {edit}"
     action = f"writes {command}" if command and appended else _as_action(operation)
     if worked and probes and specimen.appraisal.shows_a_change and action:
         form = new_form(seen[changed]) if changed in probes else ""

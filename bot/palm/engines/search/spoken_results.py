@@ -27,6 +27,7 @@ from palm.engines.search.words import has_word, vocabulary, words_of
 
 _ADVANCES = vocabulary("parse skip scan consume")
 _MEASURES = vocabulary("size length count bound capacity offset")
+_LAST_DIGITS = 3
 _DEFAULTS = vocabulary("default fallback")
 
 
@@ -114,8 +115,13 @@ def _moved_field(shape: Shape | None, before: Datum, after: Datum) -> str:
     for member, old, new in zip(shape.readings, before, after, strict=True):
         if isinstance(member.shape, Integer) and old != new:
             name, value = member.name.removesuffix("()"), as_value(member.shape, new).strip()
-            return f"{name} {value}" if value else f"{'larger' if new > old else 'smaller'} {name}"
+            return f"{name} {value}" if value else _by_its_digits(name, str(abs(old)), str(abs(new)))
     return ""
+
+
+def _by_its_digits(name: str, old: str, new: str) -> str:
+    """The old code is gone by the time that the name is read, so "larger" would mean nothing."""
+    return f"{name} of {len(new)} digits" if len(old) != len(new) else f"{name} ending in {new[-_LAST_DIGITS:]}"
 
 
 def _by_a_field(shape: Shape | None, result: Datum) -> str:

@@ -1,11 +1,13 @@
-"""Try on both commits what the search has no reason to: a text in another case, and one far longer than its inputs.
+"""Try on both commits what the search has no reason to: a text in another case, one far longer than its inputs, and
+what the library's encoder writes.
 
-Neither takes a new path on the way, so coverage would never lead there.
+None takes a new path on the way, so coverage would never lead there.
 """
 
 import re
 from collections.abc import Iterator, Sequence, Set
 
+from palm.engines.search.encoded_inputs import with_each_encoding
 from palm.engines.search.incidents import classify
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.runtime import BASE, Entry, EntryKind
@@ -35,6 +37,7 @@ def sweep(lab: Laboratory, entries: Sequence[Entry], functions: Set[str], deadli
     lengths = _telling_lengths(lab, functions)
     rows = [
         *(_in_another_case(lab, calls) for calls in relevant),
+        *((one for *_, one in with_each_encoding(lab, calls, BASE)) for calls in distinct[:_MOST_STRETCHED]),
         *(_stretched(lab, calls, lengths) for calls in distinct[:_MOST_STRETCHED]),
     ]
     leads: list[Calls] = []

@@ -94,7 +94,9 @@ class InputBytes(Buffer):
         return self.write(value, script, name).text
 
     def describe(self, value: Datum) -> str:
-        if len(value) > 1 and value.count(0) == 1 and _is_text(value.replace(b"\0", b"")):
+        if value == b"\0":
+            return "is zero byte"
+        if value.count(0) == 1 and _is_text(value.replace(b"\0", b"")):
             return "ends in zero byte" if value[-1] == 0 else "has zero byte inside"
         return (
             describe_text(value) if _is_text(value.removeprefix(codecs.BOM_UTF8)) else count_words(len(value), "byte")

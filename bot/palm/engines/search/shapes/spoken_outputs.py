@@ -14,6 +14,7 @@ _MOST_WORDS = 4
 _MOST_IN_A_REASON = 8
 _SENTENCE = re.compile(rb"[A-Za-z]{2,}(?:[ _-][A-Za-z]{2,})*\.?")
 _DECIMAL = re.compile(rb"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
+_REPLACEMENT = re.compile(rb"\xef\xbf\xbd|(?i:\\ufffd)")
 _FEW_DIGITS = 6
 _MOST_MARKS = 8
 _LOOSE_ENDS = {"a", "an", "and", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "while", "with"}
@@ -134,6 +135,8 @@ def _digits(decimal: str) -> str:
 
 def describe_output(output: bytes, inputs: Inputs) -> str:
     """A verb phrase that is true of the whole output, or nothing."""
+    if output in (b'""', b"''") and [text for _, text in inputs] == [b""]:
+        return "writes empty text as quotes"
     inputs = [(name if len(name) > 2 else "input", text) for name, text in inputs if text]
     if len(inputs) == 2 and (gap := re.fullmatch(b"(\\W+)".join(re.escape(text) for _, text in inputs), output)):
         return f"separates texts with {_marks(gap[1])}"
@@ -155,6 +158,8 @@ def describe_placing(before: bytes, added: bytes) -> str:
 def _describe_edit(output: bytes, name: str, text: bytes) -> str:
     if output == text:
         return f"writes {name} as it is"
+    if _REPLACEMENT.search(output) and not _REPLACEMENT.search(text):
+        return "writes replacement character"
     wrapper = _WRAPPERS.get(output[:1] + output[-1:], "") if len(output) > 2 else ""
     if wrapper and output[1:-1] == text:
         # The character is what the test is there for, and mostly not why the text is wrapped.

@@ -93,6 +93,8 @@ def describe_text(text: bytes) -> str:
         return "has stray quote after closing quote"
     if re.fullmatch(rb'"\w+"\w+"\W?', text):
         return "has stray quote"
+    if mark := _bracket_in_quotes(text):
+        return f"has {mark} inside quotes"
     for pair, name in _PAIRS.items():
         if text == pair:
             return f"is empty {name}s"
@@ -122,6 +124,15 @@ def describe_text(text: bytes) -> str:
     return "has " + " and ".join(mark.removeprefix("opening") for mark in telling[-2:])
 
 
+def _bracket_in_quotes(text: bytes) -> str:
+    """It opens nothing, where all outside the quotes is closed."""
+    outside, inside = _QUOTED.sub(b"", text), b"".join(_QUOTED.findall(text))
+    pairs = [pair for pair in _PAIRS if pair != b'""']
+    if b'"' in outside or any(outside.count(pair[:1]) != outside.count(pair[1:]) for pair in pairs):
+        return ""
+    return next((_PAIRS[pair] for pair in pairs if inside.count(pair[:1]) != inside.count(pair[1:])), "")
+
+
 def describe_removal(before: bytes, after: bytes) -> str:
     """What an edit took out of a text, where that has a name and nothing else changed."""
     if not before or after is None or len(after) >= len(before):
@@ -143,7 +154,10 @@ def describe_reordering(before: object, after: object) -> str:
     moved = next(((was, now) for was, now in zip(old, new, strict=False) if was != now), ())
     if sorted(old) != sorted(new) or not moved or not all(word.isalnum() for word in moved):
         return ""
-    return f"puts {moved[1].decode()} before {moved[0].decode()}"
+    was, now = moved
+    if (now < was) != (now.lower() < was.lower()):
+        return "sorts capitals first" if now < was else "sorts ignoring case"
+    return f"puts {now.decode()} before {was.decode()}"
 
 
 def edits_between(old: list[bytes], new: list[bytes]) -> list[tuple[str, int, int, int, int]]:
