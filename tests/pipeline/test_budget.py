@@ -41,6 +41,12 @@ def test_batches_stop_in_time_for_a_verification_that_grows_with_them(seconds):
     assert 0 <= left - (30 + 40 * done) <= 90 + 40
 
 
+def test_a_small_batch_does_not_price_a_large_one_out():
+    pace = budget.Pace(finish=40, project_build=6, most_tests=None, done=[])
+    pace.record(subject_of(3), trying=17, choosing=2)
+    assert 90 <= pace.seconds_for_first([subject_of(190, "library.c")], 170) <= 130
+
+
 def test_a_stage_can_bring_the_deadline_forward_but_not_put_it_off():
     deadline = Deadline()
     with deadline.within(0), deadline.within(1000):

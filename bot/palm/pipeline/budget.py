@@ -34,7 +34,7 @@ class Pace:
         self._finish, self._project_build, self._most_tests = finish, project_build, most_tests
         self._done = list(done)
         self._measured_cost = 0
-        self._choosing = self._trying_for_cost = 0.0
+        self._choosing = self._trying = self._trying_for_cost = 0.0
 
     def seconds_for_first(self, batches: Sequence[Subject], remaining: float) -> float | None:
         """Of searching and judging; None if it should not start. What it leaves unused goes to those after it."""
@@ -45,6 +45,7 @@ class Pace:
             usable, fair = max(remaining - self._finish, 0), max(fair, _FIRST_BATCH_SHARE)
         else:
             usable = remaining - self._choosing_time(functions) - self._verifying_time([*self._done, *functions])
+            usable = max(usable, self._usable_if_cut_short(remaining))
             if usable <= min(self._trying_for_cost * own, USEFUL_SECONDS):
                 return None
         return max(usable * fair, min(usable, USEFUL_SECONDS))
@@ -53,7 +54,13 @@ class Pace:
         self._done += batch.functions
         self._measured_cost += cost(batch.functions)
         self._choosing += choosing
+        self._trying += trying
         self._trying_for_cost = trying / cost(batch.functions)
+
+    def _usable_if_cut_short(self, remaining: float) -> float:
+        """A batch yields only as many tests as it has time to try, however many functions it has."""
+        choosing_for_trying = self._choosing / self._trying if self._trying else 0
+        return (remaining - self._verifying_time(self._done)) / (1 + 2 * choosing_for_trying)
 
     def _choosing_time(self, functions: Sequence[Function]) -> float:
         return self._choosing * cost(functions) / self._measured_cost
