@@ -17,7 +17,7 @@ from palm.engines.search.shapes.spoken_outputs import describe_message, describe
         (b"abc", b"abc\n", "appends newline to text"),
         (b"abc", b'"abd"', ""),
         (b"abc", b"xabc", ""),
-        (b"", b'""', ""),
+        (b"", b'""', "writes empty text as quotes"),
     ],
 )
 def test_an_output_is_described_by_what_became_of_the_input(given, output, words):
