@@ -108,10 +108,17 @@ std::vector<int> makersOf(const Catalog &catalog, int type) {
   return makers;
 }
 
+bool gaveNull(const Outcome &outcome, std::size_t call) {
+  const std::string key = 'c' + std::to_string(call) + ".0";
+  return std::any_of(outcome.observations.begin(), outcome.observations.end(),
+                     [&](const Observation &seen) { return seen.key == key && seen.value == "null"; });
+}
+
 } // namespace
 
 std::vector<int> learnReleasers(Program &program) {
   constexpr int Trials = 24;
+  constexpr int MostDraws = 10 * Trials;
   Catalog &catalog = program.catalog;
   // The trials of one type need objects of others, which would leak until their own turn has come.
   for (ObjectType &type : catalog.types)
@@ -129,11 +136,19 @@ std::vector<int> learnReleasers(Program &program) {
       Random random(index);
       SequenceMutator mutator(catalog, random);
       int clean = 0;
-      for (int trial = 0; trial < Trials && candidates.size() > 1 && !makers.empty(); ++trial) {
+      int trial = 0;
+      for (int draw = 0; draw < MostDraws && trial < Trials && candidates.size() > 1 && !makers.empty(); ++draw) {
         Sequence sequence;
-        if (!mutator.append(sequence, random.pick(makers)) || (trial % 2 == 0 && !mutator.appendUser(sequence)))
+        if (!mutator.append(sequence, random.pick(makers)))
+          continue;
+        const std::size_t maker = sequence.size() - 1;
+        if (draw % 2 == 0 && !mutator.appendUser(sequence))
           continue;
         const Outcome outcome = execute(catalog, program.head(), sequence, {});
+        // Any releaser would do where a maker refuses its arguments.
+        if (gaveNull(outcome, maker))
+          continue;
+        ++trial;
         clean += outcome.fault == Fault::None && !outcome.leaked ? 1 : 0;
       }
       // Candidates come likeliest first, and a later one has to do clearly better.

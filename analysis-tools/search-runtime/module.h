@@ -31,6 +31,8 @@ private:
     bool changed() const;
   };
 
+  void remember(heap::Region variable);
+
   const PalmThunk *thunks = nullptr;
   void *(*converter)(void *, int, int) = nullptr;
   std::uintptr_t loadAddress = 0;

@@ -88,9 +88,10 @@ STALLING = {
     "dial.c": """
 #include "dial.h"
 #include <signal.h>
+#include <unistd.h>
+/* It counts in a variable of the C library, which is not restored between runs. */
 __attribute__((no_sanitize("coverage"), noinline)) static void stall_now_and_then(void) {
-  static __thread int calls;
-  if (++calls == 1000 && signal(SIGALRM, SIG_IGN))
+  if (++opterr == 1000 && signal(SIGALRM, SIG_IGN))
     for (;;)
       ;
 }

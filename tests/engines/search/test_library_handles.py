@@ -2,6 +2,7 @@
 
 import pytest
 
+from scopes import edited
 from searches import run_strictly, searched
 
 FILES = {
@@ -124,3 +125,39 @@ def test_the_functions_name_can_say_that_a_number_is_a_descriptor(found):
 
 def test_they_pass_with_strict_warnings(found, toolchain, tmp_path):
     assert "PASSED" in run_strictly(found, toolchain, tmp_path, "gcc", "-O1")
+
+
+PICKY = {
+    "mill.h": """
+struct mill;
+struct mill *mill_alloc(int level, int speed);
+void mill_free_mill(struct mill *mill);
+void mill_free(void *memory);
+int mill_level(const struct mill *mill);
+""",
+    "mill.c": """
+#include "mill.h"
+#include <stdlib.h>
+struct mill { int level; char *sieve; };
+void mill_free(void *memory) { free(memory); }
+struct mill *mill_alloc(int level, int speed) {
+  if (level < 1 || level > 9 || speed < 1 || speed > 9)
+    return NULL;
+  struct mill *mill = malloc(sizeof *mill);
+  *mill = (struct mill){level, malloc(4)};
+  return mill;
+}
+void mill_free_mill(struct mill *mill) {
+  if (mill)
+    free(mill->sieve);
+  free(mill);
+}
+int mill_level(const struct mill *mill) { return mill->level; }
+""",
+}
+
+
+def test_a_maker_that_refuses_most_arguments_gets_its_releaser(make_repository):
+    found = searched(make_repository(PICKY, edited(PICKY, ("mill.c", "return mill->level", "return +mill->level"))))
+    assert "mill_free_mill(" in found.text("mill_level")
+    assert found.failures == {}

@@ -1,0 +1,57 @@
+"""State that a library keeps for each thread is a global like any other."""
+
+import pytest
+
+from scopes import edited
+from searches import searched
+
+KEYED = """
+static pthread_key_t key;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static void make_key(void) { pthread_key_create(&key, free); }
+static int *width(void) {
+  pthread_once(&once, make_key);
+  if (!pthread_getspecific(key)) {
+    int *own = malloc(sizeof *own);
+    *own = 72;
+    pthread_setspecific(key, own);
+  }
+  return pthread_getspecific(key);
+}
+"""
+LOCAL = """
+static int *width(void) {
+  static __thread int *own;
+  if (!own)
+    *(own = malloc(sizeof *own)) = 72;
+  return own;
+}
+"""
+
+
+def library(state):
+    return {
+        "wrap.h": "int wrap_lines(int length);\nvoid wrap_set_width(int columns);\n",
+        "wrap.c": f"""
+#include "wrap.h"
+#include <pthread.h>
+#include <stdlib.h>
+{state}
+void wrap_set_width(int columns) {{ *width() = columns; }}
+int wrap_lines(int length) {{
+  if (length > *width())
+    return 2;
+  return 1;
+}}
+""",
+    }
+
+
+@pytest.mark.parametrize("state", [KEYED, LOCAL], ids=["key", "thread_local"])
+def test_it_is_no_leak_and_starts_afresh_for_each_input(make_repository, state):
+    files = library(state)
+    found = searched(make_repository(files, edited(files, ("wrap.c", "length > *width()", "*width() < length"))))
+    assert found.proposal.findings == ()
+    assert "wrap_lines(72), 1" in found.text("wrap_lines")
+    assert "), 2);" in found.text("wrap_lines")
+    assert found.failures == {}
