@@ -23,7 +23,7 @@ namespace {
 
 using heap::Allocator;
 
-constexpr std::size_t LargestBlock = 8U << 20U;
+constexpr std::size_t LargestBlock = 16U << 20U;
 constexpr std::size_t MostBytes = 32U << 20U;
 constexpr std::size_t MostBlocks = 4096;
 constexpr std::size_t FilledBytes = 4096;

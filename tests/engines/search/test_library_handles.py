@@ -161,3 +161,15 @@ def test_a_maker_that_refuses_most_arguments_gets_its_releaser(make_repository):
     found = searched(make_repository(PICKY, edited(PICKY, ("mill.c", "return mill->level", "return +mill->level"))))
     assert "mill_free_mill(" in found.text("mill_level")
     assert found.failures == {}
+
+
+def test_a_handle_with_a_header_before_it_is_no_array(make_repository):
+    edits = (
+        ("mill.c", "free(memory);", "free((void **)memory - 2);"),
+        ("mill.c", "malloc(sizeof *mill)", "(void *)((void **)malloc(sizeof *mill + 2 * sizeof(void *)) + 2)"),
+        ("mill.c", "  free(mill);", "  if (mill)\n    mill_free(mill);"),
+    )
+    files = PICKY | edited(PICKY, *edits)
+    found = searched(make_repository(files, edited(files, ("mill.c", "return mill->level", "return +mill->level"))))
+    assert "mill_free_mill(" in found.text("mill_level")
+    assert found.failures == {}

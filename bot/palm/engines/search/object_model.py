@@ -88,6 +88,11 @@ class ObjectModel:
         is_sealed = owns_memory or any(field.said_private or _counts_references(field) for field in record.fields)
         return not (is_sealed and record.name in self._handed_out)
 
+    def is_in_a_row(self, parameter: Parameter, record: Record) -> bool:
+        """A handle is only ever one, whatever an allocator does with the bytes around it."""
+        is_a_handle = not record.complete or (record.aggregate and record.name in self._handed_out)
+        return parameter.indexed and not (is_a_handle and not self.has_literals(record))
+
     def is_emptied_by_hand(self, record: Record) -> bool:
         """A struct of the caller's that no function sets up, and whose memory one function releases."""
         is_set_up = record.name in self.initialised or record.name in self._handed_out

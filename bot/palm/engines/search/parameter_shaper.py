@@ -145,7 +145,7 @@ class ParameterShaper:
         if element.canonical == "char" and element.const:
             return not reading.unusual and not has_word(parameter.name, roles.PATH)
         if record := self.objects.record_of(element):
-            return parameter.indexed or (
+            return self.objects.is_in_a_row(parameter, record) or (
                 reading.nested and self.objects.has_literals(record) and parameter.name.endswith("s")
             )
         if element.kind == "pointer":
@@ -262,7 +262,8 @@ class ParameterShaper:
             return self.object_argument(
                 type, wanted, moved=type.kind == "rvalue_reference" or (is_unique and type is target)
             )
-        if (record := self.objects.record_of(target)) and self.objects.is_object(record) and not parameter.indexed:
+        record = self.objects.record_of(target)
+        if record and self.objects.is_object(record) and not self.objects.is_in_a_row(parameter, record):
             moved = type.kind == "rvalue_reference" or (type is target and not record.copyable)
             wanted = ObjectType(record.name, "any", const=not moved and (target.const or type is target))
             return self.object_argument(type, wanted, moved=moved)
