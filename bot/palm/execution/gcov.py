@@ -13,6 +13,7 @@ from palm.domain.errors import MachineError
 from palm.domain.function import Function
 from palm.domain.project import Compilers
 from palm.execution.folders import temporary_folder
+from palm.execution.gcov_files import Notes, read_notes
 from palm.sandbox import Command
 from palm.workbench import Workbench
 
@@ -41,6 +42,7 @@ class Gcov:
         self._branches: dict[Branch, Branch] = {}
         self._paths: dict[str, str] = {}
         self._relevant: dict[Path, bool] = {}
+        self._notes: dict[Path, Notes | None] = {}
 
     @cached_property
     def command(self) -> tuple[str, ...]:
@@ -100,9 +102,7 @@ class Gcov:
     def _run(self, batch: Sequence[Counters]) -> Mapping[str, Iterable[_Row]]:
         with temporary_folder(self._bench) as folder:
             for index, (notes, data) in enumerate(batch):
-                (folder / f"{index}.gcno").symlink_to(notes)
-                if data is not None:
-                    self._bench.workspace.write(folder / f"{index}.gcda", data)
+                self._lay_out(notes, data, folder / f"{index}.gcda")
             clang = self._compilers.family == "clang"
             names = [str(folder / f"{index}.gcda") for index in range(len(batch))]
             argv = [*self.command, "-b", "-c", "-t", *([] if clang else ["--json-format"]), *names]
@@ -112,6 +112,18 @@ class Gcov:
             raise MachineError(cause, "Use gcc 9 or later with its own gcov, or clang.", completed.text)
         text = completed.stdout.decode(errors="surrogateescape")
         return _text_rows(text) if clang else dict(map(self._json_rows, text.split("\n")[:-1]))
+
+    def _lay_out(self, notes: Path, data: bytes | None, place: Path) -> None:
+        workspace = self._bench.workspace
+        if data is not None and notes not in self._notes:
+            self._notes[notes] = read_notes(workspace.read(notes) or b"") if self._compilers.family == "gcc" else None
+        whole = self._notes.get(notes)
+        if cut := whole.cut_to(data) if whole and data else None:
+            workspace.write(place.with_suffix(".gcno"), cut[0])
+        else:
+            place.with_suffix(".gcno").symlink_to(notes)
+        if data is not None:
+            workspace.write(place, cut[1] if cut else data)
 
     def _json_rows(self, text: str) -> tuple[str, list[_Row]]:
         document = json.loads(text)
