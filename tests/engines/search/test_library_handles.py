@@ -173,3 +173,38 @@ def test_a_handle_with_a_header_before_it_is_no_array(make_repository):
     found = searched(make_repository(files, edited(files, ("mill.c", "return mill->level", "return +mill->level"))))
     assert "mill_free_mill(" in found.text("mill_level")
     assert found.failures == {}
+
+
+def test_put_drops_the_reference_that_get_takes(make_repository):
+    files = {
+        "tag.h": """
+struct tag;
+struct tag *tag_new(const char *name);
+struct tag *tag_get(struct tag *tag);
+int tag_put(struct tag *tag);
+int tag_length(const struct tag *tag);
+""",
+        "tag.c": """
+#include "tag.h"
+#include <stdlib.h>
+#include <string.h>
+struct tag { int users; char *name; };
+struct tag *tag_new(const char *name) {
+  struct tag *tag = malloc(sizeof *tag);
+  *tag = (struct tag){1, strcpy(malloc(strlen(name) + 1), name)};
+  return tag;
+}
+struct tag *tag_get(struct tag *tag) { return ++tag->users, tag; }
+int tag_put(struct tag *tag) {
+  if (--tag->users)
+    return 0;
+  free(tag->name);
+  free(tag);
+  return 1;
+}
+int tag_length(const struct tag *tag) { return (int)strlen(tag->name); }
+""",
+    }
+    found = searched(make_repository(files, edited(files, ("tag.c", "return (int)strlen", "return +(int)strlen"))))
+    assert "tag_put(" in found.text("tag_length")
+    assert found.failures == {}

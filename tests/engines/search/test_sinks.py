@@ -69,3 +69,12 @@ def test_a_record_guards_against_null_only_where_a_piece_is_empty(found):
 def test_a_predicate_on_characters_picks_one_out(found):
     assert found.tests("marks_count")
     assert all("return value == '" in body for body in found.bodies("marks_count"))
+
+
+def test_a_pointer_to_an_index_is_no_length_of_the_text_before_it(make_repository):
+    files = {
+        "walk.h": "#include <stddef.h>\nvoid walk(void (*on_item)(const char *key, size_t *index));\n",
+        "walk.c": '#include "walk.h"\nvoid walk(void (*on_item)(const char *, size_t *)) { on_item("root", NULL); }\n',
+    }
+    found = searched(make_repository(files), all=True)
+    assert '{"root"}' in found.text("walk")

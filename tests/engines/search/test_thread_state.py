@@ -55,3 +55,12 @@ def test_it_is_no_leak_and_starts_afresh_for_each_input(make_repository, state):
     assert "wrap_lines(72), 1" in found.text("wrap_lines")
     assert "), 2);" in found.text("wrap_lines")
     assert found.failures == {}
+
+
+def test_state_that_is_made_on_first_use_does_not_pass_for_an_installed_callback(make_repository):
+    files = library(KEYED)
+    files["wrap.h"] += "int wrap_each(int length, int (*accept)(int));\n"
+    files["wrap.c"] += "int wrap_each(int length, int (*accept)(int)) { return accept(length % *width()) ? 7 : 8; }\n"
+    found = searched(make_repository(files, edited(files, ("wrap.c", "? 7 : 8", "? +7 : 8"))))
+    assert found.tests("wrap_each")
+    assert found.failures == {}

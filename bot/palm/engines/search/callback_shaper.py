@@ -84,7 +84,7 @@ class CallbackShaper:
                 continue
             place, following = f"{{{index}}}", parameters[index + 1 : index + 2]
             points_at_bytes = type.kind == "pointer" and type.element is not None and roles.is_byte(type.element)
-            if points_at_bytes and following and "size_t" in following[0].spelling:
+            if points_at_bytes and any(one.kind == "integer" and "size_t" in one.spelling for one in following):
                 data, size = _as_characters(type, place), f"{{{index + 1}}}"
                 form = f'std::string({place} ? {data} : "", {size})'
                 payloads.append(Payload(form, (index, index + 1), "std::string", unguarded=f"{data}, {size}"))

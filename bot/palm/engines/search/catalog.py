@@ -14,7 +14,7 @@ from palm.engines.search.codec import Codec
 from palm.engines.search.idioms import find_adapted, find_operators, find_undeclared
 from palm.engines.search.linkage import Linkage
 from palm.engines.search.operation_builder import OperationBuilder
-from palm.engines.search.operation_roles import destroys, is_observer, lacks_its_const, may_release
+from palm.engines.search.operation_roles import destroys, is_observer, lacks_its_const, may_put_back, may_release
 from palm.engines.search.operations import BuiltinRelease, Operation
 from palm.engines.search.outcome import probe_path
 from palm.engines.search.pairings import find_finishers, find_kind_tests, find_pairings
@@ -207,6 +207,7 @@ class Catalog:
         releasers.sort(
             key=lambda entry: (
                 isinstance(entry[1], BuiltinRelease),
+                may_put_back(entry[1]),
                 not has_word(entry[1].name, roles.DROPS_A_REFERENCE),
                 entry[1].releases < 0,
                 entry[1].name != "std::free",

@@ -73,7 +73,7 @@ class Examiner:
         if not outcome.is_clean or outcome.calls < len(calls) + len(restorers):
             return None
         outcome = without_restorers(outcome, len(calls))
-        if not restorers and may_leave_a_callback_installed(outcome):
+        if not restorers and may_leave_a_callback_installed(lab, calls, outcome):
             return None
         if looks_elsewhere(lab, calls, outcome) or only_counts_allocations(lab, calls, outcome):
             return None

@@ -21,7 +21,17 @@ def _takes_one_object(operation: Operation) -> ObjectArgument | None:
 def may_release(operation: Operation) -> bool:
     is_function = operation.callable is not None and operation.callable.kind != "method"
     by_name = has_word(operation.name, roles.FINISHES if is_function else frozenset({"release", "unref"}))
-    return _takes_one_object(operation) is not None and (operation.releases == 0 or by_name)
+    return _takes_one_object(operation) is not None and (operation.releases == 0 or by_name or may_put_back(operation))
+
+
+def may_put_back(operation: Operation) -> bool:
+    """In C, `thing_get` may take a reference and `thing_put` drop one."""
+    return bool(operation.callable and operation.callable.c_linkage) and words_of(operation.name)[-1:] == ["put"]
+
+
+def _takes_a_reference(operation: Operation, argument: ObjectArgument) -> bool:
+    gives_it_back = operation.product is not None and operation.product.name == argument.wanted.name
+    return gives_it_back and not argument.wanted.const and words_of(operation.name)[-1:] == ["get"]
 
 
 def destroys(operation: Operation, type: ObjectType) -> bool:
@@ -44,7 +54,7 @@ def is_observer(operation: Operation) -> bool:
         return False
     if operation.product and operation.product.name == MEMORY_TYPE:
         return False
-    if _converts_something_else(operation, argument):
+    if _converts_something_else(operation, argument) or _takes_a_reference(operation, argument):
         return False
     is_c_getter = argument.type.kind == "pointer" and has_word(operation.name, roles.READS)
     return isinstance(operation, FieldRead) or argument.wanted.const or is_c_getter or lacks_its_const(operation)

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from palm.engines.search import slots
+from palm.engines.search import roles, slots
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.operations import Construction
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.refusals import is_refused
-from palm.engines.search.sequence import Calls
+from palm.engines.search.sequence import Calls, Datum
 from palm.engines.search.words import has_word, vocabulary, words_of
 
 _DELETES = vocabulary("delete destroy free")
+_KEEPS = roles.SETS | roles.ADDS | vocabulary("subscribe listen watch observe on attach connect")
 
 
 def deletes_a_local(catalog: Catalog, calls: Calls) -> bool:
@@ -25,9 +26,21 @@ def deletes_a_local(catalog: Catalog, calls: Calls) -> bool:
     )
 
 
-def may_leave_a_callback_installed(outcome: Outcome) -> bool:
-    """One that the library has put in a global would still be there for the next test."""
-    return outcome.changed_globals and any(key.startswith("r") for key in outcome.seen)
+def may_leave_a_callback_installed(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """One that the library has put in a global would still be there for the next test.
+
+    A call that uses its callbacks at once is taken to be done with them, unless it is named as keeping them.
+    """
+    if not outcome.changed_globals or not any(key.startswith("r") for key in outcome.seen):
+        return False
+    before: dict[str, Datum] = {}
+    for index, call in enumerate(calls):
+        seen = lab.runtime.run(calls[: index + 1], observe=False).seen
+        given = [record for key, record in seen.items() if key.startswith("r") and key not in before]
+        if given and (not any(given) or has_word(lab.catalog.operations[call.operation].name, _KEEPS)):
+            return True
+        before = seen
+    return False
 
 
 def looks_elsewhere(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
