@@ -19,6 +19,21 @@ static int *width(void) {
   return pthread_getspecific(key);
 }
 """
+STANDARD = """
+#include <threads.h>
+static tss_t key;
+static once_flag once = ONCE_FLAG_INIT;
+static void make_key(void) { tss_create(&key, free); }
+static int *width(void) {
+  call_once(&once, make_key);
+  if (!tss_get(key)) {
+    int *own = malloc(sizeof *own);
+    *own = 72;
+    tss_set(key, own);
+  }
+  return tss_get(key);
+}
+"""
 LOCAL = """
 static int *width(void) {
   static __thread int *own;
@@ -47,7 +62,7 @@ int wrap_lines(int length) {{
     }
 
 
-@pytest.mark.parametrize("state", [KEYED, LOCAL], ids=["key", "thread_local"])
+@pytest.mark.parametrize("state", [KEYED, STANDARD, LOCAL], ids=["key", "tss", "thread_local"])
 def test_it_is_no_leak_and_starts_afresh_for_each_input(make_repository, state):
     files = library(state)
     found = searched(make_repository(files, edited(files, ("wrap.c", "length > *width()", "*width() < length"))))

@@ -152,7 +152,7 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         yield from (f"{one.name} {one.shape.describe(value)}" for one, value in numbers[:1])
     elif len(calls) == 2 and given and members and makes_a_new_one(maker := catalog.operations[calls[0].operation]):
         name = product_noun(maker) or members[given[0][0]].name
-        yield "newly made" if name == "this" or len(name) < 3 else f"{name} is new"
+        yield "newly made" if name in ("this", "self") or len(name) < 3 else f"{name} is new"
 
 
 def _set_flags(catalog: Catalog, specimen: Specimen, *, idle: bool) -> Iterator[str]:

@@ -18,6 +18,7 @@ from palm.engines.search.words import has_word, vocabulary
 
 _SETS = vocabulary("set")
 _KEYS = vocabulary("key name")
+_SWITCHES = vocabulary("on enable enabled disable flag is has use allow should force strict verbose")
 _MARK = 1
 _LEAST_DEFAULT = 16
 _CHOSEN = 50
@@ -95,9 +96,12 @@ def _with_the_type_that_is_read(lab: Laboratory, calls: Calls) -> Calls:
 
 
 def _with_ones_for_switches(lab: Laboratory, calls: Calls) -> Calls:
-    """A struct's number that only has to be other than zero is a switch, and 2 would puzzle a reader."""
+    """2 would puzzle a reader where a field, or a number named as a switch, only has to be other than zero."""
     for index, position, domain, value in lab.catalog.values_in(calls):
-        if domain.kind == Kind.INTEGER and value == 2 and len(position) > 1 and domain.preferred[:1] == (0,):
+        if domain.kind != Kind.INTEGER or value != 2:
+            continue
+        name = lab.catalog.operations[calls[index].operation].members.items[position[0]].name
+        if domain.preferred[:1] == (0,) if len(position) > 1 else has_word(name, _SWITCHES):
             one, many = (with_argument(calls, index, position, min(number, domain.high)) for number in (1, 100))
             own, *others = (lab.runtime.run(each) for each in (calls, one, many))
             if all(run.seen == own.seen for run in others) and _goes_alike(lab, calls, one):
