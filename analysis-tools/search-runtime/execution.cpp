@@ -290,6 +290,7 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
       execution.outcome.fault == Fault::None)
     execution.outcome.leaked = execution.outcome.leakedDescriptor = true;
   execution.outcome.usedChance = surroundings::usedChance();
+  execution.outcome.misaligned = trace::current().misaligned;
   if (execution.outcome.fault != Fault::None)
     execution.outcome.stack = faultStack();
   if (catalog.prints)

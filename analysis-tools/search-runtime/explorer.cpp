@@ -19,6 +19,7 @@ constexpr std::uint32_t BesideScope = 2;
 constexpr int ThroughEdit = 71;
 constexpr int UnseenDifference = 73;
 constexpr std::uint32_t LeakCost = 2000;
+constexpr std::uint32_t MisalignedCost = 2000;
 constexpr std::uint32_t MisfitCost = 150;
 constexpr std::uint32_t BrokenAssertionCost = 300;
 constexpr std::size_t MutationsPerPick = 24;
@@ -332,6 +333,7 @@ bool Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
   collectEndings(outcome);
   std::uint32_t cost =
       costOf(program.catalog, entry.sequence) + (outcome.leaked ? LeakCost : 0) + (outcome.misfit ? MisfitCost : 0);
+  cost += outcome.misaligned ? MisalignedCost : 0;
   const bool isNew = corpus.gainOf(features, cost) == Corpus::Gain::New;
   if (isNew || random.oneIn(500))
     for (const std::string &output : harvestedOutputs())
@@ -347,7 +349,7 @@ bool Explorer::evaluate(Sequence sequence, std::size_t faultsToTry, const std::v
     if (program.base() != nullptr)
       compareWithBase(entry.sequence, contrast, path);
     for (const int mutant : mutants) {
-      if (contrast.catches(mutant)) {
+      if (!outcome.misaligned && contrast.catches(mutant)) {
         entry.caught.push_back(mutant);
         features.push_back(FirstMutantFeature + mutant);
         frontFeatures.push_back(features.back());

@@ -33,10 +33,10 @@ std::vector<std::uint32_t> focusEdges(std::size_t first, std::size_t last) {
 void appendOutcome(std::string &json, const Outcome &outcome, const Module &module) {
   const Trace &trace = trace::current();
   json += '[';
-  appendIntegers(json,
-                 std::array<std::size_t, 9>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
-                                            outcome.calls, outcome.leaked, outcome.changedGlobals, outcome.suspicious,
-                                            outcome.misfit, outcome.leakedDescriptor, outcome.usedChance});
+  appendIntegers(json, std::array<std::size_t, 10>{static_cast<std::size_t>(outcome.fault), outcome.faultInTeardown,
+                                                   outcome.calls, outcome.leaked, outcome.changedGlobals,
+                                                   outcome.suspicious, outcome.misfit, outcome.leakedDescriptor,
+                                                   outcome.usedChance, outcome.misaligned});
   json += ",[";
   for (const Observation &observation : outcome.observations)
     json += '[' + quoted(observation.key) + ',' + observation.value + "],";
@@ -177,7 +177,7 @@ private:
     options.checkOwnership = options.checkKinds = !allowSuspicious;
     const Outcome outcome = execute(program.catalog, program.head(), sequence, options);
     if (outcome.fault != Fault::None || outcome.leaked || outcome.suspicious || outcome.misfit ||
-        outcome.calls < sequence.size())
+        outcome.calls < sequence.size() || outcome.misaligned)
       return false;
     const Trace &trace = trace::current();
     const auto wasTaken = [&](int edge) {

@@ -38,6 +38,8 @@ struct Outcome {
   bool leakedDescriptor = false;
   bool changedGlobals = false;
   bool usedChance = false;
+  // The run goes on, so that it can still show a difference, but the gate would refuse it as a test.
+  bool misaligned = false;
   // An object had two owners, or an observer crashed on it: signs of misuse.
   bool suspicious = false;
   // An object was passed as a kind that, by the library's own predicate, it is not.

@@ -131,7 +131,7 @@ void begin(const Options &chosen) {
   trace.comparisons.clear();
   trace.textComparisons.clear();
   trace.steps = 0;
-  trace.metAssertion = false;
+  trace.metAssertion = trace.misaligned = false;
   trace.failedAssertion = 0;
 }
 
@@ -237,6 +237,8 @@ bool palm_decide(int number, bool holds) {
   }
   return holds;
 }
+
+void __wrap___ubsan_handle_type_mismatch_v1() { trace.misaligned = true; }
 
 bool palm_asserting() {
   trace.metAssertion = true;

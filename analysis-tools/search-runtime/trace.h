@@ -38,6 +38,7 @@ struct Trace {
   std::vector<std::pair<std::string, std::string>> textComparisons;
   std::uint64_t steps = 0;
   bool metAssertion = false;
+  bool misaligned = false;
   // The number of the last that failed, where they are checked.
   int failedAssertion = 0;
 };

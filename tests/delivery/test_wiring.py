@@ -45,6 +45,14 @@ target_link_libraries(twice PRIVATE Threads::Threads)
     loaded.passes(candidate("größe (1)/src/twice.c", body, "twice.h"))
 
 
+def test_a_target_in_a_folder_that_cmake_reads_last(load):
+    rules = {
+        "CMakeLists.txt": "cmake_minimum_required(VERSION 2.8.12)\nproject(p C)\nSUBDIRS (src)\n",
+        "src/CMakeLists.txt": "add_library(twice twice.c)\ntarget_include_directories(twice PUBLIC .)\n",
+    }
+    load(TWICE | rules).passes(DOUBLES)
+
+
 @pytest.mark.parametrize("system", ["cmake", pytest.param("meson", marks=slow), pytest.param("make", marks=slow)])
 def test_a_program_is_tested_beside_its_main_and_through_a_shim(load, system):
     loaded = load(PROGRAM | PROGRAM_BUILDS[system])

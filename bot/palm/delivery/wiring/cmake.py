@@ -27,6 +27,7 @@ from palm.project.tree import SourceTree, defines_main
 
 _NEEDED_VERSION = (3, 15)
 _OLDEST_FOR_CMAKE_4 = (3, 5)
+_SUBDIRS = re.compile(r"(?im)^[ \t]*subdirs[ \t]*\(")
 _PACKAGES = {
     "catch2-v2": ("Catch2 2", "Catch2::Catch2"),
     "catch2-v3": ("Catch2 3", "Catch2::Catch2WithMain"),
@@ -55,7 +56,9 @@ def wire(plan: Plan) -> Commands:
     )
     if re.search(r"(?m)^\*\.cmake", read_text(project.root / ".gitignore")):
         plan.edits.create(plan.folder / ".gitignore", "!*.cmake\n")
-    plan.hook("CMakeLists.txt", r"add_subdirectory\s*\([^)]*", _hook(plan, enables_testing=may_enable_testing))
+    plan.hook(
+        "CMakeLists.txt", r"(?:add_subdirectory|subdirs)\s*\([^)]*", _hook(plan, enables_testing=may_enable_testing)
+    )
     sets_standard_by_flag = _sets_standard_by_flag(plan)
     for program in plan.programs:
         first = _first_rules(plan, program, sets_standard_by_flag=sets_standard_by_flag)
@@ -66,10 +69,12 @@ def wire(plan: Plan) -> Commands:
 def _hook(plan: Plan, *, enables_testing: bool) -> str:
     option = plan.project.recipe.test_option
     condition = "CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR"
+    # CMake reads the folders of `subdirs` only at the end of the file, so their targets do not exist before that.
+    is_deferred = _SUBDIRS.search(read_text(plan.project.source_folder / "CMakeLists.txt"))
     lines = [
         f"if({condition} AND ({option} OR PALM_TESTS))" if option else f"if({condition})",
         *(["  enable_testing()"] if enables_testing else []),
-        f"  add_subdirectory({_argument(plan, plan.place)})",
+        f"  {'subdirs' if is_deferred else 'add_subdirectory'}({_argument(plan, plan.place)})",
         "endif()\n",
     ]
     return "\n".join(lines)

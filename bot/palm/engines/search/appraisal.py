@@ -63,7 +63,7 @@ class Appraisal:
     room: Room
     appended: tuple[bytes, bytes] | None
     """An object's text before the last call, and what that call added to its end."""
-    base_fails: bool
+    base_fault: Fault
 
     @property
     def shows_a_change(self) -> bool:
@@ -144,7 +144,7 @@ def appraise(
         not differing and any(differs(key, base[key], outcome.seen[key]) for key in effects if key in base),
         room,
         _appended(lab, calls, outcome, keys),
-        not on_base.is_clean,
+        on_base.fault,
     )
 
 

@@ -9,7 +9,7 @@ from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.literals import text_literal
 from palm.engines.search.naming import name_tests, suite_name
 from palm.engines.search.oddness import find_avoidable, rate_oddness
-from palm.engines.search.outcome import call_key
+from palm.engines.search.outcome import Fault, call_key
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import Purpose, find_purposes
 from palm.engines.search.script import Script, standard_includes
@@ -45,7 +45,8 @@ def write_candidates(
         outcome = specimen.closing.outcome if specimen.closing else specimen.outcome
         printer = Printer(lab.catalog, lab.releasers, framework, specimen.calls, outcome, specimen.keys)
         printer.script.shows_overruns = specimen.appraisal.room.cut_text in specimen.keys
-        printer.script.keeps_exact_lengths = specimen.appraisal.base_fails
+        printer.script.keeps_exact_lengths = specimen.appraisal.base_fault != Fault.NONE
+        printer.script.shows_overreads = specimen.appraisal.base_fault == Fault.BAD_READ
         printer.script.shows_no_throw = specimen.appraisal.differing == call_key(len(specimen.calls) - 1, "x")
         _state_a_zero_length(lab, specimen, purpose, printer.script)
         if specimen.encoded_input:

@@ -77,7 +77,7 @@ class Examiner:
             return None
         if looks_elsewhere(lab, calls, outcome) or only_counts_allocations(lab, calls, outcome):
             return None
-        if lab.broken_assertion(calls):
+        if outcome.misaligned or lab.broken_assertion(calls):
             return None
         room = find_room(lab, calls, outcome)
         steady = without_stale_values(lab, calls, lab.steady((*calls, *restorers), outcome))

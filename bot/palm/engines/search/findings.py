@@ -128,6 +128,7 @@ class Investigator:
         shows_releases = incident.key == LEAK or (incident.kind == "crash" and incident.head.fault_in_teardown)
         outcome = Outcome(Fault.NONE, seen=finished.seen, releases=finished.releases if shows_releases else ())
         printer = Printer(lab.catalog, lab.releasers, GOOGLETEST, incident.calls, outcome)
+        printer.script.shows_overreads = incident.fault == Fault.BAD_READ
         if shows_releases:
             printer.write_life_cycle()
         else:

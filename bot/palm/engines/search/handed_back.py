@@ -9,7 +9,7 @@ from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.buffers import Array, Length
 from palm.engines.search.shapes.counted import CountedRow, Position
 from palm.engines.search.shapes.members import Members
-from palm.engines.search.words import has_word, words_of
+from palm.engines.search.words import words_of
 
 
 def holds_bytes(type: Type) -> bool:
@@ -31,7 +31,7 @@ def counted_row(type: Type, count: str, data: DataShaper) -> Shape | None:
 
 
 def _counts(name: str) -> bool:
-    return has_word(name, roles.SIZE) or not roles.COUNT.isdisjoint(words_of(name)[-1:])
+    return roles.names_a_size(name) or not roles.COUNT.isdisjoint(words_of(name)[-1:])
 
 
 def count_out(parameters: Sequence[Parameter], first: int) -> str:

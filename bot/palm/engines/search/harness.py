@@ -29,7 +29,7 @@ _FLAGS = (
     "-O0",
     "-gline-tables-only",
     "-fno-omit-frame-pointer",
-    f"-fsanitize=address,{_TRAPPED},{_REPORTED},pointer-overflow",
+    f"-fsanitize=address,{_TRAPPED},{_REPORTED},pointer-overflow,alignment",
     f"-fsanitize-trap={_TRAPPED}",
     f"-fno-sanitize-recover={_REPORTED}",
     "-fsanitize-address-use-after-return=never",
@@ -66,6 +66,8 @@ _UNTRACED_FUNCTIONS = (
     *(f"_Z{nesting}{name}*" for name in _STORAGE for nesting in ("", "N", "NK")),
 )
 _NOT_TRACED = "".join(["src:/usr/*\n", *(f"fun:{pattern}\n" for pattern in _UNTRACED_FUNCTIONS)]).encode()
+_ALIGNMENT_IN_C_ONLY = b"[alignment]\nmainfile:*[^c]\nmainfile:*[^.]c\n"
+"""Old codecs read bytes as wider numbers. In C++ the check would slow every use of a member."""
 _MOST_ATTEMPTS = 8
 _VARIABLE = re.compile(
     r"^(?!_ZT|__sancov|__asan|___asan|__unnamed|\.L|_DYNAMIC|_GLOBAL|palm_thunks)\S+ [bBdDVu] (\w+) (\w+)$", re.M
@@ -83,8 +85,11 @@ class Harness:
 
 
 def search_variant(bench: Workbench) -> Variant:
-    ignored = bench.workspace.cache.put(digest("search", _NOT_TRACED), _NOT_TRACED)
-    return Variant("search", "clang", (*_FLAGS, f"-fsanitize-coverage-ignorelist={ignored}"))
+    untraced, unchecked = (
+        bench.workspace.cache.put(digest("search", listing), listing) for listing in (_NOT_TRACED, _ALIGNMENT_IN_C_ONLY)
+    )
+    lists = (f"-fsanitize-coverage-ignorelist={untraced}", f"-fsanitize-ignorelist={unchecked}")
+    return Variant("search", "clang", (*_FLAGS, *lists))
 
 
 class HarnessBuilder:

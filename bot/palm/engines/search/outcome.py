@@ -58,6 +58,7 @@ class Outcome:
     """Only where a destructor has changed."""
     leaked_descriptor: bool = False
     used_chance: bool = False
+    misaligned: bool = False
     failed_assertion: int = 0
 
     def shows(self, values: Mapping[str, Datum]) -> bool:
@@ -66,7 +67,7 @@ class Outcome:
     @classmethod
     def from_reply(cls, reply: list[Any]) -> Outcome:
         state, seen, releases, owned, edges, mutants, decisions, stack, failed_assertion = reply
-        fault, in_teardown, calls, leaked, changed, suspicious, misfit, leaked_descriptor, used_chance = state
+        fault, in_teardown, calls, leaked, changed, suspicious, misfit, leaked_descriptor, chance, misaligned = state
         return cls(
             Fault(fault),
             bool(in_teardown),
@@ -84,7 +85,8 @@ class Outcome:
             tuple(stack),
             tuple(edge for own in edges[calls:] for edge in own),
             bool(leaked_descriptor),
-            bool(used_chance),
+            bool(chance),
+            bool(misaligned),
             failed_assertion,
         )
 

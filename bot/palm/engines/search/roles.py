@@ -199,7 +199,11 @@ def _is_length(parameters: Sequence[Parameter], index: int, rows: Sequence[int])
     if _ORDINAL.search(" ".join(words_of(name))):
         return False
     follows_row = stored is type and "size_t" in type.spelling and index - 1 in rows
-    return follows_row or has_word(name, SIZE | COUNT) or name.lower().endswith(("len", "size"))
+    return follows_row or names_a_size(name) or has_word(name, COUNT)
+
+
+def names_a_size(name: str) -> bool:
+    return has_word(name, SIZE) or name.lower().endswith(("len", "size"))
 
 
 def is_room(row: Parameter, following: Parameter) -> bool:

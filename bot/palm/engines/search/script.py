@@ -106,6 +106,8 @@ class Script:
     """Whether buffers are larger than the calls are told, so that a write past the end shows without a sanitizer."""
     keeps_exact_lengths: bool = True
     """Whether an array of bytes must end where its input does, for a sanitizer to see a read past that."""
+    shows_overreads: bool = False
+    """Whether that holds for a text with a length too, which a string would end with a zero."""
     shows_no_throw: bool = False
     """Whether it is the test's point that its last call returns."""
     pointers_moved_at: int = 0

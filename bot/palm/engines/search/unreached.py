@@ -38,7 +38,7 @@ def _reason(catalog: Catalog, harness: Harness | None, function: Function, runs:
     if runs and all(runs) and (broken := mode(runs)):
         return f"each input that ran it breaks an assertion, such as `{broken.text}` at {broken.path}:{broken.line}"
     if runs:
-        return "it ran, but only through misuse, with a leak, or with no steady effect to check"
+        return "it ran, but only through misuse, with a leak or a misaligned access, or with no steady effect to check"
     callers = catalog.graph.above([function.id])
     ways_in = {index: op for index, op in enumerate(catalog.operations) if op.callable and op.callable.id in callers}
     if not ways_in:

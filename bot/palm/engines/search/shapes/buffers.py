@@ -76,6 +76,8 @@ class InputBytes(Buffer):
         if value in script.prepared:
             return script.prepared[value]
         element, variable = self.type.element, script.fresh(name, "input")
+        if self.is_string(value) and value and script.shows_overreads:
+            return _write_unterminated(value, script, variable)
         if self.is_string(value):
             script.add(f"const std::string {variable} = {string_literal(value)};")
             written = Written(f"{variable}.data()", variable)
@@ -104,6 +106,14 @@ class InputBytes(Buffer):
 
     def spell_out(self, value: Datum) -> str:
         return spell_out_text(value) if _is_text(value) else ""
+
+
+def _write_unterminated(value: bytes, script: Script, variable: str) -> Written:
+    text = script.fresh("content" if variable.endswith("text") else f"{variable}_text")
+    script.add(f"const std::string {text} = {string_literal(value)};")
+    script.add("// No zero follows, so that a sanitizer sees a read past the end.")
+    script.add(f"const std::vector<char> {variable}({text}.begin(), {text}.end());")
+    return Written(f"{variable}.data()", variable)
 
 
 @dataclass
