@@ -63,7 +63,7 @@ Catalog readCatalog(const Value &description) {
     catalog.operations.push_back({readDomain(operation[0]), operation[1].index(), operation[2].integer != 0,
                                   operation[3].index(), operation[4].index(), operation[5].integer != 0,
                                   indicesOf(operation[6]), operation[7].index(), readKindTests(operation[8]),
-                                  operation[9].integer != 0, operation[10].index()});
+                                  operation[9].integer != 0, operation[10].index(), operation[11].integer != 0});
   for (const Value &type : description[1].items)
     catalog.types.push_back({indicesOf(type[0]),
                              indicesOf(type[1]),

@@ -58,6 +58,8 @@ struct Operation {
   bool checksIdentity = false;
   // What ends the work that it begins in a struct of the caller's.
   int finisher = -1;
+  // An ordinary call of it takes more steps than would otherwise count as an endless loop.
+  bool isSlow = false;
 };
 
 struct ObjectType {

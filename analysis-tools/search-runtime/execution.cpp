@@ -13,6 +13,7 @@
 #include <getopt.h>
 #include <optional>
 #include <typeinfo>
+#include <utility>
 
 namespace palm {
 namespace {
@@ -165,6 +166,8 @@ void observeRecords(Execution &execution) {
   }
 }
 
+std::uint64_t slowSteps = 0;
+
 // The search's own inputs are short. One that is swept past a limit needs more steps, and is no endless loop for that.
 bool hasLongInput(const Sequence &sequence) {
   return std::any_of(sequence.begin(), sequence.end(), [](const Call &call) {
@@ -268,6 +271,10 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
   heap::reset();
   trace::Options tracing = options.trace;
   tracing.stepLimit += hasLongInput(sequence) ? StepsForLongInput : 0;
+  const bool isSlow = std::any_of(sequence.begin(), sequence.end(),
+                                  [&](const Call &call) { return catalog.operations[call.operation].isSlow; });
+  // A seeded fault's limit already goes by the steps of a run without it.
+  tracing.stepLimit += isSlow && tracing.mutant == 0 ? StepsForSlowCall : 0;
   trace::begin(tracing);
   surroundings::begin(options.epoch);
 
@@ -290,6 +297,7 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
       execution.outcome.fault == Fault::None)
     execution.outcome.leaked = execution.outcome.leakedDescriptor = true;
   execution.outcome.usedChance = surroundings::usedChance();
+  slowSteps += isSlow ? trace::current().steps : 0;
   execution.outcome.misaligned = trace::current().misaligned;
   if (execution.outcome.fault != Fault::None)
     execution.outcome.stack = faultStack();
@@ -300,6 +308,8 @@ Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence
   current = nullptr;
   return std::move(execution.outcome);
 }
+
+std::uint64_t takeSlowSteps() { return std::exchange(slowSteps, 0); }
 
 bool breaksAssertion(const Catalog &catalog, Module &module, const Sequence &sequence) {
   RunOptions options;

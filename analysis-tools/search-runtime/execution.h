@@ -9,6 +9,7 @@
 namespace palm {
 
 constexpr std::uint64_t DefaultStepLimit = 400'000;
+constexpr std::uint64_t StepsForSlowCall = 16'000'000;
 
 struct RunOptions {
   trace::Options trace{0, DefaultStepLimit, false};
@@ -25,6 +26,9 @@ struct RunOptions {
 };
 
 Outcome execute(const Catalog &catalog, Module &module, const Sequence &sequence, const RunOptions &options);
+
+// The steps that sequences with a slow call have taken since this was last asked.
+std::uint64_t takeSlowSteps();
 
 // Whether the sequence fails an assertion once those that the project's build leaves out are checked too.
 bool breaksAssertion(const Catalog &catalog, Module &module, const Sequence &sequence);

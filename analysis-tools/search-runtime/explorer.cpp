@@ -99,69 +99,13 @@ int endingOf(const Outcome &outcome) {
   return ending;
 }
 
-// Some types come only from getters, such as the text that an object prints. The search never picks those itself.
-std::vector<int> makersOf(const Catalog &catalog, int type) {
-  std::vector<int> makers = catalog.types[type].producers;
-  if (makers.empty())
-    for (int index = 0; index < static_cast<int>(catalog.operations.size()); ++index)
-      if (catalog.operations[index].produces == type)
-        makers.push_back(index);
-  return makers;
-}
-
-bool gaveNull(const Outcome &outcome, std::size_t call) {
-  const std::string key = 'c' + std::to_string(call) + ".0";
-  return std::any_of(outcome.observations.begin(), outcome.observations.end(),
-                     [&](const Observation &seen) { return seen.key == key && seen.value == "null"; });
+// Calls that block or are slow count as the inputs that they took the time of, so that a round ends when it should.
+std::uint64_t takeStepsLost() {
+  constexpr std::uint64_t EdgesPerInput = 100'000;
+  return StepsPerMillisecondLost * watchdog::takeMillisecondsLost() + takeSlowSteps() / EdgesPerInput;
 }
 
 } // namespace
-
-std::vector<int> learnReleasers(Program &program) {
-  constexpr int Trials = 24;
-  constexpr int MostDraws = 10 * Trials;
-  Catalog &catalog = program.catalog;
-  // The trials of one type need objects of others, which would leak until their own turn has come.
-  for (ObjectType &type : catalog.types)
-    type.releaser = type.releasers.empty() ? -1 : type.releasers.front();
-  std::vector<int> chosen;
-  for (int index = 0; index < static_cast<int>(catalog.types.size()); ++index) {
-    ObjectType &type = catalog.types[index];
-    const std::vector<int> makers = makersOf(catalog, index);
-    std::vector<int> candidates = type.releasers;
-    candidates.push_back(-1);
-    int best = -1;
-    int mostClean = -1;
-    for (const int candidate : candidates) {
-      type.releaser = candidate;
-      Random random(index);
-      SequenceMutator mutator(catalog, random);
-      int clean = 0;
-      int trial = 0;
-      for (int draw = 0; draw < MostDraws && trial < Trials && candidates.size() > 1 && !makers.empty(); ++draw) {
-        Sequence sequence;
-        if (!mutator.append(sequence, random.pick(makers)))
-          continue;
-        const std::size_t maker = sequence.size() - 1;
-        if (draw % 2 == 0 && !mutator.appendUser(sequence))
-          continue;
-        const Outcome outcome = execute(catalog, program.head(), sequence, {});
-        // Any releaser would do where a maker refuses its arguments.
-        if (gaveNull(outcome, maker))
-          continue;
-        ++trial;
-        clean += outcome.fault == Fault::None && !outcome.leaked ? 1 : 0;
-      }
-      // Candidates come likeliest first, and a later one has to do clearly better.
-      if (clean > mostClean + mostClean / 4) {
-        best = candidate;
-        mostClean = clean;
-      }
-    }
-    chosen.push_back(type.releaser = best);
-  }
-  return chosen;
-}
 
 Explorer::Explorer(Program &program)
     : program(program), mutator(program.catalog, random),
@@ -429,8 +373,7 @@ void Explorer::work(const Round &round) {
   }
   // What crashed sequences leak is only freed when the worker ends.
   const std::uint64_t lastStep = std::min(round.steps, counters->step + StepsPerWorker);
-  // Calls that block count as the steps that they took the time of, so that a round still ends when it should.
-  while ((counters->step += StepsPerMillisecondLost * watchdog::takeMillisecondsLost()) < lastStep) {
+  while ((counters->step += takeStepsLost()) < lastStep) {
     watchdog::demandProgress();
     const Entry *parent = random.oneIn(2) ? nullptr : corpus.pick(random);
     if (parent != nullptr)

@@ -16,9 +16,6 @@ struct Round {
   std::vector<Entry> imports;
 };
 
-// Chooses, for each type, the releaser that most often leaves nothing behind. Returns one operation per type.
-std::vector<int> learnReleasers(Program &program);
-
 class Explorer {
 public:
   explicit Explorer(Program &program);

@@ -2,6 +2,7 @@
 #include "descriptors.h"
 #include "explorer.h"
 #include "surroundings.h"
+#include "trials.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -82,12 +83,14 @@ public:
       return explore(request);
     if (name == "corpus")
       return progress(0);
+    if (name == "releasers")
+      return listOf(learnReleasers(program));
+    if (name == "slow")
+      return listOf(learnSlowOperations(program));
     // The parent of the exploring workers runs no sequence, and so has no use for a ticking clock.
     if (!handlersInstalled)
       installFaultHandlers();
     handlersInstalled = true;
-    if (name == "learn")
-      return learn();
     if (name == "run")
       return run(request);
     if (name == "catches")
@@ -115,9 +118,9 @@ private:
     return "[]";
   }
 
-  std::string learn() {
+  static std::string listOf(const std::vector<int> &numbers) {
     std::string json;
-    appendIntegers(json, learnReleasers(program));
+    appendIntegers(json, numbers);
     return json;
   }
 

@@ -84,5 +84,6 @@ def test_the_reproducer_of_a_read_past_a_text_shows_it(found, tmp_path):
 
 def test_the_test_of_a_fixed_read_past_a_text_fails_on_the_base(make_repository, tmp_path):
     broken = FILES | edited(FILES, UNBOUNDED)
-    bodies = searched(make_repository(broken, FILES)).bodies("skip_commas")
-    assert any("heap-buffer-overflow" in complaint(body, broken["raw.c"], tmp_path) for body in bodies[:2])
+    tests = searched(make_repository(broken, FILES)).tests("skip_commas")
+    test = next(one for one in tests if one.comment == "Without the fix, this reads outside its memory.")
+    assert "heap-buffer-overflow" in complaint(test.body, broken["raw.c"], tmp_path)

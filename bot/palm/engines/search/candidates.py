@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from palm.domain.candidate import TOO_ODD, Candidate, Include
 from palm.domain.mutant import Faults
+from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.literals import text_literal
 from palm.engines.search.naming import name_tests, suite_name
@@ -97,6 +98,8 @@ def _takes_one_number(lab: Laboratory, specimen: Specimen) -> bool:
 
 
 def _comment(lab: Laboratory, specimen: Specimen, purpose: Purpose) -> str:
+    if not specimen.appraisal.differing and specimen.appraisal.base_fault in CRASHES:
+        return f"Without the fix, this {CRASHES[specimen.appraisal.base_fault]}."
     if not specimen.appraisal.differing:
         # A helper's own status may say "failed" where the test is about a success.
         is_confusing = specimen.round_trip and not specimen.is_direct and not purpose.words

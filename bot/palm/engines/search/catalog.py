@@ -245,7 +245,7 @@ class Catalog:
         """By name alone, for when trying them out kills the runtime."""
         return [next(iter(self._describe_type(type, usable, -1)[1]), -1) for type in self.types]
 
-    def wire(self, usable: Set[int], releasers: list[int] | None, mutant_count: int) -> list[Any]:
+    def wire(self, usable: Set[int], releasers: list[int] | None, slow: Set[int], mutant_count: int) -> list[Any]:
         """As `readCatalog` in the runtime's catalog.cpp reads it. `usable` are the operations that compiled."""
         operations = [
             [
@@ -260,6 +260,7 @@ class Catalog:
                 list(find_kind_tests(self.operations, self.pairings[index], operation).items()),
                 int(operation.checks_identity),
                 self._finishers[index] if operation.product_is_local and self._finishers[index] in usable else -1,
+                int(index in slow),
             ]
             for index, operation in enumerate(self.operations)
         ]

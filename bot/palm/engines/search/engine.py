@@ -167,13 +167,14 @@ def _prepare(
 
     usable = sides[0].harness.usable
     mutant_count = max((mutant.number for mutant in faults.mutants), default=0)
-    study.configure(catalog.wire(usable, None, mutant_count), list(places))
+    study.configure(catalog.wire(usable, None, frozenset(), mutant_count), list(places))
+    slow = study.learn_slow_operations()
     releasers = study.learn_releasers() or catalog.likeliest_releasers(usable)
     in_callers = maps[HEAD].lie_in(study.edge_offsets()[HEAD], catalog.nearest_callers())
     approach = [edge for edge, is_in in enumerate(in_callers) if is_in]
     edited = edited_edges(by_side[HEAD])
     for runtime in (study, *lanes):
-        runtime.configure(catalog.wire(usable, releasers, mutant_count), list(places), approach, edited)
+        runtime.configure(catalog.wire(usable, releasers, slow, mutant_count), list(places), approach, edited)
     assertions = {assertion.number: assertion for assertion in faults.assertions}
     plainness = Plainness(catalog)
     shrinker = Shrinker(catalog, plainness, usable, ParsedObjects(catalog, study, usable))

@@ -129,6 +129,8 @@ class ParameterShaper:
                     shapes[index] = self._single(parameter, reading)
             except Unsupported as cause:
                 raise UnsupportedMember(index, cause) from cause
+        if reading.count_out and any(isinstance(shape, ContentHandout) for shape in shapes.values()):
+            _start_at_zero(shapes[len(parameters) - 1])
         names = (parameter.name or "argument" for parameter in parameters)
         return Members(tuple(Member(name, shapes[index]) for index, name in enumerate(names)))
 
@@ -340,6 +342,12 @@ def _is_a_twin_block(one: Parameter, other: Parameter) -> bool:
     """Two `const void*` that are compared have one length."""
     target = one.type.element
     return target is not None and target.kind == "void" and target.const and roles.are_twins(one, other)
+
+
+def _start_at_zero(count: Shape) -> None:
+    """A call may add to what it hands back, and that starts as a null."""
+    if isinstance(count, Indirect):
+        count.domain = _ZERO
 
 
 def _uncertain(shape: Shape) -> Shape:

@@ -85,8 +85,11 @@ class Runtime:
             self._ask(self._configuration)
 
     def learn_releasers(self) -> list[int] | None:
-        releasers: list[int] | None = self._ask([b"learn"])
+        releasers: list[int] | None = self._ask([b"releasers"])
         return releasers
+
+    def learn_slow_operations(self) -> frozenset[int]:
+        return frozenset(self._ask([b"slow"]) or ())
 
     def explore(self, seed: int, steps: int, faults_per_find: int, imports: Sequence[Entry]) -> Standing | None:
         """The standing holds the entries that this round added. None if the corpus was lost with the process."""
