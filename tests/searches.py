@@ -39,14 +39,14 @@ class Searched:
         return reason
 
 
-def searched(repository, *, judge=True, **options):
+def searched(repository, *, judge=True, seconds=math.inf, **options):
     with analysed(repository, **{"step_budget": 60_000, "ignore_existing_tests": True, **options}) as run:
         bench, subject = run.bench, run.subject
         builder = Builder(bench, run.head)
         faults = seed_faults(bench, run.scope.scanner, run.head, subject)
         earlier = run.subject_on_base() if run.base else None
         base = (Builder(bench, run.base), earlier) if earlier else None
-        proposal = search.propose(bench, run.head, builder, subject, faults, base, math.inf)
+        proposal = search.propose(bench, run.head, builder, subject, faults, base, seconds)
         verdicts = Gate(bench, run.head, builder, subject, faults).judge(proposal.candidates) if judge else ()
         failures = {verdict.candidate.body: verdict.failure for verdict in verdicts if not verdict.passed}
         return Searched(proposal, {function.id: function.name for function in subject.functions}, failures, run.head)

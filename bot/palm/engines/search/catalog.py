@@ -1,9 +1,9 @@
 """The operations that matter for the functions in scope, with what the runtime needs to know to combine them."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from palm.domain.function import Subject
@@ -18,7 +18,7 @@ from palm.engines.search.operation_roles import destroys, is_observer, lacks_its
 from palm.engines.search.operations import BuiltinRelease, Operation
 from palm.engines.search.outcome import probe_path
 from palm.engines.search.pairings import find_finishers, find_kind_tests, find_pairings
-from palm.engines.search.sequence import Calls, Datum, Domain, Kind, Position, real_bits, walk
+from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, Position, real_bits, walk
 from palm.engines.search.setups import StubScript
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
 from palm.engines.search.shapes.texts import Text
@@ -90,10 +90,17 @@ class Catalog:
         return operation.product is not None and self.objects.converts(operation.product, self.types[wanted])
 
     def objects_in(self, calls: Calls, index: int) -> Iterator[tuple[Position, Domain, Datum]]:
-        call = calls[index]
-        for node in walk(self.operations[call.operation].domain, call.arguments):
-            if node[1].kind == Kind.OBJECT and node[2] is not None:
-                yield node
+        return iter(self._objects_of(calls[index]))
+
+    @cached_property
+    def _objects_of(self) -> Callable[[Call], list[tuple[Position, Domain, Datum]]]:
+        """Shrinking asks this of the same calls over and over."""
+
+        def find(call: Call) -> list[tuple[Position, Domain, Datum]]:
+            nodes = walk(self.operations[call.operation].domain, call.arguments)
+            return [node for node in nodes if node[1].kind == Kind.OBJECT and node[2] is not None]
+
+        return lru_cache(maxsize=1 << 14)(find)
 
     def observers(self, key: str) -> list[Operation]:
         """Those that lead from a probe's object to its value. Other observations have none."""

@@ -1,9 +1,10 @@
 """From the corpus to a few small sequences, each of which is the plainest way to some goal."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from palm.domain.mutant import Faults
 from palm.engines.search.accidents import is_accident, without_accidents
@@ -28,6 +29,7 @@ from palm.workbench import Deadline
 _MOST_MUTANTS_HELD = 6
 """While shrinking. Each costs a run at every step, and the others are mostly caught all the same."""
 _MOST_SETBACKS = 3
+_LEAST_OVERTIME_SECONDS = 20
 
 
 class Distiller:
@@ -44,19 +46,25 @@ class Distiller:
         """By edge, and by a fault's number made negative."""
 
     def distil(self, differences: Sequence[tuple[Incident, Place]], deadline: Deadline) -> list[Specimen]:
-        """Takes what shows the change first, and then the plainest entries. Past the deadline it shrinks in a hurry."""
+        """Takes what shows the change first, and then the plainest entries.
+
+        Past the deadline it shrinks in a hurry, then leaves out the faults, and then the entries that remain.
+        """
         lab = self._lab
+        overtime = max(deadline.remaining(), _LEAST_OVERTIME_SECONDS)
+        for_faults, for_edges = (Deadline(deadline.remaining() + share * overtime) for share in (0.5, 1))
         ordinary = sorted(self._entries, key=lambda entry: lab.plainness.cost(entry.calls))
         specimens = [specimen for difference in differences if (specimen := self._pin(*difference))]
         for is_last_resort in (False, True):
             postponed = []
-            for entry in ordinary:
+            for entry in takewhile(lambda _: for_edges.remaining(), ordinary):
                 lab.runtime.recycle_if_worn()
                 outcome = lab.runtime.run(entry.calls, observe=False)
                 if not is_last_resort and not self._is_ordinary_use(entry.calls, outcome):
                     postponed.append(entry)
                 elif outcome.is_clean:
-                    specimens += self._specimens_from(entry, outcome, deadline)
+                    wanted = entry if for_faults.remaining() else entry._replace(caught=())
+                    specimens += self._specimens_from(wanted, outcome, deadline)
             ordinary = postponed
         specimens = _without_redundant([one for one in specimens if _is_wanted(one)])
         specimens = _with_checks_told_apart(lab, specimens)
@@ -169,11 +177,19 @@ def _without_redundant(specimens: list[Specimen]) -> list[Specimen]:
 
     Misuse makes nothing needless, and neither does a test that is odder.
     """
-    kept = list(specimens)
-    for specimen in specimens:
-        if specimen.caught or specimen.appraisal.misuse:
+    rivals: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for number, specimen in enumerate(specimens):
+        for edge in () if specimen.appraisal.misuse else specimen.edges:
+            rivals[edge][number] = specimen.oddness
+
+    def has_a_rival(number: int, edge: int) -> bool:
+        return any(other != number and oddness <= rivals[edge][number] for other, oddness in rivals[edge].items())
+
+    kept = []
+    for number, specimen in enumerate(specimens):
+        if specimen.caught or specimen.appraisal.misuse or not all(has_a_rival(number, one) for one in specimen.edges):
+            kept.append(specimen)
             continue
-        others = [one for one in kept if one is not specimen]
-        rivals = (one.edges for one in others if not one.appraisal.misuse and one.oddness <= specimen.oddness)
-        kept = kept if specimen.edges.difference(*rivals) else others
+        for edge in specimen.edges:
+            del rivals[edge][number]
     return kept

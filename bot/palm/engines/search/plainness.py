@@ -2,7 +2,7 @@
 
 import math
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from palm.engines.search import roles
@@ -165,6 +165,7 @@ class Plainness:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._cost_of_call = lru_cache(maxsize=1 << 14)(self._measure_call)
+        self._cost_of_operation = cache(self.of_operation)
 
     def cost(self, calls: Calls) -> float:
         parts = [self._cost_of_call(call) for call in calls]
@@ -261,7 +262,7 @@ class Plainness:
         """Its cost, and those of its values that should not appear twice."""
         operation = self._catalog.operations[call.operation]
         nodes = list(walk(operation.domain, call.arguments))
-        cost = self.of_operation(call.operation) + 2 * _ODDNESS * self.makes_up_a_descriptor(call)
+        cost = self._cost_of_operation(call.operation) + 2 * _ODDNESS * self.makes_up_a_descriptor(call)
         # Two equal documents are a case of their own, which a stray character on one of them would only hide.
         repeatable = [one for _, domain, one in nodes if is_repeatable(domain, one) and not _is_document(one)]
         return cost + sum(own_cost(domain, value) for _, domain, value in nodes), repeatable
