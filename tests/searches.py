@@ -39,7 +39,7 @@ class Searched:
         return reason
 
 
-def searched(repository, *, judge=True, seconds=math.inf, **options):
+def searched(repository, *, judge=True, seconds=math.inf, may_meet_a_bug=False, **options):
     with analysed(repository, **{"step_budget": 60_000, "ignore_existing_tests": True, **options}) as run:
         bench, subject = run.bench, run.subject
         builder = Builder(bench, run.head)
@@ -47,6 +47,7 @@ def searched(repository, *, judge=True, seconds=math.inf, **options):
         earlier = run.subject_on_base() if run.base else None
         base = (Builder(bench, run.base), earlier) if earlier else None
         proposal = search.propose(bench, run.head, builder, subject, faults, base, seconds)
+        assert may_meet_a_bug or not proposal.bug, proposal.bug
         verdicts = Gate(bench, run.head, builder, subject, faults).judge(proposal.candidates) if judge else ()
         failures = {verdict.candidate.body: verdict.failure for verdict in verdicts if not verdict.passed}
         return Searched(proposal, {function.id: function.name for function in subject.functions}, failures, run.head)

@@ -59,3 +59,5 @@ class Proposal(Value):
     """How many inputs ran on both the base and the head."""
     stopped_by: str = ""
     """The name of the budget that cut the work short, if one did."""
+    bug: str = ""
+    """The traceback of one in palm that cost some of the tests."""

@@ -44,11 +44,11 @@ class Mishaps:
         except Exception as error:
             if isinstance(error, OSError) and error.errno in _ENDS_THE_RUN:
                 raise
-            self.accidents += 1
-            summary = (
-                f"{what_failed}, through a bug in palm ({type(error).__name__}). Please report it with {LOG_FILE}."
-            )
-            self.record(summary, functions, traceback.format_exc())
+            self.record_bug(what_failed, functions, traceback.format_exc(), f" ({type(error).__name__})")
+
+    def record_bug(self, what_failed: str, functions: Iterable[Function], log: str, kind: str = "") -> None:
+        self.accidents += 1
+        self.record(f"{what_failed}, through a bug in palm{kind}. Please report it with {LOG_FILE}.", functions, log)
 
     def record(self, summary: str, functions: Iterable[Function], log: str) -> None:
         self._progress.warn(summary)

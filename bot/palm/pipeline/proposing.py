@@ -163,6 +163,8 @@ class Proposer:
         warned = len(self._bench.progress.warnings)
         seconds = self._bench.deadline.remaining() * budget.ENGINE_SHARE / (2 if self._model else 1)
         proposal = search.propose(self._bench, self._head, self._builder, subject, faults, trial.base, seconds)
+        if proposal.bug:
+            self._mishaps.record_bug(f"Some tests of `{subject.target}` were lost", (), proposal.bug)
         if proposal.stopped_by != "time_budget" and len(self._bench.progress.warnings) == warned:
             self._memory.keep(proposal, *name)
         return proposal

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from palm.domain.mutant import Faults
 from palm.engines.search.accidents import is_accident, without_accidents
+from palm.engines.search.bugs import Bugs
 from palm.engines.search.bystanders import Bystanders
 from palm.engines.search.dictionaries import with_a_dictionary
 from palm.engines.search.encoded_inputs import with_an_encoded_input
@@ -33,8 +34,9 @@ _LEAST_OVERTIME_SECONDS = 20
 
 
 class Distiller:
-    def __init__(self, laboratory: Laboratory, faults: Faults, entries: Sequence[Entry]) -> None:
+    def __init__(self, laboratory: Laboratory, faults: Faults, entries: Sequence[Entry], bugs: Bugs) -> None:
         self._lab = laboratory
+        self._bugs = bugs
         ordinary = (entry for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus)
         self._entries = [entry._replace(calls=with_an_ending(laboratory, entry.calls)) for entry in ordinary]
         bystanders = Bystanders(laboratory)
@@ -54,7 +56,8 @@ class Distiller:
         overtime = max(deadline.remaining(), _LEAST_OVERTIME_SECONDS)
         for_faults, for_edges = (Deadline(deadline.remaining() + share * overtime) for share in (0.5, 1))
         ordinary = sorted(self._entries, key=lambda entry: lab.plainness.cost(entry.calls))
-        specimens = [specimen for difference in differences if (specimen := self._pin(*difference))]
+        attempt = self._bugs.result_of
+        specimens = [specimen for difference in differences if (specimen := attempt(partial(self._pin, *difference)))]
         for is_last_resort in (False, True):
             postponed = []
             for entry in takewhile(lambda _: for_edges.remaining(), ordinary):
@@ -64,13 +67,16 @@ class Distiller:
                     postponed.append(entry)
                 elif outcome.is_clean:
                     wanted = entry if for_faults.remaining() else entry._replace(caught=())
-                    specimens += self._specimens_from(wanted, outcome, deadline)
+                    specimens += attempt(partial(self._specimens_from, wanted, outcome, deadline)) or []
             ordinary = postponed
         specimens = _without_redundant([one for one in specimens if _is_wanted(one)])
         specimens = _with_checks_told_apart(lab, specimens)
         others = [one.calls for one in specimens if not one.appraisal.misuse and not one.appraisal.differing]
         return _with_relative_oddness(
-            [self._unmasked(one, others) if deadline.remaining() else one for one in specimens]
+            [
+                (attempt(partial(self._unmasked, one, others)) if deadline.remaining() else None) or one
+                for one in specimens
+            ]
         )
 
     def _is_ordinary_use(self, calls: Calls, outcome: Outcome) -> bool:

@@ -12,6 +12,7 @@ from palm.domain.function import Subject
 from palm.domain.mutant import Faults
 from palm.domain.project import Project
 from palm.engines.search.ambient import find_ambient
+from palm.engines.search.bugs import Bugs
 from palm.engines.search.candidates import write_candidates
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.distilling import Distiller
@@ -83,23 +84,27 @@ def propose(
         found = explore(bench, lanes, len(faults.mutants), steps, share, _THREADED_STEP_COST if catalog.threaded else 1)
 
         bench.progress.stage("Shrinking what the search found")
-        specimens, findings = _sift(lab, faults, found.entries, deadline)
+        bugs = Bugs()
+        specimens, findings = _sift(lab, faults, found.entries, deadline, bugs)
         tested = {lab.places[edge].function.id for specimen in specimens for edge in specimen.edges}
         untested = [
             function for function in subject.functions if function.id not in tested and "~" not in function.name
         ]
         executed = find_executed(lab, found.entries if untested else ())
+    framework = FRAMEWORKS[project.framework]
+    candidates = bugs.without_culprits(lambda some: write_candidates(lab, framework, some, faults), specimens)
     return Proposal(
-        candidates=tuple(write_candidates(lab, FRAMEWORKS[project.framework], specimens, faults)),
+        candidates=tuple(candidates),
         findings=tuple(findings),
         unreached=tuple(explain_unreached(catalog, sides[0].harness, untested, executed)),
         inputs_compared=found.compared,
         stopped_by=found.stopped_by,
+        bug=bugs.first,
     )
 
 
 def _sift(
-    lab: Laboratory, faults: Faults, entries: list[Entry], deadline: Deadline
+    lab: Laboratory, faults: Faults, entries: list[Entry], deadline: Deadline, bugs: Bugs
 ) -> tuple[list[Specimen], list[Finding]]:
     investigator = Investigator(lab, entries)
     leads = [entry.calls for entry in entries if entry.kind != EntryKind.ORDINARY]
@@ -108,7 +113,7 @@ def _sift(
         share = Deadline(deadline.remaining() * _INVESTIGATING_SHARE)
         investigator.follow(sweep(lab, entries, quiet, share), share)
     share = Deadline(deadline.remaining() * _DISTILLING_SHARE)
-    specimens = Distiller(lab, faults, entries).distil(investigator.differences(), share)
+    specimens = Distiller(lab, faults, entries, bugs).distil(investigator.differences(), share)
     # No test should fail on the base without a finding to say why.
     investigator.follow([specimen.calls for specimen in specimens if lab.has_base], deadline)
     return specimens, investigator.findings()

@@ -100,8 +100,9 @@ def _with_ones_for_switches(lab: Laboratory, calls: Calls) -> Calls:
     for index, position, domain, value in lab.catalog.values_in(calls):
         if domain.kind != Kind.INTEGER or value != 2:
             continue
-        name = lab.catalog.operations[calls[index].operation].members.items[position[0]].name
-        if domain.preferred[:1] == (0,) if len(position) > 1 else has_word(name, _SWITCHES):
+        members = lab.catalog.operations[calls[index].operation].members.items
+        switches = {(place,) for place, one in enumerate(members) if has_word(one.name, _SWITCHES)}
+        if position in switches or (len(position) > 1 and domain.preferred[:1] == (0,)):
             one, many = (with_argument(calls, index, position, min(number, domain.high)) for number in (1, 100))
             own, *others = (lab.runtime.run(each) for each in (calls, one, many))
             if all(run.seen == own.seen for run in others) and _goes_alike(lab, calls, one):
