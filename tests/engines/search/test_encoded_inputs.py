@@ -238,7 +238,8 @@ def test_an_encoder_that_takes_what_fits_is_checked_by_decoding_that_much(make_r
     )
     (body,) = (test.body for test in found.tests("runs_compress_fitting") if test.name == "RoundTripsOnlyWhatFits")
     assert "&src_size, sizeof(dst));" in body
-    assert re.search(r"EXPECT_EQ\(std::string\(restored, (\d+)\), src.substr\(0, \1\)\);", body)
+    assert re.search(r"A floor.*\nASSERT_LE\(\d+, src_size\);", body)
+    assert "src.substr(0, static_cast<std::size_t>(src_size))" in body
     assert found.failures == {}
 
 

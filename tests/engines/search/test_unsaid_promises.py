@@ -27,9 +27,14 @@ void pen_set_style(pen *self, pen_style style);
 void pen_write_flag(pen *self, int on);
 const char *pen_get_text(const pen *self);
 void countdown(int from, void (*on_tick)(int));
+typedef struct tape tape;
+int tape_open(tape **out);
+void tape_free(tape *self);
+void greet(int loud);
 """,
     "kit.c": """
 #include "kit.h"
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
 struct window { int used; char history[10 << 20]; };
@@ -75,6 +80,16 @@ void countdown(int from, void (*on_tick)(int)) {
   if (on_tick)
     on_tick(from);
 }
+struct tape { int at; };
+int tape_open(tape **out) {
+  *out = calloc(1, sizeof(tape));
+  return 0;
+}
+void tape_free(tape *self) { free(self); }
+void greet(int loud) {
+  if (loud == 1)
+    puts("HELLO");
+}
 """,
 }
 EDITS = (
@@ -83,6 +98,8 @@ EDITS = (
     ("kit.c", "self->limit = 0;", "self->limit = +0;"),
     ("kit.c", "self->style == PEN_LOUD", "PEN_LOUD == self->style"),
     ("kit.c", "if (on_tick)", "if (!on_tick)"),
+    ("kit.c", "sizeof(tape)", "sizeof **out"),
+    ("kit.c", "loud == 1", "loud == 1 && loud > 5"),
 )
 
 
@@ -123,3 +140,13 @@ def test_a_number_that_is_named_as_a_switch_is_one_or_zero(found):
 
 def test_a_callback_that_is_no_longer_called_is_said_to_be_given(found):
     assert names(found, "countdown")[0] == "NeverCallsOnTickEvenWhenItIsGiven"
+
+
+def test_an_object_that_is_handed_out_is_checked_to_be_there(found):
+    assert "ASSERT_NE(out, nullptr);" in found.text("tape_open")
+
+
+def test_a_call_that_no_longer_prints_is_not_said_to_print(found):
+    silent = [one.name for one in found.tests("greet") if 'release(), "")' in one.body]
+    assert silent
+    assert all(name.startswith("PrintsNothing") for name in silent)

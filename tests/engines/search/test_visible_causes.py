@@ -131,3 +131,15 @@ def test_an_order_that_depends_on_case_is_named_so():
     assert describe_reordering(b"D,a", b"a,D") == "sorts ignoring case"
     assert describe_reordering(b"a,D", b"D,a") == "sorts capitals first"
     assert describe_reordering(b"a,d", b"d,a") == "puts d before a"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a\U0001f600".encode("utf-16-le"), "has surrogate pair in utf16"),
+        ("\ufeff\xe9".encode("utf-16-be"), "is utf16"),
+        (b"a\x00\x62\xd8", "has truncated utf8"),
+    ],
+)
+def test_utf16_is_not_called_broken_utf8(text, words):
+    assert describe_text(text) == words

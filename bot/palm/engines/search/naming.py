@@ -25,6 +25,7 @@ _LONGEST_NAME = 100
 _MOST_NAMES = 5
 _BARE_STATUS = re.compile(r"returns +\d+$")
 _READ_AFTERWARDS = re.compile(r"returns (?:null|empty text) after ")
+_BY_ITS_LENGTH = re.compile(r" has \d+ bytes$")
 _PLAIN_WORD = f"(?:{b'|'.join(PLAIN_WORDS).decode()})"
 _SWITCHED = {"true": "on", "false": "off"}
 _POLISH = (
@@ -175,9 +176,10 @@ class _Namer:
             outcome = outcome if " after " in outcome else f"{outcome} after {own.steps[0]}"
             own = replace(own, steps=[])
             cases = [words for words in cases if words not in own.kinds]
-        # The base took it, so being unknown is not why it is refused.
+        # The base took it, so being unknown or of some length is not why it is refused.
         if self._appraisal.differing and self._cases.refuses:
             cases = [words.replace(" has unknown ", " has ") for words in cases]
+            cases = ["input is valid" if _BY_ITS_LENGTH.search(words) and not any(causes) else words for words in cases]
         after = "even after" if self._appraisal.causes.is_refused_anyway else "after"
         sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own, after)
         spoken = dict.fromkeys(camel_case(_polished(one)) for one in sentences)
@@ -198,7 +200,8 @@ class _Namer:
         """How the object came to fail is beside the point."""
         subject = speak_subject(self._cases.operation, self._cases.command, is_direct=self._specimen.is_direct)
         if self._specimen.preconditions.clears_the_error:
-            first = f"{subject} clears earlier error"
+            kept = re.search(r"\bkeeps .+", outcome) if self._appraisal.keeps_differing else None
+            first = f"{subject} clears earlier error{f' but {kept[0]}' if kept else ''}"
         else:
             first = f"{re.sub('leaves .* unchanged', 'does nothing', outcome)} after an error"
         details = [*(f"when {words}" for words in self.own.overload), *(f"in {step}" for step in self.own.steps)]

@@ -43,7 +43,8 @@ def show_old_value(catalog: Catalog, calls: Calls, key: str, value: Datum, seen:
     if len(text) > _LONGEST_SHOWN and (lines := _lost_lines(value, seen)):
         lead, text = "the text used to have", text_literal(lines)
     if len(text) > _LONGEST_SHOWN and isinstance(value, tuple) and isinstance(operation.result.shape, Container):
-        return f"{lead} {count_words(len(value)).removeprefix('has ')}" if key not in effects else ""
+        is_the_news = key not in effects and len(value) != len(seen or ())
+        return f"{lead} {count_words(len(value)).removeprefix('has ')}" if is_the_news else ""
     return f"{lead} `{text}`" if 1 <= len(text.strip("…")) <= _LONGEST_SHOWN and text.isprintable() else ""
 
 

@@ -152,7 +152,7 @@ class Printer:
         encoded = round_trip.write_encoding(self._operations[-1].written_call(arguments), arguments, script)
         self._write_effects(len(self._calls) - 1, arguments)
         with self._aside(round_trip.decoding, round_trip.decoded) as aside:
-            round_trip.write_decoding(encoded, arguments[round_trip.encoder.source].variable, aside)
+            round_trip.write_decoding(encoded, arguments, aside)
 
     @contextmanager
     def _aside(self, calls: Calls, outcome: Outcome) -> Iterator[Script]:
@@ -293,6 +293,9 @@ class Printer:
         # A test that expects null or false would also pass on a text that failed to parse.
         if uses and is_parser(self._operations[slot]) and not self._seen.get(call_key(len(self._calls) - 1, 0), True):
             return True
+        # A status alone does not show that there is an object.
+        if slot == len(self._calls) - 1 and self._operations[slot].handout and not self._is_probed(slot):
+            return any(released == slot for released, _ in self._outcome.releases)
         uses += [(self._catalog.observers(key)[0], 0) for key in self._keys if key.startswith(f"p{slot}.")]
         return any(operation.members.items[position].shape.type.kind != "pointer" for operation, position in uses)
 

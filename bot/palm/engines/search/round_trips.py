@@ -42,28 +42,43 @@ class RoundTrip:
         """The size is only a ceiling, so that better compression does not fail the test."""
         size, type = script.fresh("size"), self.encoder.operation.result.type
         script.add(f"const {type.spelling} {size} = {call};")
-        script.add("// A ceiling, so that only a worse encoding fails.")
-        script.expect(script.framework.require_at_most, size, f"{self.size}{'u' * (not type.signed)}")
+        if taken := self._taken(arguments):
+            script.require_a_size(size, type)
+            script.add("// A floor, so that only a worse encoding fails.")
+            script.expect(script.framework.require_at_most, f"{self.consumed}{'u' * (not type.signed)}", taken)
+        else:
+            script.add("// A ceiling, so that only a worse encoding fails.")
+            script.expect(script.framework.require_at_most, size, f"{self.size}{'u' * (not type.signed)}")
         return Written(arguments[self.encoder.target].variable, length=size, length_type=type.canonical)
+
+    def _taken(self, arguments: list[Written]) -> str:
+        """The variable that says how much of the input fitted, where that is not all."""
+        return "" if self._place_of_taken is None else arguments[self._place_of_taken].variable
+
+    @property
+    def _place_of_taken(self) -> int | None:
+        return None if self.consumed is None else self.encoder.length_of(self.encoder.source)
 
     def keys_kept(self, last: int, keys: Sequence[str]) -> tuple[str, ...]:
         """The size, and what else the encoder's call leaves in its arguments."""
         effects = (
             call_key(last, place + 1)
             for place, member in enumerate(self.encoder.operation.members.items)
-            if place != self.encoder.target and not isinstance(member.shape, Unpassed)
+            if place not in (self.encoder.target, self._place_of_taken) and not isinstance(member.shape, Unpassed)
         )
         return (call_key(last, 0), *(key for key in effects if key in keys))
 
-    def write_decoding(self, encoded: Written, original: str, script: Script) -> None:
-        decoder, framework = self.decoder, script.framework
+    def write_decoding(self, encoded: Written, given: list[Written], script: Script) -> None:
+        """`given` are the encoder's arguments."""
+        decoder, framework, original = self.decoder, script.framework, given[self.encoder.source].variable
         arguments = decoder.write_arguments(self.decoding[-1].arguments, script, ("encoded", "restored"), encoded)
         call, result = decoder.operation.written_call(arguments), decoder.operation.result
         size = f"{original}.size()"
         expected = f"static_cast<{result.type.spelling}>({size})" if result.type.signed else size
-        if self.consumed is not None:
-            size, original = str(self.consumed), f"{original}.substr(0, {self.consumed})"
-            expected = size + "u" * (not result.type.signed)
+        if taken := self._taken(given):
+            expected = taken
+            size = f"static_cast<std::size_t>({taken})" if result.type.signed else taken
+            original = f"{original}.substr(0, {size})"
         if decoder.size_out is not None:
             assert result.shape is not None
             expected = result.shape.expected(self.decoded.seen[call_key(len(self.decoding) - 1, 0)], script) or ""

@@ -80,7 +80,7 @@ def speak_unpassed(catalog: Catalog, specimen: Specimen, *, has_failed: bool) ->
             verb = "fails with" if has_failed else "sets errno to"
             return f"{verb} {member.shape.show(seen)}" if seen else "leaves errno unset"
         if isinstance(member.shape, ErrorOutput) and (key == specimen.appraisal.differing or len(specimen.keys) == 1):
-            return f"{speak_output(catalog, specimen, seen) if seen else 'prints nothing'} to stderr"
+            return f"{speak_output(catalog, specimen, seen)} to stderr"
     return ""
 
 
@@ -90,6 +90,8 @@ def speak_output(catalog: Catalog, specimen: Specimen, printed: bytes) -> str:
     own = [word for word in re.findall(rb"[A-Za-z]{2,}", printed) if not any(word in text for text in given)]
     if own:
         return f"prints {b' '.join(list(dict.fromkeys(own))[:_MOST_PRINTED_WORDS]).decode()}"
+    if not printed:
+        return "prints nothing"
     lines = len(printed.splitlines())
     return f"prints {lines} lines" if lines > 1 else "prints one line" if printed.endswith(b"\n") else "prints"
 

@@ -68,7 +68,7 @@ def describe_text(text: bytes) -> str:
     if structure := _describe_quoted(text) or describe_json(text) or Markup(text).describe():
         return structure
     if not text.isascii():
-        return _describe_encoding(text)
+        return _describe_utf16(text) or _describe_encoding(text)
     if comment := _COMMENT.search(text):
         return (
             f"has {'line' if comment[0] == b'//' else 'block' if comment[0].endswith(b'*/') else 'unfinished'} comment"
@@ -235,6 +235,16 @@ def spell_out_text(text: bytes) -> str:
     ]
     is_short = 0 < len(words) <= _MOST_SPELLED_TOKENS and max(map(len, words)) <= _LONGEST_WORD
     return f"is {' '.join(words)}" if is_short and text.isascii() else ""
+
+
+def _describe_utf16(text: bytes) -> str:
+    """Readers tell it by its mark, or by the zero in a first character that is ASCII."""
+    starts = (("utf-16-le", rb"\xff\xfe|[ -~]\x00"), ("utf-16-be", rb"\xfe\xff|\x00[ -~]"))
+    encoding = next((name for name, start in starts if re.match(start, text)), "")
+    decoded = text.decode(encoding, errors="replace") if encoding else ""
+    if not decoded or "\ufffd" in decoded:
+        return ""
+    return "has surrogate pair in utf16" if max(decoded) > "\uffff" else "is utf16"
 
 
 def _describe_encoding(text: bytes) -> str:
