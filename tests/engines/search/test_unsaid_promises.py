@@ -31,6 +31,8 @@ typedef struct tape tape;
 int tape_open(tape **out);
 void tape_free(tape *self);
 void greet(int loud);
+typedef struct { unsigned stable, skip; } feed_options;
+int feed(const char *text, const feed_options *how);
 """,
     "kit.c": """
 #include "kit.h"
@@ -90,6 +92,11 @@ void greet(int loud) {
   if (loud == 1)
     puts("HELLO");
 }
+int feed(const char *text, const feed_options *how) {
+  if (how->stable || how->skip)
+    return 5;
+  return *text == '#';
+}
 """,
 }
 EDITS = (
@@ -98,6 +105,7 @@ EDITS = (
     ("kit.c", "self->limit = 0;", "self->limit = +0;"),
     ("kit.c", "self->style == PEN_LOUD", "PEN_LOUD == self->style"),
     ("kit.c", "if (on_tick)", "if (!on_tick)"),
+    ("kit.c", "*text == '#'", "'#' == *text"),
     ("kit.c", "sizeof(tape)", "sizeof **out"),
     ("kit.c", "loud == 1", "loud == 1 && loud > 5"),
 )
@@ -150,3 +158,9 @@ def test_a_call_that_no_longer_prints_is_not_said_to_print(found):
     silent = [one.name for one in found.tests("greet") if 'release(), "")' in one.body]
     assert silent
     assert all(name.startswith("PrintsNothing") for name in silent)
+
+
+def test_options_left_at_zero_are_not_named_by_their_first(found):
+    plain = [name for one in found.tests("feed") if "), 5)" not in one.body for name in one.preferred_names]
+    assert plain
+    assert not any("StableIsZero" in name for name in plain)

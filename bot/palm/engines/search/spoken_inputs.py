@@ -19,7 +19,7 @@ from palm.engines.search.shapes.containers import count_words
 from palm.engines.search.shapes.cursors import Cursor
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
-from palm.engines.search.shapes.records import Struct
+from palm.engines.search.shapes.records import Struct, is_all_zeros
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.spoken_yaml import describe_yaml
 from palm.engines.search.simpler_values import plainest
@@ -31,6 +31,7 @@ _PLAIN_ENOUGH = 1.0
 _PLAINEST_NUMBER = b"2"
 _FILLER_LETTERS = re.compile(r" is [a-z]{1,2}$")
 _LISTS_MARKS = re.compile(r" has .* and ")
+_SETTINGS = vocabulary("options opts preferences prefs")
 _YAML = vocabulary("yaml yml")
 _TAKES_ANY_BYTES = (roles.ENCODES | roles.DECODES) - vocabulary("encode decode")
 _WRAPS = vocabulary("encode wrap from of")
@@ -124,6 +125,9 @@ def _inputs(
             continue
         # Whether a buffer's size matters is found by experiment.
         if isinstance(without_null(shape), OutputBytes) or (domain.kind == Kind.FLAGS and not value and not exact):
+            continue
+        # Options that are all left at zero are the defaults, and the first of them is no more a cause than the rest.
+        if isinstance(value, tuple) and is_all_zeros(value) and has_word(shape.type.spelling, _SETTINGS):
             continue
         in_its_format = _in_its_format(operation, value) if isinstance(value, bytes) else ""
         # Shrinking makes this of any number whose value is beside the point.

@@ -142,11 +142,11 @@ class Struct(Composite):
 
 def _is_blank(field: Member, value: Datum) -> bool:
     """A callback is set even where its value is all zeros."""
-    return value is None if isinstance(without_null(field.shape), Callback) else _is_all_zeros(value)
+    return value is None if isinstance(without_null(field.shape), Callback) else is_all_zeros(value)
 
 
-def _is_all_zeros(value: Datum) -> bool:
-    return all(map(_is_all_zeros, value)) if isinstance(value, tuple) else not value
+def is_all_zeros(value: Datum) -> bool:
+    return all(map(is_all_zeros, value)) if isinstance(value, tuple) else not value
 
 
 @dataclass
