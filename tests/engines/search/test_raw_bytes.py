@@ -87,3 +87,15 @@ def test_the_test_of_a_fixed_read_past_a_text_fails_on_the_base(make_repository,
     tests = searched(make_repository(broken, FILES)).tests("skip_commas")
     test = next(one for one in tests if one.comment == "Without the fix, this reads outside its memory.")
     assert "heap-buffer-overflow" in complaint(test.body, broken["raw.c"], tmp_path)
+
+
+def test_a_null_for_a_large_state_is_no_finding(make_repository):
+    files = {
+        "pack.h": "int pack(void *state, const char *text);\n",
+        "pack.c": '#include "pack.h"\n'
+        "struct tables { char seen[1 << 20]; int calls; };\n"
+        "int pack(void *state, const char *text) { return *text == '#' ? ((struct tables *)state)->calls : 0; }\n",
+    }
+    found = searched(make_repository(files, edited(files, ("pack.c", ": 0", ": +0"))), judge=False)
+    assert found.tests("pack")
+    assert found.proposal.findings == ()

@@ -13,6 +13,7 @@ from palm.engines.search.ranking import rank
 from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, with_argument
 from palm.engines.search.setups import PayloadLiteral, Setup
+from palm.engines.search.shapes.indirect import Null
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.shapes.texts import LONGEST_INPUT
 from palm.engines.search.stale_storage import with_zeroed_storage, without_stale_values
@@ -235,11 +236,18 @@ def _is_beyond_doubt(lab: Laboratory, incident: Incident) -> bool:
         and not any(_may_have_gone_stale(lab, call.operation) for call in incident.calls[:-1])
         and has_data
         and not is_scripted
+        and not _may_come_of_a_null(lab, incident)
         and not any(may_overstate_a_length(lab.catalog.operations[call.operation], call) for call in incident.calls)
         and not _may_step_past_a_text(lab, incident.calls)
         and not (incident.base_fails and _would_be_known(lab, incident.calls))
         and not any(_may_break_a_precondition(domain, value) for *_, domain, value in nodes)
     )
+
+
+def _may_come_of_a_null(lab: Laboratory, incident: Incident) -> bool:
+    """Far into a large struct, a null that palm passed for want of anything better is no longer near address zero."""
+    members = (one for call in incident.calls for one in lab.catalog.operations[call.operation].members.items)
+    return incident.head.fault == Fault.WILD_ACCESS and any(isinstance(one.shape, Null) for one in members)
 
 
 def _may_step_past_a_text(lab: Laboratory, calls: Calls) -> bool:
