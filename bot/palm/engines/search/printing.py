@@ -294,7 +294,8 @@ class Printer:
         if uses and is_parser(self._operations[slot]) and not self._seen.get(call_key(len(self._calls) - 1, 0), True):
             return True
         # A status alone does not show that there is an object.
-        if slot == len(self._calls) - 1 and self._operations[slot].handout and not self._is_probed(slot):
+        handout = self._operations[slot].handout if slot == len(self._calls) - 1 else None
+        if handout and not handout[1].has_effect and not self._is_probed(slot):
             return any(released == slot for released, _ in self._outcome.releases)
         uses += [(self._catalog.observers(key)[0], 0) for key in self._keys if key.startswith(f"p{slot}.")]
         return any(operation.members.items[position].shape.type.kind != "pointer" for operation, position in uses)
