@@ -98,14 +98,14 @@ def _takes_one_number(lab: Laboratory, specimen: Specimen) -> bool:
 
 
 def _comment(lab: Laboratory, specimen: Specimen, purpose: Purpose) -> str:
-    if not specimen.appraisal.differing and specimen.appraisal.base_fault in CRASHES:
-        return f"Without the fix, this {CRASHES[specimen.appraisal.base_fault]}."
-    if not specimen.appraisal.differing:
-        # A helper's own status may say "failed" where the test is about a success.
-        is_confusing = specimen.round_trip and not specimen.is_direct and not purpose.words
-        return ("" if is_confusing else purpose.comment) or _way_in(lab, specimen)
-    old = specimen.closing.on_base if specimen.closing else specimen.appraisal.on_base
-    return f"Pins new behaviour{purpose.change and f' where {purpose.change}'}{old and f': {old}'}."
+    if specimen.appraisal.differing:
+        old = specimen.closing.on_base if specimen.closing else specimen.appraisal.on_base
+        return f"Pins new behaviour{purpose.change and f' where {purpose.change}'}{old and f': {old}'}."
+    if crash := CRASHES.get(specimen.appraisal.base_fault):
+        return f"Without the fix, this {crash}."
+    # A helper's own status may say "failed" where the test is about a success.
+    is_confusing = specimen.round_trip and not specimen.is_direct and not purpose.words
+    return ("" if is_confusing else purpose.comment) or _way_in(lab, specimen)
 
 
 def _way_in(lab: Laboratory, specimen: Specimen) -> str:

@@ -1,7 +1,7 @@
 """The operations that matter for the functions in scope, with what the runtime needs to know to combine them."""
 
 import re
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -52,6 +52,8 @@ class Catalog:
             symbol.strip("_").removesuffix("_chk") in _PRINTING or symbol in _PRINTING for symbol in linkage.imported
         )
         self._subject = subject
+        # Shrinking asks this of the same calls over and over.
+        self._objects_of = lru_cache(maxsize=1 << 14)(self._find_objects)
         self._distances = self.graph.above(function.id for function in subject.functions)
         self._destroyed = {
             unqualified(function.name.partition("::~")[0])
@@ -92,15 +94,9 @@ class Catalog:
     def objects_in(self, calls: Calls, index: int) -> Iterator[tuple[Position, Domain, Datum]]:
         return iter(self._objects_of(calls[index]))
 
-    @cached_property
-    def _objects_of(self) -> Callable[[Call], list[tuple[Position, Domain, Datum]]]:
-        """Shrinking asks this of the same calls over and over."""
-
-        def find(call: Call) -> list[tuple[Position, Domain, Datum]]:
-            nodes = walk(self.operations[call.operation].domain, call.arguments)
-            return [node for node in nodes if node[1].kind == Kind.OBJECT and node[2] is not None]
-
-        return lru_cache(maxsize=1 << 14)(find)
+    def _find_objects(self, call: Call) -> list[tuple[Position, Domain, Datum]]:
+        nodes = walk(self.operations[call.operation].domain, call.arguments)
+        return [node for node in nodes if node[1].kind == Kind.OBJECT and node[2] is not None]
 
     def observers(self, key: str) -> list[Operation]:
         """Those that lead from a probe's object to its value. Other observations have none."""

@@ -72,12 +72,9 @@ class Distiller:
         specimens = _without_redundant([one for one in specimens if _is_wanted(one)])
         specimens = _with_checks_told_apart(lab, specimens)
         others = [one.calls for one in specimens if not one.appraisal.misuse and not one.appraisal.differing]
-        return _with_relative_oddness(
-            [
-                (attempt(partial(self._unmasked, one, others)) if deadline.remaining() else None) or one
-                for one in specimens
-            ]
-        )
+        for number, specimen in takewhile(lambda _: deadline.remaining(), enumerate(specimens)):
+            specimens[number] = attempt(partial(self._unmasked, specimen, others)) or specimen
+        return _with_relative_oddness(specimens)
 
     def _is_ordinary_use(self, calls: Calls, outcome: Outcome) -> bool:
         """What the base does too comes first, so that only the change itself is left to tests of new behaviour."""
