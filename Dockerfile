@@ -29,6 +29,7 @@ RUN rm -rf ./*-conda-linux-gnu bin/*-conda-linux-gnu* lib/gcc lib/*.a lib/libcla
       bin/c-index-test bin/ccmake bin/clang-tidy* bin/clangd bin/cpack bin/llvm-exegesis \
  && find include -mindepth 1 -maxdepth 1 ! -name gtest ! -name gmock -exec rm -r {} + \
  && strip --strip-debug "$(realpath bin/python3)" "$(realpath lib/libstdc++.so.6)" \
+ && find lib/clang -name 'libclang_rt.*san*.a' -exec bin/llvm-strip --strip-debug {} + \
  && find lib/python3.*/ -name '*.so' -exec strip --strip-debug {} + \
  && bin/meson --version \
  && find lib/clang -type f -regextype posix-extended \

@@ -13,7 +13,7 @@ GOOD = [
     candidate("Inside", "EXPECT_EQ(clamp(5), 5);"),
     candidate("Halves", "EXPECT_EQ(halvings(4), 3);", "halvings"),
     candidate("Copies", 'char* text = copy("a", 2);\nEXPECT_STREQ(text, "a");\nfree(text);', "copy"),
-    candidate("Talks", 'puts("finished 0 0 0   ");\nEXPECT_EQ(getchar(), EOF);\nEXPECT_EQ(clamp(3), 3);'),
+    candidate("Talks", 'puts("finished 0 0 0 0   ");\nEXPECT_EQ(getchar(), EOF);\nEXPECT_EQ(clamp(3), 3);'),
     candidate("ThroughHelper", "EXPECT_EQ(probe(), 7);", helpers=["static int probe() { return clamp(7); }"]),
     candidate("UsesItsBaseClass", 'RecordProperty("size", 4);\nEXPECT_EQ(clamp(4), 4);\nEXPECT_FALSE(HasFailure());'),
     candidate(

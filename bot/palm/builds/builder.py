@@ -64,20 +64,11 @@ class Builder:
         precompiled: str | None = None,
     ) -> Compiled:
         """Compile a C++ file that uses the subject. `precompiled` is text that is included before it."""
-        own = project_flags((*self.project.target(subject.target).test_flags, *subject.extra_test_flags))
-        clang = self._is_clang(variant)
-        job = Job(
-            driver=self._driver(variant, "c++"),
-            clang=clang,
-            flags=(*own, *base_flags(clang=clang), *variant.flags, *flags),
-            source=source,
-            language="c++",
-            directory=self.project.root,
-            output=_object_name(source, source),
-            mirror=self._mirror(overlay),
-            prefix=self._store(precompiled) if precompiled else None,
-        )
-        return self._compile(job)
+        return self._compile(self._test_job(subject, variant, source, flags, overlay, precompiled))
+
+    def precompile(self, subject: Subject, variant: Variant, text: str, flags: Sequence[str]) -> None:
+        """Gets ready what `compile` will be given as `precompiled`."""
+        self._compiler.precompile(self._test_job(subject, variant, self._store(text), flags, None, text))
 
     def compile_unit(self, subject: Subject, variant: Variant, unit: Unit, overlay: Overlay | None = None) -> Compiled:
         """Compile one of the project's units, followed by the subject's shims for it."""
@@ -105,6 +96,29 @@ class Builder:
         faking = [FIRST_DEFINITION_WINS] if library.undefined.intersection(self._bench.settings.fakes) else []
         arguments = (*map(str, objects), *library.link_inputs, *variant.link_flags, *faking, *flags)
         return self._linker.link(self._driver(variant, "c++"), arguments, shared=shared)
+
+    def _test_job(
+        self,
+        subject: Subject,
+        variant: Variant,
+        source: Path,
+        flags: Sequence[str],
+        overlay: Overlay | None,
+        precompiled: str | None,
+    ) -> Job:
+        own = project_flags((*self.project.target(subject.target).test_flags, *subject.extra_test_flags))
+        clang = self._is_clang(variant)
+        return Job(
+            driver=self._driver(variant, "c++"),
+            clang=clang,
+            flags=(*own, *base_flags(clang=clang), *variant.flags, *flags),
+            source=source,
+            language="c++",
+            directory=self.project.root,
+            output=_object_name(source, source),
+            mirror=self._mirror(overlay),
+            prefix=self._store(precompiled) if precompiled else None,
+        )
 
     def _unit_job(self, variant: Variant, unit: Unit, overlay: Overlay | None = None) -> Job:
         clang = self._is_clang(variant)

@@ -77,6 +77,10 @@ class ObjectCompiler:
         outcome = self._outcome(job)
         return folder_path(self._workspace, outcome.folder) / job.output if outcome.ok else None, outcome.log
 
+    def precompile(self, job: Job) -> None:
+        """Only its prefix header."""
+        self._with_prefix(job)
+
     def compiled_already(self, job: Job) -> tuple[Path, tuple[str, ...]] | None:
         """The cache's own copy of the output, and the files that went into it."""
         found = self._look_up(job, _command_key(job))
@@ -198,5 +202,9 @@ def _file_digest(path: str, *_version: int) -> str:
 def _inputs(job: Job, depfile: bytes) -> list[str]:
     rule = os.fsdecode(depfile).replace("\\\n", " ").partition(":")[2].partition("\n")[0]
     names = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in _DEPENDENCY.findall(rule))
-    paths = (str(job.directory / name) for name in names if not name.endswith((".gch", ".pch")))
+    paths = (
+        name if name.startswith("/") else str(job.directory / name)
+        for name in names
+        if not name.endswith((".gch", ".pch"))
+    )
     return [job.mirror.original(path) if job.mirror else path for path in paths]

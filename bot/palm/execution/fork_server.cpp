@@ -1,15 +1,17 @@
 // The main() of the gate's test programs. It forks once per request, so that a run costs a fork and
 // not a new sandbox, and no run sees what another left in memory.
 //
-// request: mutant, CPU ms, wall ms, report path, coverage folder, framework arguments (by tabs)
-// reply:   ending, status, CPU us, wall us, mutants reached, report, output (by spaces)
+// request: mutant, CPU ms, wall ms, most steps, report path, coverage folder, framework arguments (by tabs)
+// reply:   ending, status, CPU us, wall us, steps, mutants reached, report, output (by spaces)
 //
+// A step is one passing of a place that holds a seeded fault. A limit of 0 steps is no limit.
 // A request without a report path is a quick one: it skips exit handlers and returns no text.
 // The project's flags choose the language standard, so this file keeps to C++11.
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,12 +38,13 @@ constexpr long kPollNanoseconds = 20L * kThousand * kThousand;
 // On a busy machine a healthy test may wait for a core for many times its limit on wall time.
 constexpr long kPatienceWhileRunnable = 20;
 
-enum Field { kMutant, kCpuLimit, kWallLimit, kReport, kCoverage, kArguments };
+enum Field { kMutant, kCpuLimit, kWallLimit, kStepLimit, kReport, kCoverage, kArguments };
 using Request = std::vector<std::string>;
 
 // What a child tells its parent, however it ends.
 struct Shared {
   bool finished;
+  long steps;
   std::array<bool, kMostMutants> reached;
 };
 
@@ -53,6 +56,7 @@ struct Ending {
 
 Shared *shared = nullptr;
 int activeMutant = 0;
+long stepLimit = 0;
 int replies = -1;
 
 // Static initialisers may print, so the replies get a descriptor of their own before any runs.
@@ -132,6 +136,7 @@ void leaveIfUnfinished(int status, void * /*unused*/) {
 
 [[noreturn]] void runTests(Request &request, char *program) {
   activeMutant = static_cast<int>(number(request[kMutant]));
+  stepLimit = number(request[kStepLimit]);
   if (!request[kCoverage].empty()) {
     setenv("GCOV_PREFIX", request[kCoverage].c_str(), 1);
     // Making and removing each object's whole path would cost more than most tests do.
@@ -200,6 +205,7 @@ std::string serve(Request &request, char *program) {
   const int output = memfd_create("output", 0);
   unlink(request[kReport].c_str());
   shared->finished = false;
+  shared->steps = 0;
   const long start = now();
   const pid_t child = fork();
   if (child == 0) {
@@ -213,7 +219,7 @@ std::string serve(Request &request, char *program) {
   const Ending ending = waitFor(child, number(request[kWallLimit]) * kThousand);
   const long cpu = microseconds(ending.usage.ru_utime) + microseconds(ending.usage.ru_stime);
   std::string reply = describe(ending) + " " + std::to_string(cpu) + " ";
-  reply += std::to_string(now() - start) + " ";
+  reply += std::to_string(now() - start) + " " + std::to_string(shared->steps) + " ";
   reply += (number(request[kMutant]) == 0 ? takeReached() : "") + " ";
   reply += (quick ? "" : hexadecimal(readStart(request[kReport], kMostReport))) + " ";
   reply += quick ? "" : hexadecimal(readStart(output, kMostOutput));
@@ -236,12 +242,25 @@ bool readRequest(Request &request) {
   return false;
 }
 
+// How often one thread polls for another is up to the scheduler, so their steps say nothing.
+bool hasOneThread() {
+  const nlink_t linksWithOneThread = 3;
+  struct stat threads {};
+  return stat("/proc/self/task", &threads) == 0 && threads.st_nlink == linksWithOneThread;
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name that every seeded fault calls.
 extern "C" __attribute__((visibility("default"))) bool palm_mutant(int mutant) {
-  if (activeMutant == 0 && shared != nullptr && mutant < kMostMutants) {
+  if (shared == nullptr) {
+    return false;
+  }
+  if (activeMutant == 0 && mutant < kMostMutants) {
     shared->reached[static_cast<size_t>(mutant)] = true;
+  }
+  if (++shared->steps == stepLimit && hasOneThread()) {
+    std::raise(SIGPROF);
   }
   return mutant == activeMutant;
 }

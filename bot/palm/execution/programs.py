@@ -82,7 +82,9 @@ class ProgramBuilder:
 
     def precompile(self) -> None:
         """Gets the framework's header ready, so that the first batches need not wait for it."""
-        self._compile(self._store(""))
+        if self._variant.compiler == "clang":
+            flags = (*self._compile_flags, *self._test_flags)
+            self._builder.precompile(self._subject, self._variant, self._prelude, flags)
 
     def session(self, program: Program) -> Session:
         return Session(self._bench, program, self.environment)

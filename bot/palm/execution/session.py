@@ -42,6 +42,8 @@ class Limits:
 
     cpu: float
     wall: float
+    steps: int = 0
+    """If set, a test also counts as spinning once it has passed seeded faults this often."""
 
     def times(self, factor: float) -> Limits:
         return Limits(self.cpu * factor, self.wall * factor)
@@ -54,6 +56,7 @@ class Outcome:
     status: int = 0
     cpu: float = 0
     wall: float = 0
+    steps: int = 0
     reached: frozenset[int] = frozenset()
     reported: Mapping[str, list[str]] = field(default_factory=dict)
     """The failures of each test that the framework's report names as run, by title."""
@@ -104,7 +107,7 @@ class Session:
         return self._request(0, limits, (str(report), str(coverage or ""), *arguments), titles)
 
     def run_quickly(self, candidate: Candidate, limits: Limits, mutant: int = 0) -> Outcome:
-        """Gives only the ending, the times and, with no mutant on, the mutants reached."""
+        """Gives only the ending, the times, the steps and, with no mutant on, the mutants reached."""
         arguments = self._runner.arguments([self.program.source.title(candidate)], None, 1, None)
         return self._request(mutant, limits, ("", "", *arguments), ())
 
@@ -127,15 +130,17 @@ class Session:
         raise DoesNotStart(printed.decode(errors="replace"))
 
     def _request(self, mutant: int, limits: Limits, fields: Sequence[str], titles: Sequence[str]) -> Outcome:
-        line = "\t".join((str(mutant), f"{limits.cpu * 1000:.0f}", f"{limits.wall * 1000:.0f}", *fields))
+        numbers = (mutant, round(limits.cpu * 1000), round(limits.wall * 1000), limits.steps)
+        line = "\t".join((*map(str, numbers), *fields))
         reply = self.start().request(line.encode(), limits.wall * PATIENCE)
         try:
-            ending, status, cpu, wall, reached, report, output = (reply or b"").decode().rstrip("\n").split(" ")
+            ending, status, cpu, wall, steps, reached, report, output = (reply or b"").decode().rstrip("\n").split(" ")
             return Outcome(
                 ending,
                 int(status),
                 int(cpu) / 1e6,
                 int(wall) / 1e6,
+                int(steps),
                 frozenset(map(int, reached.split(",")[:-1])),
                 failures_by_test(bytes.fromhex(report), frozenset(titles)) if report else {},
                 bytes.fromhex(output).decode(errors="replace"),

@@ -27,6 +27,8 @@ FIRST_TRIES = 5
 MOST_TRIES = 60
 SLOWDOWN = 20
 """A mutant may make a test this many times slower before that counts as a hang."""
+SPARE_STEPS = 2_000_000
+"""Steps need no allowance for noise, so they show a loop that never ends long before the clock does."""
 
 _Item = TypeVar("_Item")
 _Run = Callable[["Armed", int], Outcome]
@@ -107,8 +109,7 @@ class Mutation:
                 for candidate in filter(set(mutated.source.candidates).__contains__, candidates):
                     outcome = _run(session, candidate, LIMITS.times(5), 0)
                     if outcome.ok:
-                        limits = Limits(0.1 + SLOWDOWN * outcome.cpu, 1 + 5 * outcome.wall)
-                        self.armed[candidate] = Armed(candidate, mutated, limits, outcome.reached)
+                        self.armed[candidate] = Armed(candidate, mutated, _limits_after(outcome), outcome.reached)
 
     def hunt(self, candidates: Iterable[Candidate], skipping: Collection[int], effort: Effort) -> None:
         """Tries each mutant on the most promising of the tests that reach it, until enough of them catch it."""
@@ -170,6 +171,10 @@ class Mutation:
                     work(task, run)
 
         self._bench.map(worker, range(min(self._bench.jobs, len(tasks))))
+
+
+def _limits_after(faultless: Outcome) -> Limits:
+    return Limits(0.1 + SLOWDOWN * faultless.cpu, 1 + 5 * faultless.wall, SPARE_STEPS + SLOWDOWN * faultless.steps)
 
 
 def _run(session: Session, candidate: Candidate, limits: Limits, number: int) -> Outcome:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from palm.domain.errors import MachineError
+from palm.sandbox import run_trusted
 from palm.toolchain.conda import CHANNEL, PACKAGES, install_packages
 from palm.workspace import digest, hold_lock, remove_tree, write_atomically
 
@@ -49,5 +50,12 @@ def install_toolchain(prefix: Path, say: Callable[[str], None], packages: Sequen
                 "Check the network and run `palm setup` again, or point --llvm-dir at an LLVM of your own.",
                 str(error),
             ) from error
+        _strip_sanitizer_runtimes(prefix)
         write_atomically(prefix / _FINISHED, b"")
         remove_tree(downloads)
+
+
+def _strip_sanitizer_runtimes(prefix: Path) -> None:
+    """Their own debug information doubles the time of each link. They work with or without it."""
+    if archives := sorted(prefix.glob("lib/clang/*/lib/*/libclang_rt.*san*.a")):
+        run_trusted([prefix / "bin" / "llvm-strip", "--strip-debug", *archives])
