@@ -252,7 +252,8 @@ void ValueMutator::followComparison(std::string &bytes) {
     return;
   }
   // A decoder compares a character that no bytes of the text spell as a number.
-  if (isWideCodePoint(wanted) && !isByte(wanted) && (isWideCodePoint(seen) || (seen > ' ' && seen <= '~'))) {
+  const bool isCharacter = isWideCodePoint(seen) || (seen > ' ' && seen <= '~');
+  if (isWideCodePoint(wanted) && isCharacter && (!isByte(wanted) || (comparison.bytes > 1 && random.oneIn(2)))) {
     const std::string character = isWideCodePoint(seen) ? utf8(seen) : littleEndian(seen, 1);
     if (const std::size_t at = bytes.find(character); at != std::string::npos && random.oneIn(2)) {
       bytes.replace(at, character.size(), utf8(wanted));

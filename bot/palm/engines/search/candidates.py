@@ -9,7 +9,7 @@ from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.literals import text_literal
 from palm.engines.search.naming import name_tests, suite_name
-from palm.engines.search.oddness import find_avoidable, rate_oddness
+from palm.engines.search.oddness import find_avoidable, rate_oddness, with_spare_ones_put_back
 from palm.engines.search.outcome import Fault, call_key
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import Purpose, find_purposes
@@ -30,7 +30,7 @@ _LONGEST_STATEMENT = 4000
 def write_candidates(
     lab: Laboratory, framework: Framework, specimens: Sequence[Specimen], faults: Faults
 ) -> list[Candidate]:
-    candidates, rows = [], []
+    written, rows = [], []
     declarations = lab.catalog.declarations
     # Every test program links the code that calls these, whether or not its tests get there.
     stub_needs = [need for script in lab.catalog.stubs for need in (*script.needs, script.stub.test_definition())]
@@ -86,10 +86,10 @@ def write_candidates(
             oddness=oddness,
             catches=tuple(sorted(specimen.caught)),
         )
-        candidates.append(candidate)
+        written.append((specimen, candidate))
         if len(script.lines) == 1 and _takes_one_number(lab, specimen) and purpose.is_at_a_limit:
             rows.append(Row(candidate, naming.outcome, specimen.calls[0].arguments[0]))
-    return with_tables(candidates, rows)
+    return with_tables(with_spare_ones_put_back(written, faults), rows)
 
 
 def _takes_one_number(lab: Laboratory, specimen: Specimen) -> bool:
@@ -105,7 +105,7 @@ def _comment(lab: Laboratory, specimen: Specimen, purpose: Purpose) -> str:
         return f"Without the fix, this {crash}."
     # A helper's own status may say "failed" where the test is about a success.
     is_confusing = specimen.round_trip and not specimen.is_direct and not purpose.words
-    return ("" if is_confusing else purpose.comment) or _way_in(lab, specimen)
+    return ("" if is_confusing else purpose.comment) or _way_in(lab, specimen) or _lack_of_room(specimen)
 
 
 def _way_in(lab: Laboratory, specimen: Specimen) -> str:
@@ -116,6 +116,13 @@ def _way_in(lab: Laboratory, specimen: Specimen) -> str:
     if specimen.is_direct or called is None or unqualified(called.name) == own or "~" in own:
         return ""
     return f"Reaches `{own}` through `{unqualified(called.name)}`."
+
+
+def _lack_of_room(specimen: Specimen) -> str:
+    """How much an encoder needs cannot be told from its input."""
+    room = specimen.appraisal.room
+    buffer, is_short, _ = room.words.partition(" is one byte short")
+    return f"With one more byte in `{buffer}`, the call succeeds." if is_short and room.half_written else ""
 
 
 def _state_a_zero_length(lab: Laboratory, specimen: Specimen, purpose: Purpose, script: Script) -> None:

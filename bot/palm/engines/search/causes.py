@@ -1,5 +1,6 @@
 """Find out which inputs bring a test's outcome about, by changing one at a time."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -12,10 +13,10 @@ from palm.engines.search.outcome import Outcome, call_key, differs, same
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Call, Calls, Datum, Kind, with_argument
-from palm.engines.search.settings_made import find_decisive_settings, find_decisive_switches
+from palm.engines.search.settings_made import find_decisive_settings, find_decisive_switches, find_ignored_setting
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.indirect import Indirect, without_null
-from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.shapes.scalars import Integer, Truth, spoken_character
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.simpler_values import plainest
 
@@ -56,6 +57,8 @@ class Causes:
     """By call and place, the arguments with whose other values the test's point still holds."""
     has_an_indifferent_text: bool
     """Whether one of those is a text."""
+    ignored: str
+    """A setter that the base heeded, or the one mark in a text, without which the test sees just the same."""
 
 
 def find_causes(
@@ -102,7 +105,25 @@ def find_causes(
         next(_too_short(lab, calls, outcome), ""),
         frozenset(chain(_indifferent_numbers(lab, calls, outcome, list(old) or keys), texts)),
         bool(texts),
+        find_ignored_setting(lab, calls, outcome, keys) if old else _skipped_mark(lab, calls, outcome, keys),
     )
+
+
+def _skipped_mark(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> str:
+    """Only where the result is made of the text. A verdict or a kind may be the same for other reasons."""
+    result = outcome.seen.get(call_key(0, 0)) if len(calls) == 1 else None
+    texts = [(place, one) for place, one in enumerate(calls[-1].arguments) if isinstance(one, bytes)]
+    if not (isinstance(result, bytes | tuple) and result and len(texts) == 1):
+        return ""
+    place, text = texts[0]
+    found = re.fullmatch(rb"([^\W_]*)([\s!-/:-@])([^\W_]*)", text)
+    if not found or len(text) == 1:
+        return ""
+    bare, other = (with_argument(calls, 0, (place,), one) for one in (found[1] + found[3], b"z" * (len(text) - 1)))
+    checked = {key: outcome.seen[key] for key in keys}
+    if not lab.runtime.run(bare).shows(checked) or lab.runtime.run(other).shows(checked):
+        return ""
+    return f"{'leading' if not found[1] else 'inner' if found[3] else 'trailing'} {spoken_character(found[2][0])}"
 
 
 def _echoed(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[str]:

@@ -45,6 +45,12 @@ def loses_a_value(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
     )
 
 
+def stands_in_for_a_word(text: bytes, printed: bytes) -> bool:
+    """A text that spells out a null, or has only a remark, is rightly printed as nothing."""
+    words = set(re.findall(rb"[a-z]+", _REMARK.sub(b"", text).lower())) - {b"null"}
+    return bool(words and _STAND_IN.fullmatch(printed))
+
+
 def has_several_gaps(catalog: Catalog, calls: Calls, outcome: Outcome) -> bool:
     """One value that is left out is a case. With more, the text is only marks."""
     texts = _parsed_texts(catalog, calls, outcome)

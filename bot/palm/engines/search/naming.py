@@ -119,6 +119,10 @@ class _Namer:
             return Naming((camel_case(outcome.replace(" after ", f" after {steps}", 1)),), is_explained=True)
         if self._appraisal.differing and " never calls " in outcome and not (self._cases.texts or own.steps):
             return Naming((camel_case(f"{outcome} even when it is given"),), is_explained=True, outcome=outcome)
+        if ignored := self._appraisal.causes.ignored:
+            first = f"{self._subject()} ignores {ignored}"
+            names = (first, *(f"{first} when {words}" for words in own.exact[:1]))
+            return Naming(tuple(map(camel_case, names)), is_explained=True, outcome=first)
         if specimen.round_trip:
             first = " when ".join(filter(None, [" after ".join([outcome, *own.steps[:1]]), self._cases.options()]))
             joint = "and" if " when " in first else "when"
@@ -176,6 +180,9 @@ class _Namer:
             outcome = outcome if " after " in outcome else f"{outcome} after {own.steps[0]}"
             own = replace(own, steps=[])
             cases = [words for words in cases if words not in own.kinds]
+        # A buffer that is too small is refused without any steps, so their reader has to be told that they are meant.
+        elif self._appraisal.room.half_written and self._appraisal.room.words and own.steps:
+            outcome, own = f"{outcome} after {own.steps[0]}", replace(own, steps=own.steps[1:])
         # The base took it, so being unknown or of some length is not why it is refused.
         if self._appraisal.differing and self._cases.refuses:
             cases = [words.replace(" has unknown ", " has ") for words in cases]
@@ -193,15 +200,17 @@ class _Namer:
         is_bland = not any(causes) and (is_a_list or is_unrelated or is_vague(outcome, case))
         return Naming(fitting[:_MOST_NAMES], is_explained, is_bland, outcome, has_a_cause=any(causes))
 
+    def _subject(self) -> str:
+        return speak_subject(self._cases.operation, self._cases.command, is_direct=self._specimen.is_direct)
+
     def _steps(self) -> list[str]:
         return [step for words in self.own.steps for step in words.split(" and ")]
 
     def _after_an_error(self, outcome: str) -> Naming:
         """How the object came to fail is beside the point."""
-        subject = speak_subject(self._cases.operation, self._cases.command, is_direct=self._specimen.is_direct)
         if self._specimen.preconditions.clears_the_error:
             kept = re.search(r"\bkeeps .+", outcome) if self._appraisal.keeps_differing else None
-            first = f"{subject} clears earlier error{f' but {kept[0]}' if kept else ''}"
+            first = f"{self._subject()} clears earlier error{f' but {kept[0]}' if kept else ''}"
         else:
             first = f"{re.sub('leaves .* unchanged', 'does nothing', outcome)} after an error"
         details = [*(f"when {words}" for words in self.own.overload), *(f"in {step}" for step in self.own.steps)]

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from palm.domain.candidate import TOO_ODD
+from palm.domain.candidate import TOO_ODD, Candidate
+from palm.domain.mutant import Faults
 from palm.engines.search import dictionaries, roles
-from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value
+from palm.engines.search.circumstances import all_texts
+from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value, stands_in_for_a_word
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import Naming
 from palm.engines.search.operation_builder import is_deprecated
@@ -32,6 +34,28 @@ def rate_oddness(
     if specimen.function.cause == "requested" or specimen.shows_the_change:
         return oddness
     return max(oddness, (TOO_ODD + 1) * is_avoidable, _on_a_pull_request(lab, specimen, naming, number, variation))
+
+
+def with_spare_ones_put_back(written: Sequence[tuple[Specimen, Candidate]], faults: Faults) -> list[Candidate]:
+    """Reviewers refuse most odd tests that go through a caller or pin a change again.
+
+    Where the function has a better one, only a changed line or its limit is worth that, and no other seeded fault.
+    """
+    limits = {mutant.number for mutant in faults.mutants if mutant.operator == "boundary"}
+    has_a_plain_one = {test.function for _, test in written if test.oddness < TOO_ODD}
+    has_a_pin = {test.function for specimen, test in written if specimen.shows_the_change}
+
+    def is_spare(specimen: Specimen, test: Candidate) -> bool:
+        if test.oddness != TOO_ODD or specimen.function.cause == "requested" or specimen.shows_the_change:
+            return False
+        # The number just past a limit shows only in a moved constant.
+        if specimen.caught & limits or not (all_texts(specimen) or specimen.calls[1:]):
+            return False
+        if specimen.appraisal.differing:
+            return test.function in has_a_pin
+        return not specimen.is_direct and test.function in has_a_plain_one
+
+    return [test.model_copy(update={"oddness": TOO_ODD + 1}) if is_spare(one, test) else test for one, test in written]
 
 
 def find_avoidable(lab: Laboratory, specimens: Sequence[Specimen]) -> set[Calls]:
@@ -163,7 +187,16 @@ def _has_a_junk_text(lab: Laboratory, specimen: Specimen) -> bool:
         return True
     if not specimen.appraisal.differing and _passes_on_a_broken_text(lab, specimen):
         return True
+    if _checks_only_a_stand_in(specimen):
+        return True
     return loses_a_value(lab.catalog, calls, outcome) or has_several_gaps(lab.catalog, calls, outcome)
+
+
+def _checks_only_a_stand_in(specimen: Specimen) -> bool:
+    """It would pass just as well if the parser threw the text's words away."""
+    given = [text for text in specimen.calls[-1].arguments if isinstance(text, bytes)]
+    shown = [seen for key in specimen.keys if isinstance(seen := specimen.outcome.seen[key], bytes)]
+    return len(given) == 1 and bool(shown) and all(stands_in_for_a_word(given[0], one) for one in shown)
 
 
 def _passes_on_a_broken_text(lab: Laboratory, specimen: Specimen) -> bool:

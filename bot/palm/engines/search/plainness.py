@@ -11,9 +11,9 @@ from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.sequence import Call, Calls, Datum, Domain, Kind, real_of, walk
 from palm.engines.search.shapes.files import OpenFile, Path, Stream
 from palm.engines.search.shapes.indirect import without_null
-from palm.engines.search.shapes.markup import BARE_REFERENCE, Markup
+from palm.engines.search.shapes.markup import BARE_REFERENCE, CONTROL_REFERENCE, Markup
 from palm.engines.search.shapes.spoken_json import KEY, count_duplicate_keys
-from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, is_padded
 from palm.engines.search.shapes.texts import String
 from palm.engines.search.words import has_word, words_of
 
@@ -92,9 +92,11 @@ def _text_cost(text: bytes, prefers_empty: bool) -> float:
         characters = min(characters, sum(_character_cost(byte, letter_at(0)) for byte in {*text}) - 0.4)
     # The shortest text is seldom the most natural: `2.5` reads better than `2.`, and `{"a":2}` than `{"":2}`.
     trails_off = 32 <= text[-1] < 127 and not text[-1:].isalnum() and text[-1:] not in b"]})>\"';"
+    trails_off = trails_off and not is_padded(text)
     # A text that is cut short as well as wrong has two faults, and a reader cannot tell which one is meant.
     unfinished = trails_off + sum(map(text.count, EMPTY_PAIRS)) + len(missing_closers(text))
     unfinished += len(HOLLOW.findall(text)) + len(STAND_IN_FOR_A_DOT.findall(text)) + bool(BARE_REFERENCE.match(text))
+    unfinished += 2 * len(CONTROL_REFERENCE.findall(text))
     # A letter is a stand-in, and reads best once. A word is left only where the code asks for it.
     letters = [key for key in KEY.findall(text) if len(key) == 1]
     unfinished += max(count_duplicate_keys(text), len(letters) - len(set(letters)))

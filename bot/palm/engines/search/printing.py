@@ -253,10 +253,18 @@ class Printer:
             script.expect(script.framework.require_equal, call, result.shape.expected(seen, script) or "")
         elif checked and index < len(self._calls) - 1 and _has_encoded(operation, seen):
             script.require_a_size(call, result.type)
+        elif checked and result.shape and index < len(self._calls) - 1 and self._takes_a_whole_piece(index):
+            script.expect(script.framework.require_equal, call, result.shape.expected(seen, script) or "")
         elif script.shows_no_throw and index == len(self._calls) - 1:
             script.expect(script.framework.does_not_throw, call)
         else:
             script.add(f"{call};")
+
+    def _takes_a_whole_piece(self, index: int) -> bool:
+        """What a parser makes of the next piece rests on its having taken this one."""
+        operation, seen = self._operations[index], self._seen.get(call_key(index, 0))
+        sizes = [len(value) for value in self._calls[index].arguments if isinstance(value, bytes) and value]
+        return operation.parses and isinstance(operation.result.shape, Integer) and sizes == [seen]
 
     def _result_of(self, getter: Operation, seen: Datum) -> Result:
         """Flags that are read back are written as they were given."""

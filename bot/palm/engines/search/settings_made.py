@@ -6,6 +6,7 @@ from palm.engines.search import slots
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.observations import reads_a_status
 from palm.engines.search.outcome import Outcome, call_key, probe_path, same
+from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Calls, with_argument
 from palm.engines.search.shapes.callbacks import Callback
 from palm.engines.search.shapes.indirect import without_null
@@ -66,6 +67,16 @@ def has_an_idle_setting(lab: Laboratory, calls: Calls, outcome: Outcome, keys: S
         if lab.runtime.run(shorter).shows({_one_call_earlier(key, index): outcome.seen[key] for key in own}):
             return True
     return False
+
+
+def find_ignored_setting(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> str:
+    """For a test of new behaviour, the setter whose call now leaves all as both commits have it without that call."""
+    for index, shorter in _without_each_setting(lab, calls):
+        checked = {_one_call_earlier(key, index): outcome.seen[key] for key in keys}
+        if all(lab.runtime.run(shorter, side).shows(checked) for side in (HEAD, BASE)):
+            words = words_of(lab.catalog.operations[calls[index].operation].name)
+            return " ".join(words[words.index("set") :])
+    return ""
 
 
 def _one_call_earlier(key: str, removed: int) -> str:

@@ -16,7 +16,7 @@ from palm.engines.search.plainness import (
     plain_letters,
 )
 from palm.engines.search.sequence import Datum, Domain, Kind, real_bits, real_of
-from palm.engines.search.shapes.markup import BARE_REFERENCE, Markup
+from palm.engines.search.shapes.markup import BARE_REFERENCE, CONTROL_REFERENCE, Markup, example_reference
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _LONGEST_SPELLED_OUT = 48
@@ -127,6 +127,13 @@ def _with_keys_in_order(text: bytes) -> Iterator[bytes]:
         yield first + b"".join(b'"%c":%b' % pair for pair in zip(order, rest, strict=True))
 
 
+def _with_a_quoted_escape(text: bytes) -> Iterator[bytes]:
+    """A zero byte can start an escape by accident, where the character for that is left unset outside quotes."""
+    _, zero, rest = text.partition(b"\0")
+    if zero:
+        yield from (b'"\\%b"' % rest, b'"\\%b' % rest)
+
+
 def _simpler_texts(text: bytes) -> Iterator[bytes]:
     yield text + missing_closers(text)
     yield from PLAIN_WORDS
@@ -140,6 +147,8 @@ def _simpler_texts(text: bytes) -> Iterator[bytes]:
     yield text.lower()
     yield STAND_IN_FOR_A_DOT.sub(b".", text)
     yield BARE_REFERENCE.sub(b"&", text)
+    yield CONTROL_REFERENCE.sub(example_reference, text)
+    yield from _with_a_quoted_escape(text)
     yield from _with_keys_in_order(text)
     yield from without_an_item(text)
     for value in _LISTED_VALUE.finditer(text):

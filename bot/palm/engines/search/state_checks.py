@@ -9,12 +9,14 @@ from palm.engines.search.observations import (
     is_printed_form,
     reads_a_capacity,
     reads_a_message,
+    reads_truth,
 )
 from palm.engines.search.operations import FieldRead
 from palm.engines.search.outcome import call_key, probe_path, same
 from palm.engines.search.ranking import is_set, is_taken_from_the_input
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.sequence import Calls, Datum
+from palm.engines.search.shapes.scalars import Truth
 from palm.engines.search.words import has_word, words_of
 
 _MOST_STATE_CHECKS = 2
@@ -48,6 +50,10 @@ def state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ran
     if not telling and touched and not _only_reads(operation.name):
         changed = (key for key in probes if probe_path(key)[0] != last and has_changed(before, key, usable[key]))
         telling = [key for key in changed if not reads_a_capacity(lab.catalog, key)]
+    # A parser's own flags say nothing of what it has handed on to a writer.
+    if telling and touched and all(reads_truth(lab.catalog, key) for key in telling):
+        written = (key for key in probes if is_printed_form(lab.catalog, key) and probe_path(key)[0] not in touched)
+        telling = [key for key in written if key in before and has_changed(before, key, usable[key])] or telling
     # A call that refuses should be seen to leave things as they were.
     is_about_first = has_word(operation.name, roles.PUTS_IN) and all(probe_path(key)[0] == last for key in telling)
     if (not telling or (is_about_first and operation.changes_first)) and touched and not _only_reads(operation.name):
@@ -56,7 +62,10 @@ def state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ran
         unchanged = [key for key in probes if probe_path(key)[0] == first and not reads_a_message(lab.catalog, key)]
         unchanged = [key for key in unchanged if not reads_a_capacity(lab.catalog, key)]
         best = sorted(unchanged, key=lambda key: (ranks[key] - _ON_TOPIC * _reads_its_topic(lab, calls, key), key))[:1]
-        if checks := [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)]:
+        # A writer that only agrees would pass whatever it wrote.
+        agrees = isinstance(operation.result.shape, Truth) and usable.get(call_key(last, 0)) == 1
+        silent = [key for key in unchanged if agrees and usable[key] == b"" and is_printed_form(lab.catalog, key)]
+        if checks := [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)] or silent[:1]:
             return checks
     telling.sort(key=lambda key: (ranks[key], key))
     # What a parser understood shows in the pieces of its input that can be read back.

@@ -10,14 +10,17 @@ _TOKEN = re.compile(
     |(?P<text>[^<]+)|(?P<broken><)""",
     re.DOTALL | re.VERBOSE,
 )
-_BARE_ATTRIBUTE = re.compile(rb"<[A-Za-z_][\w:.-]*(?:\s+[\w:.-]+\s*=\s*\"[^\"]*\")*\s+[\w:.-]+\s*(?:/?>|\Z)")
+_BARE_ATTRIBUTE = re.compile(rb"<[A-Za-z_][\w:.-]*(?:\s+[\w:.-]+\s*=\s*\"[^\"]*\")*\s+[\w:.-]+\s*(?:[^=\s\w:.-]|\Z)")
 _ODD_NAME = re.compile(rb"</?[^A-Za-z_/?!\s]")
 _REFERENCE = re.compile(rb"&(?P<mark>#x|#|)\w*(?P<end>;?)")
 _SOUND_REFERENCE = re.compile(rb"&(?:#x[0-9a-fA-F]+|#[0-9]+|[A-Za-z]{2,});")
 _REFERENCES = {b"#x": "hex character reference", b"#": "character reference", b"": "entity"}
 _EXAMPLE_REFERENCES = {b"#x": b"&#x41;", b"#": b"&#65;", b"": b"&lt;"}
-BARE_REFERENCE = re.compile(rb"\A[a-z](?=#[^;]*;\Z)")
+BARE_REFERENCE = re.compile(rb"\A\w(?=#(?:[^;]*;)?\Z)")
 """The first character of a reference, where the code skips it unseen."""
+CONTROL_REFERENCE = re.compile(rb"&(?P<mark>#x?)\d?;")
+"""With so few digits, it stands for nothing that could be printed."""
+_STRAY_IN_A_TAG = re.compile(rb"<[A-Za-z_][\w:.-]*(?:\s+[\w:.-]+\s*=\s*\"[^\"]*\")*\s*[!-,;?@^`{-~]")
 _SPACE_IN_A_TAG = re.compile(rb"</?[\w:.-]+\s+/?>")
 _OPENINGS = {
     b"<?": "declaration",
@@ -92,7 +95,7 @@ class Markup:
         yield b"<a>" + text
         yield text + b">"
         yield text + b"".join(b"</%b>" % name for name in reversed(self._open_names))
-        yield _REFERENCE.sub(lambda found: _EXAMPLE_REFERENCES[found["mark"]], text)
+        yield _REFERENCE.sub(example_reference, text)
         for token in self._tokens:
             if token.lastgroup == "directive":
                 others = (b"<b/>", b"<!--b-->", b"<!DOCTYPE a>")
@@ -120,11 +123,16 @@ class Markup:
             self._open_names.append(name)
 
 
+def example_reference(found: re.Match[bytes]) -> bytes:
+    return _EXAMPLE_REFERENCES[found["mark"]]
+
+
 def _errors_of_broken(rest: bytes) -> list[str]:
     """A tag that is cut short as well as wrong has two, and either could be why it is refused."""
     what = next(words for opening, words in _OPENINGS.items() if rest.startswith(opening))
     is_closed = what.endswith("tag") and b">" in rest
     errors = ["has invalid tag name"] if _ODD_NAME.match(rest) else []
-    errors += [] if is_closed else [f"has unfinished {what}"]
+    errors += ["has invalid character in tag"] if _STRAY_IN_A_TAG.match(rest) else []
     errors += ["has attribute without value"] if _BARE_ATTRIBUTE.match(rest) else []
+    errors += [] if is_closed else [f"has unfinished {what}"]
     return errors or [f"has malformed {what}"]

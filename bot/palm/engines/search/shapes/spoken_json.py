@@ -95,5 +95,6 @@ def describe_difference(texts: dict[str, bytes]) -> str:
     if {key.lower() for key in ours} == {key.lower() for key in theirs}:
         return "keys differ in case"
     if set(ours) < set(theirs) or set(theirs) < set(ours):
-        return f"{first_name if set(theirs) < set(ours) else second_name} has an extra key"
+        extra = "an extra key" if len(set(ours) ^ set(theirs)) == 1 else "extra keys"
+        return f"{first_name if set(theirs) < set(ours) else second_name} has {extra}"
     return "keys differ"

@@ -28,6 +28,7 @@ _MISMATCH = re.compile(rb'\[[^][{}"]*\}|\{[^][{}"]*\]')
 _ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|.)")
 _COMMENT = re.compile(rb"(?<![^\s,;\d])(?://|/\*(?:.*?\*/)?)", re.DOTALL)
 _QUOTED = re.compile(rb'"(?:\\.|[^"\\])*"', re.DOTALL)
+_UTF32 = re.compile(rb"(?:[ -~]\0\0\0)+|(?:\0\0\0[ -~])+")
 _UTF8_LENGTHS = {1: "ascii", 2: "two byte", 3: "three byte", 4: "four byte"}
 _ESCAPES = {
     b'"': "escaped quote",
@@ -43,6 +44,11 @@ _ESCAPES = {
 
 def has_keyword(text: bytes) -> bool:
     return any(not {*pair} & {*PLAIN_WORDS} for pair in _KEYWORDS.findall(text))
+
+
+def is_padded(text: bytes) -> bool:
+    """To whole groups of four, as in base64."""
+    return len(text) % 4 == 0 and re.fullmatch(rb"[A-Za-z0-9]{2,}={1,2}", text) is not None
 
 
 def has_broken_escape(text: bytes) -> bool:
@@ -67,8 +73,12 @@ def describe_text(text: bytes) -> str:
         return "is upper case" if text[1:] else f"is {spoken_character(text[0])}"
     if structure := _describe_quoted(text) or describe_json(text) or Markup(text).describe():
         return structure
+    if _UTF32.fullmatch(text):
+        return "is utf32"
     if not text.isascii():
         return _describe_utf16(text) or _describe_encoding(text)
+    if is_padded(text):
+        return "ends in padding"
     if comment := _COMMENT.search(text):
         return (
             f"has {'line' if comment[0] == b'//' else 'block' if comment[0].endswith(b'*/') else 'unfinished'} comment"
@@ -93,6 +103,8 @@ def describe_text(text: bytes) -> str:
         return "has stray quote after closing quote"
     if re.fullmatch(rb'"\w+"\w+"\W?', text):
         return "has stray quote"
+    if re.fullmatch(rb'"\w+" +\w+"\W?', text):
+        return "has text after inner quote"
     if mark := _bracket_in_quotes(text):
         return f"has {mark} inside quotes"
     for pair, name in _PAIRS.items():
@@ -190,7 +202,7 @@ def describe_amendment(before: object, after: object) -> str:
             return f"writes extra {gained[0].decode()}"
         if len(lost) == len(edits) == 1 and lost[0].isalpha() and len(lost[0]) <= _LONGEST_WORD:
             return f"writes {gained[0].decode()} instead of {lost[0].decode()}"
-    if lost and not any(map(bytes.isalnum, new)):
+    if lost and after.isascii() and not any(map(bytes.isalnum, new)):
         return "loses values" if len(lost) > 1 else "loses value"
     if after in EMPTY_FORMS and b"".join(before.split()) != after:
         return "gives empty result"
