@@ -2,6 +2,7 @@
 
 import pytest
 
+from palm.domain.candidate import TOO_ODD
 from scopes import edited
 from searches import run_strictly, searched
 
@@ -111,3 +112,14 @@ def test_a_better_encoding_is_pinned_by_a_ceiling(make_repository):
     )
     assert "InAtMost" in pin.name
     assert "ASSERT_LE(size, " in pin.body
+
+
+def test_an_empty_block_is_not_worth_steps_that_it_does_not_heed(make_repository):
+    before = "  return pack(stream->dict,"
+    shortcut = "  if (src_size == 0) {\n    if (stream->size > 0)\n      return 2;\n    return 1 + 1;\n  }\n"
+    base = FILES | edited(FILES, ("words.c", before, shortcut + before))
+    found = searched(make_repository(base, edited(base, ("words.c", "stream->size > 0", "0 < stream->size"))))
+    tests = [one for one in found.tests("words_compress_with_dict") if 'src = "";' in one.body]
+    primed = [one.oddness for one in tests if "words_load_dict(" in one.body]
+    assert primed
+    assert min(primed) > TOO_ODD

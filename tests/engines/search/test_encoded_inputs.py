@@ -238,6 +238,8 @@ def test_an_encoder_that_takes_what_fits_is_checked_by_decoding_that_much(make_r
     )
     (body,) = (test.body for test in found.tests("runs_compress_fitting") if test.name == "RoundTripsOnlyWhatFits")
     assert "&src_size, sizeof(dst));" in body
+    room = re.search(r"char dst\[(\d+)\]", body)[1]
+    assert f"ASSERT_LE(size, {room});" in body
     assert re.search(r"A floor.*\nASSERT_LE\(\d+, src_size\);", body)
     assert "src.substr(0, static_cast<std::size_t>(src_size))" in body
     assert found.failures == {}

@@ -17,7 +17,7 @@ from palm.engines.search.shapes.spoken_texts import describe_amendment, describe
         (b"[[]]", "has nested array"),
         (b'{"a":{}}', "has nested object"),
         (b"[2, 3]", "is array of 2 numbers"),
-        (b"[2, true]", "has 2 items"),
+        (b'[2, "a"]', "has 2 items"),
         (b"[2, x]", "has several items"),
         (b"{}", "is empty object"),
         (b'{"a":2,"a":3}', "has duplicate keys"),

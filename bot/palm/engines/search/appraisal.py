@@ -8,6 +8,7 @@ from itertools import islice
 from palm.engines.search import roles
 from palm.engines.search.accidents import is_accident
 from palm.engines.search.causes import Causes, find_causes
+from palm.engines.search.codec import Codec
 from palm.engines.search.examples import Examples
 from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
@@ -23,6 +24,7 @@ from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Calls, Datum, Kind, with_argument
 from palm.engines.search.settings_made import has_an_idle_setting
 from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.slots import alone
 from palm.engines.search.words import has_word, vocabulary, words_of
 
 _MOST_CUTS = 8
@@ -47,6 +49,7 @@ class Appraisal:
     """Whether a flag, a second null or part of a structured text is there, though the test sees the same without."""
     has_an_idle_setting: bool
     """Whether a parser is given a setting that changes nothing in what the test sees of it."""
+    encodes_after_idle_steps: bool
     changes: tuple[str, ...]
     """The states that it asserts on which were otherwise, or not there, before its last call."""
     causes: Causes
@@ -132,6 +135,7 @@ def appraise(
         or _sets_an_idle_flag(lab, calls, outcome, keys, {key: base[key] for key in differing})
         or _has_two_reasons_to_refuse(lab, calls, outcome),
         not differing and has_an_idle_setting(lab, calls, outcome, keys),
+        not differing and _encodes_after_idle_steps(lab, calls, outcome),
         changes,
         causes,
         next(iter(differing), ""),
@@ -288,6 +292,20 @@ def _sets_an_idle_flag(
     new = {key: outcome.seen[key] for key in keys}
     run = lab.runtime.run
     return any(run(one, HEAD).shows(new) and (not old or run(one, BASE).shows(old)) for one in cleared)
+
+
+def _encodes_after_idle_steps(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """An encoder that has no room or no input answers the same whatever it was given before."""
+    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
+    encoder = Codec.of(operation) if has_word(operation.name, roles.ENCODES) else None
+    if encoder is None:
+        return False
+    bare = alone(lab.catalog, calls, last)
+    # One step sets up a plain case, such as a second block that does not fit.
+    if len(calls) - len(bare) <= bool(calls[last].arguments[encoder.source]):
+        return False
+    answer = lab.runtime.run(bare, observe=False).seen.get(call_key(len(bare) - 1, 0))
+    return same(answer, outcome.seen.get(call_key(last, 0)))
 
 
 def _has_two_reasons_to_refuse(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

@@ -104,6 +104,9 @@ def choose_assertions(
         presentable, states = presentable - elsewhere, [key for key in states if key not in elsewhere]
     chosen += [*states, differing] if differing in presentable else states
     chosen += [*_status_behind_a_zero(lab, calls, usable), *_files_left_empty(lab, calls, usable)]
+    # Text that is missing makes sense only beside the error that stopped it.
+    if differing.startswith("p") and not reports_an_error(lab, calls, usable):
+        chosen += _new_complaints(lab, calls, usable)[:1]
     if not any(key.startswith(f"p{last}.") for key in chosen):
         chosen += _name_of_what_was_found(lab, calls, usable, {key: ranks[key] for key in presentable})
 
@@ -182,6 +185,11 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
     files = set()
     if reports_an_error(lab, calls, usable):
         files = set(_open_files(lab, calls)) - {differing}
+        # What the base leaves too when it succeeds is whole.
+        if files and differing == call_key(last, 0):
+            base = lab.runtime.run(calls, BASE).seen
+            if not reports_an_error(lab, calls, base):
+                files = {key for key in files if base.get(key) != usable.get(key)}
     elif lab.covers_whole_files:
         return set()
     elif isinstance(operation.result.shape, Truth) and usable.get(call_key(last, 0)) == 0:
@@ -194,7 +202,7 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
         ]
     elif usable.get(call_key(last, "x")):
         probes = [key for key in probes if key != differing]
-    elif _raises_a_complaint(lab, calls, usable):
+    elif _new_complaints(lab, calls, usable):
         probes = [key for key in probes if not reads_truth(lab.catalog, key) and key != differing]
     else:
         return set()
@@ -217,12 +225,12 @@ def _unused_lengths(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) 
     }
 
 
-def _raises_a_complaint(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> bool:
-    """Whether an object that had no error message has one now."""
+def _new_complaints(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> list[str]:
+    """The error messages of objects that had none."""
     messages = [key for key, one in usable.items() if key.startswith("p") and isinstance(one, bytes) and one]
     messages = [key for key in messages if reads_a_message(lab.catalog, key)]
     before = lab.seen_before(calls) if messages else {}
-    return any(before.get(key) == b"" for key in messages)
+    return [key for key in messages if before.get(key) == b""]
 
 
 def _is_beside_the_point(

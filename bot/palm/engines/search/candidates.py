@@ -19,6 +19,7 @@ from palm.engines.search.shapes.base import Written
 from palm.engines.search.shapes.buffers import InputBytes, Length
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.specimen import Specimen
+from palm.engines.search.spoken_outcomes import is_refusal
 from palm.engines.search.tables import Row, with_tables
 from palm.engines.search.words import unqualified, words_of
 from palm.testcode.frameworks import Framework
@@ -70,9 +71,10 @@ def write_candidates(
             lab, specimen, naming, number, variations[theme], is_avoidable=specimen.calls in avoidable
         )
         # A test of new behaviour has to be read closely, and one for each case in the source shows the change.
-        if purpose.change:
-            oddness = max(oddness, TOO_ODD * ((specimen.function.id, purpose.change) in pinned))
-            pinned.add((specimen.function.id, purpose.change))
+        is_a_new_refusal = specimen.appraisal.differing and is_refusal(naming.outcome)
+        if case := purpose.change or (naming.outcome if is_a_new_refusal else ""):
+            oddness = max(oddness, TOO_ODD * ((specimen.function.id, case) in pinned))
+            pinned.add((specimen.function.id, case))
         candidate = Candidate(
             function=specimen.function.id,
             suite=suite,

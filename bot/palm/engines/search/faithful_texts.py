@@ -8,6 +8,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome
 from palm.engines.search.parsed_objects import is_parser, printed_forms
+from palm.engines.search.runtime import HEAD
 from palm.engines.search.sequence import Calls, with_argument
 from palm.engines.search.shrinking import Oracle
 
@@ -17,11 +18,14 @@ _REMARK = re.compile(rb"(?:#|%|//|/\*|<[!?]).*")
 _LONE_LETTER = re.compile(rb"(?<!\S)[a-z](?!\S)")
 
 
-def with_gaps_filled(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
-    """Shrinking leaves out every value that the parser can do without. A person would write them."""
+def with_gaps_filled(lab: Laboratory, calls: Calls, holds: Oracle, side: int = HEAD) -> Calls:
+    """Shrinking leaves out every value that the parser can do without. A person would write them.
+
+    They go where the printer of that `side` puts its stand-ins.
+    """
     if not any(is_parser(lab.catalog.operations[call.operation]) for call in calls):
         return calls
-    for index, text, printed in _parsed_texts(lab.catalog, calls, lab.runtime.run(calls)):
+    for index, text, printed in _parsed_texts(lab.catalog, calls, lab.runtime.run(calls, side)):
         if _has_gaps(text, printed):
             letters = (letter.encode() for letter in ascii_lowercase if letter.encode() not in text)
             first, *rest = _STAND_IN.split(printed)
@@ -29,7 +33,8 @@ def with_gaps_filled(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
             # A text that prints as nothing but a stand-in has only a mark, and its value comes after or before that.
             labelled = (b"%b %b" % (text, whole), b"%b\n%b" % (whole, text)) if _STAND_IN.fullmatch(printed) else ()
             options = [with_argument(calls, index, (0,), one) for one in (whole, *labelled)]
-            options = [one for one in options if printed not in printed_forms(lab.catalog, lab.runtime.run(one), index)]
+            runs = ((one, lab.runtime.run(one, side)) for one in options)
+            options = [one for one, run in runs if printed not in printed_forms(lab.catalog, run, index)]
             found = holds(options) if options else None
             calls = calls if found is None else options[found]
     return calls

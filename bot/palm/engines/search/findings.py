@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from palm.domain.finding import Finding
 from palm.engines.search.blame import Blame
+from palm.engines.search.faithful_texts import with_gaps_filled
 from palm.engines.search.incidents import CRASHES, LEAK, MEMORY_ERRORS, Incident, classify, is_credible
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Fault, Outcome, call_key
 from palm.engines.search.printing import Printer
 from palm.engines.search.refusals import is_refused
-from palm.engines.search.runtime import Entry, EntryKind
+from palm.engines.search.runtime import BASE, Entry, EntryKind
 from palm.engines.search.sequence import Calls
 from palm.engines.search.shrinking import Oracle
 from palm.engines.search.source_map import Place
@@ -63,7 +64,9 @@ class Investigator:
             if is_enough or (lines and deadline.remaining() == 0):
                 continue
             lines.append(place.line)
-            plain = classify(lab, lab.shrinker.shrink(incident.calls, self._same_as(incident, place)))
+            holds = self._same_as(incident, place)
+            calls = lab.shrinker.shrink(incident.calls, holds)
+            plain = classify(lab, with_gaps_filled(lab, calls, holds, BASE) if incident.is_of_a_value else calls)
             if plain and is_credible(lab, plain) and (plain_place := self._blame.place(plain)):
                 self._found[plain_place.function.id, plain.kind].append((plain, plain_place))
             # Shrinking may slide from a steady difference into one that comes and goes.

@@ -40,6 +40,7 @@ _POLISH = (
     (r"\bwhen when\b", "when"),
     (r" when in (?=is |has |starts |ends )", " when input "),
     (rf" is {_PLAIN_WORD} then {_PLAIN_WORD}$", " has 2 texts"),
+    (r" is (?:2 then 3|2 ?point ?5 then 1 ?point ?5)$", " has 2 numbers"),
     (r"sets elements to (?=empty)", "ends up "),
     (r"sets elements to ", "ends up with "),
     (r"^(writing .*) writes extra ", r"\1 adds "),

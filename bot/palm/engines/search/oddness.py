@@ -127,6 +127,8 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + 1
     if specimen.round_trip.has_idle_steps if specimen.round_trip else specimen.appraisal.leaves_out_a_change:
         return TOO_ODD + 1
+    if specimen.appraisal.encodes_after_idle_steps and not specimen.round_trip:
+        return TOO_ODD + 1
     if specimen.round_trip and variation > _MOST_VARIATIONS and not specimen.is_direct:
         return TOO_ODD + 1
     # What is new is the object that the parser makes, and the name does not say how.

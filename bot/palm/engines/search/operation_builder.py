@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from palm.domain.api import Api, Callable, Constant, Parameter
 from palm.engines.search import roles
@@ -319,7 +320,9 @@ def is_deprecated(callable: Callable) -> bool:
 
 
 def is_marked_internal(callable: Callable) -> bool:
-    is_named_so = not roles.INTERNAL.isdisjoint(words_of(callable.name))
+    """A library cannot hide the helpers of its templates, but it can declare them in a header such as `impl.h`."""
+    place = PurePosixPath(callable.header).stem if callable.header and callable.kind == "function" else ""
+    is_named_so = not roles.INTERNAL.isdisjoint([*words_of(callable.name), *words_of(place)])
     return is_named_so or bool(_SAYS_INTERNAL.search(callable.comment))
 
 

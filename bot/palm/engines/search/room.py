@@ -59,7 +59,10 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         # More room is no help, or the size is part of the input.
         if roomy.fault != Fault.NONE or refuses(roomy):
             if refuses(outcome):
-                return Room(half_written=content)
+                # The change may refuse everything, where the base still shows what the case is.
+                tried = (calls, with_argument(calls, last, position, ample)) if lab.has_base else ()
+                verdicts = [refuses(lab.runtime.run(one, BASE, observe=False)) for one in tried]
+                return Room(f"{member.name} is too small" * (verdicts == [True, False]), content)
             continue
         if is_alike(outcome, roomy, (result, content)):
             if not is_alike(smaller, roomy, (result, content)):

@@ -37,18 +37,22 @@ class RoundTrip:
     history: bytes
     consumed: int | None
     """How much of its input the encoder says it has taken, where that is not all."""
+    room: int
 
     def write_encoding(self, call: str, arguments: list[Written], script: Script) -> Written:
         """The size is only a ceiling, so that better compression does not fail the test."""
         size, type = script.fresh("size"), self.encoder.operation.result.type
         script.add(f"const {type.spelling} {size} = {call};")
-        if taken := self._taken(arguments):
+        taken, suffix = self._taken(arguments), "u" * (not type.signed)
+        if taken or self.size == self.room:
             script.require_a_size(size, type)
-            script.add("// A floor, so that only a worse encoding fails.")
-            script.expect(script.framework.require_at_most, f"{self.consumed}{'u' * (not type.signed)}", taken)
+            script.expect(script.framework.require_at_most, size, f"{self.room}{suffix}")
         else:
             script.add("// A ceiling, so that only a worse encoding fails.")
-            script.expect(script.framework.require_at_most, size, f"{self.size}{'u' * (not type.signed)}")
+            script.expect(script.framework.require_at_most, size, f"{self.size}{suffix}")
+        if taken:
+            script.add("// A floor, so that only a worse encoding fails.")
+            script.expect(script.framework.require_at_most, f"{self.consumed}{suffix}", taken)
         return Written(arguments[self.encoder.target].variable, length=size, length_type=type.canonical)
 
     def _taken(self, arguments: list[Written]) -> str:
@@ -116,7 +120,10 @@ def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: 
             is_idle = (
                 alone != calls and encoder.output(len(alone) - 1, lab.runtime.run(alone, observe=False).seen) == encoded
             )
-            return RoundTrip(encoder, decoder, len(encoded), decoding, run, is_smaller, is_idle, history, consumed)
+            given = calls[last].arguments[encoder.target]
+            return RoundTrip(
+                encoder, decoder, len(encoded), decoding, run, is_smaller, is_idle, history, consumed, given
+            )
     return None
 
 

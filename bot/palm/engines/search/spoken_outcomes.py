@@ -38,6 +38,7 @@ from palm.engines.search.spoken_states import (
     reads_a_number,
     speak_complaint,
     speak_state,
+    speak_texts_checked,
     speak_verdict,
 )
 from palm.engines.search.variable_names import product_noun
@@ -96,18 +97,19 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         and (notation := speak_notation(operation, specimen.calls[last], result, specimen.appraisal.old_value))
     ):
         return f"{subject} {notation}"
-    if amendment := describe_amendment(specimen.appraisal.old_value, seen.get(specimen.appraisal.differing)):
-        return f"{speak_subject(operation, command, is_direct=specimen.is_direct and not command)} {amendment}"
+    # What the call is named after may be just what it no longer does.
+    changed = specimen.appraisal.differing
+    complaint = "" if has_result else speak_complaint(catalog, specimen)
+    if news := (changed.startswith("p") and complaint) or describe_amendment(
+        specimen.appraisal.old_value, seen.get(changed)
+    ):
+        return f"{speak_subject(operation, command, is_direct=specimen.is_direct and not command)} {news}"
     if specimen.appraisal.differing != call_key(last, 0) and (written := speak_written(catalog, specimen)):
         is_bland = roles.prints(operation.name) and re.fullmatch(r"writes \w+ ", written)
         return (is_bland and _as_action(operation)) or f"{subject} {written}"
     is_object = operation.result.shape is None and result is not None
     probes = [key for key in specimen.keys if key.startswith("p")]
     probes.sort(key=lambda key: key not in specimen.appraisal.changes)
-    # What the call is named after may be just what it no longer does.
-    changed = specimen.appraisal.differing
-    if changed in probes and not has_result and (complaint := speak_complaint(catalog, specimen)):
-        return f"{speak_subject(operation, command, is_direct=specimen.is_direct and not command)} {complaint}"
     if changed.startswith("r") and not seen[changed]:
         return f"{subject} never calls {catalog.channels[int(changed[1:])].name}"
     if changed in probes and seen[changed] in (None, b"") and catalog.observer(changed).result.shape:
@@ -125,7 +127,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {speak_state(catalog, specimen, qualities[0])}"
     if is_object and operation.compares_objects and any(seen[key] in EMPTY_FORMS for key in probes):
         return f"{subject} returns empty result"
-    if not has_result and (complaint := speak_complaint(catalog, specimen)):
+    if complaint:
         return f"{subject} {complaint}"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     appended = specimen.appraisal.appended
@@ -137,6 +139,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if worked and probes and specimen.appraisal.shows_a_change and action:
         form = new_form(seen[changed]) if changed in probes else ""
         return f"{action} {form or (describe_placing(*appended) if appended else '')}".strip()
+    if worked and has_result and (shown := speak_texts_checked(catalog, specimen)):
+        return f"{subject} {shown}"
     if (
         worked
         and probes
@@ -234,7 +238,8 @@ def _means_success(shape: Shape | None, result: Datum) -> bool:
 
 def _as_action(operation: Operation) -> str:
     """`list_insert_item` gives "inserts item". A verb alone would not make a sentence."""
-    words = words_of(operation.name)
+    # The suite has the variant's name already, and a change may be just what makes it untrue.
+    words = re.sub(r" case (?:in)?sensitive$", "", " ".join(words_of(operation.name))).split()
     start = next((index for index, word in enumerate(words[:-1]) if word in ACTIONS), None)
     if start is None or words[start + 1] in ("with", "by"):
         return ""

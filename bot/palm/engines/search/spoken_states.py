@@ -7,6 +7,7 @@ from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import probe_path
 from palm.engines.search.sequence import Datum
+from palm.engines.search.shapes.markup import Markup
 from palm.engines.search.shapes.scalars import Character, Integer, Truth
 from palm.engines.search.shapes.spoken_outputs import describe_output, describe_own_words, describe_reason
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text
@@ -46,6 +47,18 @@ def speak_complaint(catalog: Catalog, specimen: Specimen) -> str:
         if isinstance(message, bytes) and "error" in words_of(observer.name) and (reason := describe_reason(message)):
             return f"reports {reason}"
     return ""
+
+
+def speak_texts_checked(catalog: Catalog, specimen: Specimen) -> str:
+    """For a call whose success is a matter of course, beside the markup that it prints or reads."""
+    if specimen.appraisal.appended and (part := named_part(specimen.appraisal.appended[1])):
+        return f"prints {part}"
+    call, seen = specimen.calls[-1], specimen.outcome.seen
+    given = texts_given(catalog.operations[call.operation], call)
+    if not catalog.operations[call.operation].parses or len(given) != 1:
+        return ""
+    views = (key for key in specimen.keys if key.startswith("p") and not observations.is_printed_form(catalog, key))
+    return Markup(given[0][1]).describe_reading([text for key in views if isinstance(text := seen[key], bytes)])
 
 
 def speak_verdict(catalog: Catalog, specimen: Specimen) -> str:
@@ -89,6 +102,8 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         return f"{'keeps' if is_made else 'updates'} {noun}"
     if is_made and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
         return "starts with defaults"
+    if is_made and observer.name == "operator bool":
+        return f"gives object that converts to {value}"
     if is_made and isinstance(observer.result.shape, Truth) and noun.startswith("is "):
         quality = noun.removeprefix("is ")
         return f"returns {quality} item" if seen else f"returns item that is not {quality}"

@@ -24,7 +24,9 @@ _SURFACE = {word for mark in _MARKS for word in mark.split()} | vocabulary(
 
 def is_vague(outcome: str, case: str) -> bool:
     """The outcome says only that something happened, and the case at most what a text looks like."""
-    return bool(_BLAND_OUTCOME.search(" ".join(words_of(outcome)))) and (not case or is_superficial(case))
+    return bool(_BLAND_OUTCOME.search(" ".join(words_of(outcome)))) and (
+        not case or case.startswith("called on ") or is_superficial(case)
+    )
 
 
 def says_little(outcome: str) -> bool:

@@ -1,7 +1,8 @@
 """Texts with tags in angle brackets: what is wrong with one, what it holds, and how a person would write it."""
 
+import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 _HAS_MARKUP = re.compile(rb"<[\w/?!]|\A<(?:\s+\w|[:\x80-\xff])")
 _TOKEN = re.compile(
@@ -84,6 +85,13 @@ class Markup:
         if before == last:
             return f"has several {last}s"
         return "has element with text" if (before, last) == ("element", "text") else f"has {last} after {before}"
+
+    def describe_reading(self, texts: Sequence[bytes]) -> str:
+        """What became of its first reference in the texts that a parser read from it."""
+        reference = next((one[0] for one in self._references() if _SOUND_REFERENCE.fullmatch(one[0])), b"")
+        if reference and any(reference in text for text in texts):
+            return "leaves text undecoded"
+        return "decodes text" if reference and html.unescape(reference.decode()).encode() in texts else ""
 
     def mended(self) -> Iterator[bytes]:
         """Texts that keep a part of this one, and may have fewer flaws."""

@@ -65,6 +65,9 @@ def describe_json(text: bytes) -> str:
         return "has upper case key"
     if inner := [child for child in _children(value) if isinstance(child, tuple | list)]:
         return f"has nested {_kind(inner[0])}"
+    # Shrinking leaves a literal only where a number will not do.
+    if len(literals := {child for child in _children(value) if child is None or isinstance(child, bool)}) == 1:
+        return f"has {json.dumps(literals.pop())} in {_kind(value)}"
     if all(type(child) in (int, float) for child in value):
         return "is array of one number" if len(value) == 1 else f"is array of {len(value)} numbers"
     noun = "key" if isinstance(value, tuple) else "item"

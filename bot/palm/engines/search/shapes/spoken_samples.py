@@ -14,6 +14,8 @@ def describe_sample(data: bytes, history: bytes = b"") -> str:
         return "several runs of equal bytes"
     if runs and runs[0][0] == data:
         return f"run of {len(data)} equal bytes"
+    if runs and _PHRASE.search(data[: runs[0].start()]):
+        return "repeated phrase before run"
     if runs:
         return f"run of {len(runs[0][0])} {'among' if runs[0].start() else 'followed by'} other bytes"
     if _PHRASE.search(data):

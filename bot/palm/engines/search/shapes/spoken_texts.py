@@ -29,6 +29,7 @@ _ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|.)")
 _COMMENT = re.compile(rb"(?<![^\s,;\d])(?://|/\*(?:.*?\*/)?)", re.DOTALL)
 _QUOTED = re.compile(rb'"(?:\\.|[^"\\])*"', re.DOTALL)
 _UTF32 = re.compile(rb"(?:[ -~]\0\0\0)+|(?:\0\0\0[ -~])+")
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
 _UTF8_LENGTHS = {1: "ascii", 2: "two byte", 3: "three byte", 4: "four byte"}
 _ESCAPES = {
     b'"': "escaped quote",
@@ -185,6 +186,8 @@ def describe_amendment(before: object, after: object) -> str:
         key, value = setting
         spoken = spell_out_text(value).removeprefix("is ")
         return f"gives empty {key.decode()}" if not value else spoken and f"gives {key.decode()} {spoken}"
+    if wide := _wide_character_amended(before, after):
+        return wide
     old, new = (_TOKEN.findall(text) for text in (before, after))
     edits = edits_between(old, new)
     lost = [token for token in old if token.isalnum() and token not in new]
@@ -215,6 +218,17 @@ def describe_amendment(before: object, after: object) -> str:
     mark = b"".join(old[:start])[-1:]
     place = f" after {spoken_character(mark[0])}" if token == b" " and mark and mark in b":,;=" else ""
     return f"{'omits' if kind == 'delete' else 'writes extra'} {spoken_character(token[0])}{place}"
+
+
+def _wide_character_amended(before: bytes, after: bytes) -> str:
+    """Where one text is the other without its only character beyond ASCII."""
+    for verb, longer, shorter in (("writes", after, before), ("omits", before, after)):
+        wide = _BEYOND_ASCII.findall(longer)
+        if len(wide) == 1 and longer.replace(wide[0], b"") == shorter:
+            if wide[0] == "\N{REPLACEMENT CHARACTER}".encode():
+                return f"{verb} replacement character"
+            return f"{verb} {_describe_encoding(wide[0]).removeprefix('has ')}"
+    return ""
 
 
 def _first_mark_amended(before: bytes, after: bytes) -> str:
