@@ -17,7 +17,7 @@ from palm.engines.search.shapes.texts import Text
 from palm.engines.search.words import has_word, unqualified
 
 _MOST_PAYLOADS = 3
-_MARK = Domain(Kind.INTEGER, 0, 127, preferred=tuple(b";_|x,"))
+PICKED_CHARACTER = Domain(Kind.INTEGER, 0, 127, preferred=tuple(b";_|x,"))
 
 
 def _may_be_truth(type: Type) -> bool:
@@ -115,7 +115,9 @@ class CallbackShaper:
         if constant is None:
             return (Behaviour("return {{}};"),)
         if len(parameters) == 1 and parameters[0].canonical in ("char", "unsigned char") and _may_be_truth(result):
-            return (Behaviour("return {0} == {setting};", Character(parameters[0], domain=_MARK), "picks out"),)
+            return (
+                Behaviour("return {0} == {setting};", Character(parameters[0], domain=PICKED_CHARACTER), "picks out"),
+            )
         return (*self._natural(constant, parameters), Behaviour("return {setting};", constant, "returns"))
 
     def _natural(self, result: Shape, parameters: tuple[Type, ...]) -> list[Behaviour]:

@@ -72,9 +72,13 @@ class Cases:
     def _lack_of_input(self) -> str:
         if name := self._appraisal.causes.too_short:
             return f"{name if len(name) > 1 else 'input'} is too short"
-        codec = Codec.of(self.operation) if has_word(self.operation.name, roles.ENCODES) else None
-        is_empty = codec is not None and self.call.arguments[codec.source] == b""
-        return f"{self.operation.members.items[codec.source].name} is empty" if codec and is_empty else ""
+        room = self._appraisal.room.words
+        is_a_codec = has_word(self.operation.name, roles.ENCODES | roles.DECODES if room else roles.ENCODES)
+        codec = Codec.of(self.operation) if is_a_codec else None
+        if codec is None or self.call.arguments[codec.source] != b"":
+            return ""
+        # With more room an empty input gives something else, so it is not the cause by itself.
+        return " and ".join(filter(None, [f"{self.operation.members.items[codec.source].name} is empty", room]))
 
     def _malformed(self) -> str:
         """What is wrong with encoded bytes cannot be told from how they look."""

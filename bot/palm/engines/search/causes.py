@@ -184,7 +184,9 @@ def _too_short(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[str]
         if value in PLAIN_WORDS and operation.domain.parts[place].core.holds(repeated := (value * _LONG)[:_LONG]):
             longer, other = (with_argument(calls, last, (place,), one) for one in (repeated, b"zzz"))
             seen = lab.runtime.run(longer, observe=False).seen
-            is_answered = seen.get(result) and not is_refused(lab, longer, seen)
+            # Another error shows that the longer one gets further.
+            is_answered = seen.get(result) and not same(seen[result], outcome.seen[result])
+            is_answered = is_answered and (outcome.seen[result] or not is_refused(lab, longer, seen))
             if is_answered and lab.runtime.run(other, observe=False).shows({result: outcome.seen[result]}):
                 yield member.name
 

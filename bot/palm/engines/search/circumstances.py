@@ -146,7 +146,9 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     numbers = [
         (one, value)
         for place, (one, value) in enumerate(zip(members, calls[-1].arguments, strict=False))
-        if isinstance(one.shape, Integer) and (len(calls) - 1, place) not in specimen.appraisal.causes.indifferent
+        if isinstance(one.shape, Integer)
+        if (len(calls) - 1, place) not in specimen.appraisal.causes.indifferent
+        or (specimen.appraisal.differing and one.shape.has_a_name_for(value))
     ]
     if numbers and not command_of(catalog, calls, len(calls) - 1):
         yield from (f"{one.name} {one.shape.describe(value)}" for one, value in numbers[:1])

@@ -42,11 +42,13 @@ class ErrorCode:
 
 
 def find_error_code(lab: Laboratory, calls: Calls, outcome: Outcome) -> ErrorCode | None:
-    shape = lab.catalog.operations[calls[-1].operation].result.shape
+    called = lab.catalog.operations[calls[-1].operation]
+    shape = called.result.shape
     if not isinstance(shape, Integer) or not reports_an_error(lab, calls, outcome.seen):
         return None
     code = as_signed(outcome.seen[call_key(len(calls) - 1, 0)], shape.type)
-    if code >= -1 or shape.show(code) != str(code):
+    # A decompressor's negative number often tells how far it got, so there -1 is one of many.
+    if code >= (0 if has_word(called.name, roles.DECOMPRESSES) else -1) or shape.show(code) != str(code):
         return None
     for index, operation in enumerate(lab.catalog.operations):
         if _names_codes_of(operation, shape):

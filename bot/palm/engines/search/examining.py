@@ -27,6 +27,7 @@ from palm.engines.search.rejections import (
     looks_elsewhere,
     may_leave_a_callback_installed,
     only_counts_allocations,
+    only_counts_unread_bytes,
     only_hears_a_setter_agree,
 )
 from palm.engines.search.restoring import find_restorers, without_restorers
@@ -47,6 +48,7 @@ class Examiner:
         self._accepted = AcceptedPaths(laboratory, corpus)
         self._examples = Examples(corpus)
         self.mutants = {mutant.number: mutant for mutant in faults.mutants}
+        self._conditions = {condition.number: condition for condition in faults.conditions}
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
         self._easily_called = {operation.callable.id for operation in plain if operation.callable}
         functions = {place.function.id: place.function for place in laboratory.places.values()}
@@ -134,6 +136,10 @@ class Examiner:
         # Nobody can review such bytes, and they may not even decode.
         is_compressor = called is not None and has_word(called.name, roles.COMPRESSES)
         is_beside_the_point |= is_compressor and bool(appraisal.differing) and appraisal.checks_illegible_bytes
+        is_beside_the_point |= not is_direct and only_counts_unread_bytes(lab, calls, outcome, keys)
+        is_beside_the_point |= (
+            bool(round_trip) and not (is_direct or appraisal.differing) and self._does_nothing(function, outcome)
+        )
         encoded_input = find_encoded_input(lab, calls, outcome)
         is_beside_the_point |= not encoded_input and needs_an_encoded_input(lab, calls)
         preconditions = find_preconditions(lab, calls, outcome, keys)
@@ -164,6 +170,12 @@ class Examiner:
             preconditions,
             bool(differing),
         )
+
+    def _does_nothing(self, function: Function, outcome: Outcome) -> bool:
+        """Whether it has checks, and leaves at the first of them every time."""
+        own = {number for number, one in self._conditions.items() if one.function == function.id}
+        taken = {one for decisions in outcome.decisions for one in decisions if abs(one) in own}
+        return len(own) > 1 and taken == {min(own)} and self._conditions[min(own)].exits
 
     def _is_blind(
         self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function, *, beside_returns: bool

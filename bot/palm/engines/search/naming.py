@@ -175,6 +175,7 @@ class _Namer:
         if needs_no_case(outcome):
             said = [words for words in cases if words.endswith(" character") and words.partition(" has ")[2] in outcome]
             said += [words for words in cases if words.endswith(" quote") and " quote" in outcome]
+            said += [words for words in cases if words in outcome]
             cases = [words for words in cases if not is_superficial(words) and words not in said]
         # New behaviour that takes an earlier step comes from that step, and not from the kind of an object.
         if self._appraisal.differing and own.steps and not self._cases.relations():

@@ -19,11 +19,13 @@ from palm.engines.search.shapes.spoken_samples import is_mixed
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.vagueness import says_little
-from palm.engines.search.words import has_word
+from palm.engines.search.words import has_word, vocabulary
 
 _MOST_VARIATIONS = 3
 _MOST_PIECES = 2
 _LONGEST_MIXED_SAMPLE = 24
+_CONTROL_CHARACTER = re.compile(rb"[\x00-\x07\x0e-\x1f\x7f]")
+_SPOKEN_CONTROLS = vocabulary("byte bytes control utf utf8 utf16 utf32 malformed")
 
 
 def rate_oddness(
@@ -125,6 +127,8 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + 1
     if _is_refused_twice_over(lab, specimen) or _has_an_unexplained_input(lab, specimen):
         return TOO_ODD + 1
+    if _has_an_unnamed_control_character(specimen, naming):
+        return TOO_ODD + 1
     if specimen.round_trip.has_idle_steps if specimen.round_trip else specimen.appraisal.leaves_out_a_change:
         return TOO_ODD + 1
     if specimen.appraisal.encodes_after_idle_steps and not specimen.round_trip:
@@ -170,6 +174,14 @@ def _has_an_unexplained_input(lab: Laboratory, specimen: Specimen) -> bool:
             return True
     sample = calls[-1].arguments[specimen.round_trip.encoder.source] if specimen.round_trip else b""
     return not specimen.is_direct and (len(sample) > _LONGEST_MIXED_SAMPLE or len(calls) > 1) and is_mixed(sample)
+
+
+def _has_an_unnamed_control_character(specimen: Specimen, naming: Naming) -> bool:
+    """Through a caller, it is there for a fault that neither the name nor the checks tell of."""
+    if specimen.is_direct or specimen.round_trip or specimen.encoded_input or specimen.appraisal.differing:
+        return False
+    has_one = any(_CONTROL_CHARACTER.search(text) for text in all_texts(specimen))
+    return has_one and not has_word(naming.names[0], _SPOKEN_CONTROLS)
 
 
 def _is_refused_twice_over(lab: Laboratory, specimen: Specimen) -> bool:

@@ -29,6 +29,11 @@ def show_old_value(catalog: Catalog, calls: Calls, key: str, value: Datum, seen:
             return "the file used to be left empty"
         lead = "the file used to hold" if is_file else f"`{effects[key].name}` used to end up as"
         text = effects[key].shape.show_effect(value)
+    elif key.startswith("r"):
+        channel = catalog.channels[int(key[1:])]
+        if not value:
+            return f"`{channel.name}` was not called before"
+        lead, text = "it used to call", channel.show(value)
     elif not key.startswith("p") and key != call_key(len(calls) - 1, 0):
         return ""
     elif operation.result.shape is None and value is not None:

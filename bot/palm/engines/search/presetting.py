@@ -1,17 +1,20 @@
 """Choose the values that are free to choose, so that they show what a call does."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from palm.engines.search.callback_shaper import PICKED_CHARACTER
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import PLAIN_REALS
+from palm.engines.search.roles import ADDS, CREATES, TRANSFERS
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import NOTHING, Call, Calls, Kind, real_bits, with_argument
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import Indirect, without_null
-from palm.engines.search.shapes.scalars import Integer, Real, Truth
+from palm.engines.search.shapes.scalars import CodePoint, Integer, Real, Truth
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.slots import inserted
 from palm.engines.search.words import has_word, vocabulary
@@ -33,6 +36,9 @@ def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
         _with_empty_files,
         _with_other_numbers,
         _with_the_answer_set,
+        _with_a_mark_picked_out,
+        _with_the_first_code_point,
+        _without_a_move,
     ):
         calls = preset(lab, calls)
     return calls
@@ -174,6 +180,65 @@ def _with_other_numbers(lab: Laboratory, calls: Calls) -> Calls:
         if tried.is_clean and (tried.edges, tried.seen) == (outcome.edges, outcome.seen):
             calls = other
     return calls
+
+
+def _with_a_mark_picked_out(lab: Laboratory, calls: Calls) -> Calls:
+    """A letter that separates reads as part of the text. The callback and the text can only change together."""
+    nodes = lab.catalog.values_in(calls)
+    picked = [(index, position, value) for index, position, domain, value in nodes if domain == PICKED_CHARACTER]
+    texts = [(index, position, value) for index, position, _, value in nodes if isinstance(value, bytes)]
+    mark = PICKED_CHARACTER.preferred[0]
+    if len(picked) != 1 or not chr(letter := picked[0][2]).isalnum() or any(mark in text for *_, text in texts):
+        return calls
+    marked = with_argument(calls, *picked[0][:2], mark)
+    for index, position, text in texts:
+        marked = with_argument(marked, index, position, text.replace(bytes([letter]), bytes([mark])))
+    return marked if _goes_alike(lab, calls, marked) else calls
+
+
+def _with_the_first_code_point(lab: Laboratory, calls: Calls) -> Calls:
+    """The start of a range whose behaviour is new can be found in the source, and a round decimal number cannot."""
+    members = lab.catalog.operations[calls[-1].operation].members.items
+    if len(calls) > 1 or len(members) != 1 or not isinstance(members[0].shape, CodePoint):
+        return calls
+    if not _differs(lab, calls, outcome := lab.runtime.run(calls, observe=False)):
+        return calls
+
+    def is_alike(value: int) -> bool:
+        other = with_argument(calls, 0, (0,), value)
+        return lab.runtime.run(other, observe=False).shows(outcome.seen) and _goes_alike(lab, calls, other)
+
+    first = bisect_left(range(calls[0].arguments[0]), True, key=is_alike)
+    return with_argument(calls, 0, (0,), first) if is_alike(first) else calls
+
+
+def _without_a_move(lab: Laboratory, calls: Calls) -> Calls:
+    """An object that is made in one place and then put in another seems to be in both."""
+    catalog, last = lab.catalog, len(calls) - 1
+    steps = (index for index in range(last) if has_word(catalog.operations[calls[index].operation].name, TRANSFERS))
+    moved = {slot for index in steps for place, _, slot in catalog.objects_in(calls, index) if place[0]}
+    answer = {key: one for key, one in lab.runtime.run(calls).seen.items() if moved and key == call_key(last, 0)}
+    for slot in sorted(moved):
+        others = ((*calls[:slot], maker, *calls[slot + 1 :]) for maker in _loose_makers(lab, calls, slot))
+        alike = (one for one in others if _goes_alike(lab, calls, one) and lab.runtime.run(one).shows(answer))
+        calls = next(alike, calls)
+    return calls
+
+
+def _loose_makers(lab: Laboratory, calls: Calls, slot: int) -> Iterator[Call]:
+    """For a call that makes an object inside another, those that make it from the same values and put it nowhere."""
+    catalog, own = lab.catalog, lab.catalog.operations[calls[slot].operation]
+    for number, other in enumerate(catalog.operations) if has_word(own.name, ADDS) and own.takes_objects else ():
+        is_loose = has_word(other.name, CREATES) and not has_word(other.name, ADDS) and not other.oddness
+        first, *values = other.domain.parts or (NOTHING,)
+        if (
+            is_loose
+            and other.product == own.product
+            and first.kind == Kind.OBJECT
+            and values == [*own.domain.parts[1:]]
+        ):
+            owners = (at for at in range(slot) if catalog.gives(catalog.operations[calls[at].operation], first.low))
+            yield from (Call(number, (owner, *calls[slot].arguments[1:])) for owner in owners)
 
 
 def _with_the_answer_set(lab: Laboratory, calls: Calls) -> Calls:

@@ -64,6 +64,9 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
             is_a_part = (
                 sum((one.function, one.line) == (condition.function, condition.line) for one in known.values()) > 1
             )
+            parts = [one for one in decisions if known[abs(one)].line == condition.line and -one not in decisions]
+            if holds and len(parts) > 1 and min(parts) > 0 and (whole := _as_joint_case([known[one] for one in parts])):
+                return replace(own, change=whole)
             return replace(own, change="" if is_a_part and not holds else _as_case(condition, holds))
         count = takers[specimen.function.id]
         # A loop takes its condition both ways, which says nothing about the case.
@@ -118,6 +121,12 @@ def _on_changed_line(specimen: Specimen, decisions: list[int], known: dict[int, 
 def _as_case(condition: Condition, holds: bool) -> str:
     quoted = _quoted(as_code(condition.text, holds=True))
     return quoted and f"{quoted} is {'true' if holds else 'false'}"
+
+
+def _as_joint_case(parts: Sequence[Condition]) -> str:
+    """The last of several that hold is only half of the case."""
+    codes = [as_code(part.text, holds=True) for part in parts]
+    return f"{' and '.join(map(_quoted, codes))} are true" if _quoted(" ".join(codes)) else ""
 
 
 def _settles_something(condition: Condition, *, holds: bool) -> bool:

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from palm.engines.search import roles, slots
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
+from palm.engines.search.literals import is_wide_code
 from palm.engines.search.operations import Construction
 from palm.engines.search.outcome import Outcome, call_key
+from palm.engines.search.plainness import count_files
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.sequence import Calls, Datum
+from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.words import has_word, vocabulary, words_of
 
 _DELETES = vocabulary("delete destroy free")
+_WRITES_OUT = vocabulary("write flush close finish")
 _KEEPS = roles.SETS | roles.ADDS | vocabulary("subscribe listen watch observe on attach connect")
 
 
@@ -68,3 +72,14 @@ def only_hears_a_setter_agree(lab: Laboratory, calls: Calls, outcome: Outcome, k
     setter = lab.catalog.operations[calls[-1].operation]
     is_a_setter = setter.changes_first and "set" in words_of(setter.name)
     return is_a_setter and list(keys) == [call_key(len(calls) - 1, 0)] and not is_refused(lab, calls, outcome.seen)
+
+
+def only_counts_unread_bytes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+    """Whether all that it checks is how much a writer has put into a file that an earlier call was given."""
+    *earlier, last = (lab.catalog.operations[call.operation] for call in calls)
+    result = call_key(len(calls) - 1, 0)
+    is_a_count = type(last.result.shape) is Integer and is_wide_code(last.result.type)
+    if list(keys) != [result] or not is_a_count or not outcome.seen[result] or is_refused(lab, calls, outcome.seen):
+        return False
+    is_given_bytes = any(isinstance(value, bytes) for value in calls[-1].arguments)
+    return has_word(last.name, _WRITES_OUT) and not is_given_bytes and any(map(count_files, earlier))

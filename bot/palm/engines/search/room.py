@@ -52,12 +52,12 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         if size is None or domain.kind != Kind.INTEGER:
             continue
         ample = domain.high if size <= domain.high else 2 * size
-        roomy, larger, smaller = (
-            lab.runtime.run(with_argument(calls, last, position, other), observe=False)
-            for other in (ample, min(size + 1, ample), max(size - 1, domain.low))
-        )
+        sizes = (ample, min(size + 1, ample), max(size - 1, domain.low))
+        roomy, larger, smaller = (_run_whole(lab, with_argument(calls, last, position, other)) for other in sizes)
         # More room is no help, or the size is part of the input.
         if roomy.fault != Fault.NONE or refuses(roomy):
+            if refuses(outcome) and not size and outcome.edges != roomy.edges:
+                return Room(f"{member.name} has no room", content)
             if refuses(outcome):
                 # The change may refuse everything, where the base still shows what the case is.
                 tried = (calls, with_argument(calls, last, position, ample)) if lab.has_base else ()
@@ -91,6 +91,12 @@ def without_needless_room(lab: Laboratory, calls: Calls) -> Calls:
         return calls
     tried = lab.runtime.run(tighter, observe=False)
     return tighter if tried.is_clean and tried.edges == outcome.edges else calls
+
+
+def _run_whole(lab: Laboratory, calls: Calls) -> Outcome:
+    """Where the change makes them crash, the base still shows what the calls are meant to give."""
+    outcome = lab.runtime.run(calls, observe=False)
+    return lab.runtime.run(calls, BASE, observe=False) if outcome.fault != Fault.NONE and lab.has_base else outcome
 
 
 def _says_no(operation: Operation, result: Datum) -> bool:

@@ -14,7 +14,7 @@ from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Truth, spoken_character, spoken_number
 from palm.engines.search.shapes.spoken_outputs import describe_output
 from palm.engines.search.shapes.spoken_pieces import describe_pieces
-from palm.engines.search.shapes.spoken_texts import describe_removal
+from palm.engines.search.shapes.spoken_texts import describe_amendment, describe_removal
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import as_value, given_as, named_part, texts_given
@@ -107,6 +107,16 @@ def speak_passed_on(catalog: Catalog, specimen: Specimen) -> str:
             return words
         return f"passes {f'{len(calls)} texts' if len(calls) > 1 else _as_a_noun(calls[0][0])} to {channel.name}"
     return _passed_mark(catalog, specimen)
+
+
+def speak_amended_record(catalog: Catalog, specimen: Specimen) -> str:
+    """Where a callback is given one text, and the base gave it another."""
+    key, old = specimen.appraisal.differing, specimen.appraisal.old_value
+    if not key.startswith("r") or [len(call) for call in (*old, *specimen.outcome.seen[key])] != [1, 1] or not old:
+        return ""
+    new, name = specimen.outcome.seen[key], catalog.channels[int(key[1:])].name
+    verb, _, what = describe_amendment(old[0][0], new[0][0]).partition(" ") if new else ("", "", "")
+    return {"writes": f"passes {what} to {name}", "omits": f"omits {what} from text for {name}"}.get(verb, "")
 
 
 def _passed_mark(catalog: Catalog, specimen: Specimen) -> str:

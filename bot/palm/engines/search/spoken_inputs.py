@@ -126,8 +126,13 @@ def _inputs(
         # Whether a buffer's size matters is found by experiment.
         if isinstance(without_null(shape), OutputBytes) or (domain.kind == Kind.FLAGS and not value and not exact):
             continue
-        # Options that are all left at zero are the defaults, and the first of them is no more a cause than the rest.
-        if isinstance(value, tuple) and is_all_zeros(value) and has_word(shape.type.spelling, _SETTINGS):
+        # Options that are all zero are the defaults, and a later struct that is so is there to be filled in.
+        is_to_be_filled = shape.has_effect and place > 0 and operation.changes_first
+        if (
+            isinstance(value, tuple)
+            and is_all_zeros(value)
+            and (is_to_be_filled or has_word(shape.type.spelling, _SETTINGS))
+        ):
             continue
         in_its_format = _in_its_format(operation, value) if isinstance(value, bytes) else ""
         # Shrinking makes this of any number whose value is beside the point.

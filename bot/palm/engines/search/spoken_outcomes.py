@@ -12,6 +12,7 @@ from palm.engines.search.sequence import Call, Datum, Kind, real_of
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
+from palm.engines.search.shapes.spoken_json import describe_json
 from palm.engines.search.shapes.spoken_outputs import describe_output, describe_placing
 from palm.engines.search.shapes.spoken_samples import describe_sample
 from palm.engines.search.shapes.spoken_texts import EMPTY_FORMS, describe_amendment, describe_reordering
@@ -25,6 +26,7 @@ from palm.engines.search.spoken_calls import (
     texts_given,
 )
 from palm.engines.search.spoken_effects import (
+    speak_amended_record,
     speak_output,
     speak_passed_on,
     speak_unpassed,
@@ -104,6 +106,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         specimen.appraisal.old_value, seen.get(changed)
     ):
         return f"{speak_subject(operation, command, is_direct=specimen.is_direct and not command)} {news}"
+    if news := speak_amended_record(catalog, specimen) or _newly_accepted(catalog, specimen):
+        return f"{subject} {news}"
     if specimen.appraisal.differing != call_key(last, 0) and (written := speak_written(catalog, specimen)):
         is_bland = roles.prints(operation.name) and re.fullmatch(r"writes \w+ ", written)
         return (is_bland and _as_action(operation)) or f"{subject} {written}"
@@ -193,6 +197,20 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if not has_result and (unchanged := next(effects, "")):
         return f"{subject} leaves {unchanged} unchanged"
     return f"{subject} returns {'new' if result == UNNAMED else 'existing'} object"
+
+
+def _newly_accepted(catalog: Catalog, specimen: Specimen) -> str:
+    """For a parser that now makes a document of a text which is none."""
+    call, appraisal = specimen.calls[-1], specimen.appraisal
+    texts = [text for _, text in texts_given(catalog.operations[call.operation], call)]
+    was_refused = appraisal.differing == call_key(len(specimen.calls) - 1, 0) and appraisal.old_value is None
+    if not was_refused or len(texts) != 1 or describe_json(texts[0]) or not texts[0].startswith((b"{", b"[")):
+        return ""
+    views = (specimen.outcome.seen[key] for key in specimen.keys if key[0] == "p" and is_printed_form(catalog, key))
+    printed = next((text for text in views if isinstance(text, bytes) and describe_json(text)), None)
+    if printed in EMPTY_FORMS:
+        return f"takes malformed input as {describe_json(printed).removeprefix('is ')}"
+    return "accepts malformed input" if printed else ""
 
 
 def _copied_argument(catalog: Catalog, specimen: Specimen) -> str:

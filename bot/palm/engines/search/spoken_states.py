@@ -6,9 +6,9 @@ from palm.engines.search import observations, roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import probe_path
-from palm.engines.search.sequence import Datum
+from palm.engines.search.sequence import Call, Datum, Kind, real_of
 from palm.engines.search.shapes.markup import Markup
-from palm.engines.search.shapes.scalars import Character, Integer, Truth
+from palm.engines.search.shapes.scalars import Character, Integer, Truth, integer_domain
 from palm.engines.search.shapes.spoken_outputs import describe_output, describe_own_words, describe_reason
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS, describe_text
 from palm.engines.search.specimen import Specimen
@@ -124,8 +124,22 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
             return edit
         is_one_step = isinstance(seen, bytes) and sum(op.changes_first for op in operations) == 1
         added = specimen.appraisal.appended[1] if specimen.appraisal.appended else seen
-        return (is_one_step and describe_own_words(added, texts)) or "updates text"
+        words = describe_own_words(added, texts) if is_one_step else ""
+        numbers = (key for key in specimen.appraisal.changes if reads_a_number(catalog, key))
+        return words or next((speak_state(catalog, specimen, key) for key in numbers), "updates text")
+    if _is_clamped(operation, specimen.calls[-1], observer, seen):
+        return f"clamps {noun}"
     return f"sets {noun} to {value}" if value else f"updates {noun}"
+
+
+def _is_clamped(operation: Operation, call: Call, observer: Operation, seen: Datum) -> bool:
+    """Whether a whole number stops at the end of its type, for a real that lies beyond."""
+    if type(observer.result.shape) is not Integer or not seen:
+        return False
+    whole = integer_domain(observer.result.shape.type)
+    given = zip(operation.domain.parts, call.arguments, strict=True)
+    reals = [real_of(value) for part, value in given if part.kind == Kind.REAL]
+    return seen in (whole.low, whole.high) and any(real / seen > 1 for real in reals)
 
 
 def _made(operation: Operation, seen: Datum, noun: str, *, is_printed_form: bool) -> str:

@@ -41,6 +41,13 @@ def spoken_number(number: float) -> str:
     return ("minus " if number < 0 else "") + re.sub("e-0?", " e minus ", f"{abs(number):.7g}").replace(".", " point ")
 
 
+def _has_digits_of(line: str, number: int) -> bool:
+    """Also where a real in the line has them rounded."""
+    reals = (digits.replace(".", "").strip("0") for digits in re.findall(r"\d+\.\d+", line))
+    rounded = (one == f"{abs(number):.{len(one) - 1}e}"[: len(one) + 1].replace(".", "") for one in reals if one[1:])
+    return str(number)[:-1] in line.replace(".", "") or any(rounded)
+
+
 @dataclass
 class Scalar(Shape):
     readable = True
@@ -132,7 +139,7 @@ class Integer(Scalar):
             script.needs.append(last.header)
             return f"{last.name} + 1"
         # Digits that come from the test's own input can only be checked by eye in decimal.
-        is_echo = compared and any(str(value)[:-1] in line.replace(".", "") for line in script.lines)
+        is_echo = compared and any(_has_digits_of(line, value) for line in script.lines)
         return integer_literal(value, self.type, typed=typed, compared=compared, decimal=is_echo)
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:

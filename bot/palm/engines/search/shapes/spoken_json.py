@@ -64,7 +64,10 @@ def describe_json(text: bytes) -> str:
     if any(key.isupper() for keys in _key_lists(value) for key in keys):
         return "has upper case key"
     if inner := [child for child in _children(value) if isinstance(child, tuple | list)]:
-        return f"has nested {_kind(inner[0])}"
+        if _kind(inner[0]) == _kind(value):
+            return f"has nested {_kind(value)}"
+        kind = f"{'' if any(inner) else 'empty '}{_kind(inner[0])}{'s' if inner[1:] else ''}"
+        return f"has {kind} in {_kind(value)}"
     # Shrinking leaves a literal only where a number will not do.
     if len(literals := {child for child in _children(value) if child is None or isinstance(child, bool)}) == 1:
         return f"has {json.dumps(literals.pop())} in {_kind(value)}"

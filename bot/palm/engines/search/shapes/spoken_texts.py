@@ -24,6 +24,7 @@ _LONGEST_PATTERN = 30
 """In a longer text even the plain alphabet repeats."""
 _EMPTY_VALUE = re.compile(rb'"([a-z]{2,12})" ?[:=] ?""')
 _PAIRS = {b'""': "quote", b"[]": "bracket", b"{}": "brace", b"<>": "angle bracket"}
+_END_TAG = re.compile(rb"</\w+>")
 _MISMATCH = re.compile(rb'\[[^][{}"]*\}|\{[^][{}"]*\]')
 _ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{4}|.)")
 _COMMENT = re.compile(rb"(?<![^\s,;\d])(?://|/\*(?:.*?\*/)?)", re.DOTALL)
@@ -188,6 +189,8 @@ def describe_amendment(before: object, after: object) -> str:
         return f"gives empty {key.decode()}" if not value else spoken and f"gives {key.decode()} {spoken}"
     if wide := _wide_character_amended(before, after):
         return wide
+    if tag := _end_tag_amended(before, after):
+        return tag
     old, new = (_TOKEN.findall(text) for text in (before, after))
     edits = edits_between(old, new)
     lost = [token for token in old if token.isalnum() and token not in new]
@@ -229,6 +232,16 @@ def _wide_character_amended(before: bytes, after: bytes) -> str:
                 return f"{verb} replacement character"
             return f"{verb} {_describe_encoding(wide[0]).removeprefix('has ')}"
     return ""
+
+
+def _end_tag_amended(before: bytes, after: bytes) -> str:
+    """Where all else that the two say is the same."""
+    (old, had), (new, has) = (_END_TAG.subn(b"", text) for text in (before, after))
+    if had == has or re.findall(rb"\w+", old) != re.findall(rb"\w+", new):
+        return ""
+    if has > had:
+        return "writes extra end tag"
+    return "writes self closing mark instead of end tag" if new.count(b"/>") > old.count(b"/>") else "omits end tag"
 
 
 def _first_mark_amended(before: bytes, after: bytes) -> str:
