@@ -16,6 +16,8 @@ from palm.engines.search.shapes.spoken_texts import describe_amendment, describe
         (b"[2", "has unclosed bracket"),
         (b"[[]]", "has nested array"),
         (b'{"a":{}}', "has nested object"),
+        (b"[{},{}]", "has empty objects in array"),
+        (b'{"a":[2]}', "has array in object"),
         (b"[2, 3]", "is array of 2 numbers"),
         (b'[2, "a"]', "has 2 items"),
         (b"[2, x]", "has several items"),

@@ -1,14 +1,13 @@
 """Choose the values that are free to choose, so that they show what a call does."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from palm.engines.search.callback_shaper import PICKED_CHARACTER
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import PLAIN_REALS
-from palm.engines.search.roles import ADDS, CREATES, TRANSFERS
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import NOTHING, Call, Calls, Kind, real_bits, with_argument
 from palm.engines.search.shapes.buffers import Length
@@ -38,7 +37,6 @@ def with_telling_presets(lab: Laboratory, calls: Calls) -> Calls:
         _with_the_answer_set,
         _with_a_mark_picked_out,
         _with_the_first_code_point,
-        _without_a_move,
     ):
         calls = preset(lab, calls)
     return calls
@@ -210,35 +208,6 @@ def _with_the_first_code_point(lab: Laboratory, calls: Calls) -> Calls:
 
     first = bisect_left(range(calls[0].arguments[0]), True, key=is_alike)
     return with_argument(calls, 0, (0,), first) if is_alike(first) else calls
-
-
-def _without_a_move(lab: Laboratory, calls: Calls) -> Calls:
-    """An object that is made in one place and then put in another seems to be in both."""
-    catalog, last = lab.catalog, len(calls) - 1
-    steps = (index for index in range(last) if has_word(catalog.operations[calls[index].operation].name, TRANSFERS))
-    moved = {slot for index in steps for place, _, slot in catalog.objects_in(calls, index) if place[0]}
-    answer = {key: one for key, one in lab.runtime.run(calls).seen.items() if moved and key == call_key(last, 0)}
-    for slot in sorted(moved):
-        others = ((*calls[:slot], maker, *calls[slot + 1 :]) for maker in _loose_makers(lab, calls, slot))
-        alike = (one for one in others if _goes_alike(lab, calls, one) and lab.runtime.run(one).shows(answer))
-        calls = next(alike, calls)
-    return calls
-
-
-def _loose_makers(lab: Laboratory, calls: Calls, slot: int) -> Iterator[Call]:
-    """For a call that makes an object inside another, those that make it from the same values and put it nowhere."""
-    catalog, own = lab.catalog, lab.catalog.operations[calls[slot].operation]
-    for number, other in enumerate(catalog.operations) if has_word(own.name, ADDS) and own.takes_objects else ():
-        is_loose = has_word(other.name, CREATES) and not has_word(other.name, ADDS) and not other.oddness
-        first, *values = other.domain.parts or (NOTHING,)
-        if (
-            is_loose
-            and other.product == own.product
-            and first.kind == Kind.OBJECT
-            and values == [*own.domain.parts[1:]]
-        ):
-            owners = (at for at in range(slot) if catalog.gives(catalog.operations[calls[at].operation], first.low))
-            yield from (Call(number, (owner, *calls[slot].arguments[1:])) for owner in owners)
 
 
 def _with_the_answer_set(lab: Laboratory, calls: Calls) -> Calls:

@@ -56,7 +56,7 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         roomy, larger, smaller = (_run_whole(lab, with_argument(calls, last, position, other)) for other in sizes)
         # More room is no help, or the size is part of the input.
         if roomy.fault != Fault.NONE or refuses(roomy):
-            if refuses(outcome) and not size and outcome.edges != roomy.edges:
+            if refuses(outcome) and not size and b"" in calls[last].arguments and outcome.edges != roomy.edges:
                 return Room(f"{member.name} has no room", content)
             if refuses(outcome):
                 # The change may refuse everything, where the base still shows what the case is.
