@@ -203,7 +203,7 @@ def test_a_call_that_clears_an_error_shows_it_before_and_after(found):
 
 
 def test_a_call_that_takes_a_command_is_named_after_that(found):
-    assert "put(page::EndList)" in named(found, "Writer::put", "WritesEndListWhenNewlyMade").body
+    assert "put(page::EndList)" in named(found, "Writer::put", "WritesEndListWhenDefaultConstructed").body
 
 
 def test_a_real_that_is_passed_by_reference_is_compared_with_its_text(found):

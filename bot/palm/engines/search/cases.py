@@ -20,6 +20,7 @@ from palm.engines.search.spoken_outcomes import is_refusal, speak_outcome
 from palm.engines.search.words import has_word, words_of
 
 _MOST_OPTIONS = 2
+_NEWNESS = (" is new", "newly made", "default constructed", "just initialised")
 _RANGE = re.compile(r" is (?:below|above|at least|at most|not) ")
 _NO_PLACE_FOR_ERRORS = re.compile(r"(?:out_?)?err(?:or)?(?:_?(?:out|ptr|msg|message))? is null", re.IGNORECASE)
 
@@ -140,6 +141,14 @@ class Cases:
         is_about_a_text = any(text not in PLAIN_WORDS for text in self.texts)
         inner = "" if inner.endswith((" set", " zero", " null")) or is_about_a_text else inner
         whole += [words for words in own.unusual if ONE_MARK.fullmatch(words) and has_one_mark(self._specimen)]
+        # All that a new object is not says less than that it is new.
+        if (
+            self._condition()
+            and not self.cause()
+            and not self.texts
+            and any(one.endswith(_NEWNESS) for one in own.state)
+        ):
+            return own.state
         resorts = [self._condition(), inner, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
         return resorts if any(resorts) else own.state
 

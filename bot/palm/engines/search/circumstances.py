@@ -22,7 +22,7 @@ from palm.engines.search.shapes.spoken_texts import describe_text, has_keyword
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import command_of, short_name
 from palm.engines.search.spoken_inputs import is_filler, speak_inputs, without_filler
-from palm.engines.search.spoken_objects import makes_a_new_one, speak_objects
+from palm.engines.search.spoken_objects import makes_a_new_one, speak_contents, speak_newness, speak_objects
 from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, words_of
 
@@ -142,19 +142,24 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     calls = specimen.calls
     members = catalog.operations[calls[-1].operation].members.items
     given = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1)]
+    maker = catalog.operations[calls[0].operation]
+    is_initialised = has_word(maker.name, roles.INITIALISES) and not any(calls[0].arguments[1:])
     # That the object is new would pass for the cause, where the call is given a number as well.
     numbers = [
         (one, value)
         for place, (one, value) in enumerate(zip(members, calls[-1].arguments, strict=False))
         if isinstance(one.shape, Integer)
-        if (len(calls) - 1, place) not in specimen.appraisal.causes.indifferent
-        or (specimen.appraisal.differing and one.shape.has_a_name_for(value))
+        if (len(calls) - 1, place) not in specimen.appraisal.causes.indifferent or one.shape.has_a_name_for(value)
     ]
     if numbers and not command_of(catalog, calls, len(calls) - 1):
         yield from (f"{one.name} {one.shape.describe(value)}" for one, value in numbers[:1])
-    elif len(calls) == 2 and given and members and makes_a_new_one(maker := catalog.operations[calls[0].operation]):
+    elif len(calls) == 2 and given and is_initialised and not makes_a_new_one(maker):
+        yield "just initialised"
+    elif len(calls) == 2 and given and members and makes_a_new_one(maker):
         name = product_noun(maker) or members[given[0][0]].name
-        yield "newly made" if name in ("this", "self") or len(name) < 3 else f"{name} is new"
+        yield speak_newness(maker) if name in ("this", "self") or len(name) < 3 else f"{name} is new"
+    else:
+        yield from speak_contents(catalog, calls)
 
 
 def _set_flags(catalog: Catalog, specimen: Specimen, *, idle: bool) -> Iterator[str]:

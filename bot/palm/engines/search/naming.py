@@ -175,7 +175,7 @@ class _Namer:
         if needs_no_case(outcome):
             said = [words for words in cases if words.endswith(" character") and words.partition(" has ")[2] in outcome]
             said += [words for words in cases if words.endswith(" quote") and " quote" in outcome]
-            said += [words for words in cases if words in outcome]
+            said += [words for words in cases if words in outcome or _is_about_a_comment(words, outcome)]
             cases = [words for words in cases if not is_superficial(words) and words not in said]
         # New behaviour that takes an earlier step comes from that step, and not from the kind of an object.
         if self._appraisal.differing and own.steps and not self._cases.relations():
@@ -223,6 +223,10 @@ class _Namer:
         """A parser's own message says what is wrong with a text better than its marks do."""
         thrown = self._specimen.outcome.seen.get(call_key(len(self._specimen.calls) - 1, "x"))
         return thrown[1] if thrown and self._cases.texts and isinstance(thrown[1], bytes) else b""
+
+
+def _is_about_a_comment(*phrases: str) -> bool:
+    return all(phrase.endswith(" comment") for phrase in phrases)
 
 
 def _polished(sentence: str) -> str:

@@ -1,6 +1,6 @@
 """What a test checks before its last call, so that it cannot pass without the state that it is about."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from palm.engines.search.laboratory import Laboratory
@@ -21,7 +21,7 @@ _OTHER_SENSES = vocabulary("no not without on max min ignore ignores allow allow
 @dataclass(frozen=True)
 class Preconditions:
     checks: tuple[tuple[str, Datum], ...] = ()
-    """Probes with their values: an error that an earlier step has left, and numbers that the last call resets."""
+    """Probes with their values: whether an earlier step has left an error, and numbers that the last call resets."""
     is_in_error: bool = False
     clears_the_error: bool = False
     left_over: str = ""
@@ -44,6 +44,7 @@ def find_preconditions(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Se
     errors = [key for key in numbers if _shows_an_error(observers[key], before.seen[key])]
     errors = sorted(errors, key=lambda key: key not in keys)[:1]
     reset = [key for key in numbers if key in keys and before.seen[key] and not outcome.seen[key]]
+    reset += [] if errors else _health_after_the_same_call(calls, outcome, observers)
     if not errors and not reset:
         return Preconditions()
     steady = lab.steady(calls[:-1], before)
@@ -60,6 +61,14 @@ def find_preconditions(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Se
         ),
         left_over=next(kept, "") if errors else "",
     )
+
+
+def _health_after_the_same_call(calls: Calls, outcome: Outcome, observers: Mapping[str, Operation]) -> list[str]:
+    """Where a second call leaves an error, the first might have left it."""
+    if all(call.operation != calls[-1].operation for call in calls[:-1]):
+        return []
+    verdicts = (key for key, one in observers.items() if isinstance(one.result.shape, Truth) and key in outcome.seen)
+    return [key for key in verdicts if _shows_an_error(observers[key], outcome.seen[key])][:1]
 
 
 def _shows_an_error(observer: Operation, value: Datum) -> bool:

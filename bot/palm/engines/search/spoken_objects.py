@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
-from palm.engines.search.operations import FunctionCall, Operation
-from palm.engines.search.sequence import Kind
+from palm.engines.search.operations import Construction, FunctionCall, Operation
+from palm.engines.search.sequence import Call, Calls, Datum, Kind
 from palm.engines.search.shapes.containers import count_words
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.objects import ObjectArgument
 from palm.engines.search.shapes.scalars import Truth
+from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.variable_names import product_noun
 from palm.engines.search.words import has_word, unqualified, vocabulary, words_of
@@ -52,7 +53,31 @@ def speak_objects(catalog: Catalog, specimen: Specimen, *, every: bool) -> Itera
             is_counted = len(rows) == 1 and rows[0] and slot not in changed
             yield f"{member.name} {count_words(len(rows[0]), 'element') if is_counted else 'is not empty'}"
         elif every and slot == len(calls) - 2 and len(inputs) == 1 and makes_a_new_one(maker):
-            yield "newly made"
+            yield speak_newness(maker)
+
+
+def speak_newness(maker: Operation) -> str:
+    return "default constructed" if isinstance(maker, Construction) and not maker.members.items else "newly made"
+
+
+def speak_contents(catalog: Catalog, calls: Calls) -> Iterator[str]:
+    """What the last call's objects were made from, for a test that has nothing else to be named by."""
+    members = catalog.operations[calls[-1].operation].members.items
+    made = {place[0]: calls[slot] for place, _, slot in catalog.objects_in(calls, len(calls) - 1) if members}
+    values = {place: _values_of(catalog, call) for place, call in made.items()}
+    if len(made) == 2 and any(values.values()):
+        (first, second), (own, other) = (catalog.operations[one.operation] for one in made.values()), values.values()
+        yield from ["values are equal" if own == other else "values differ"] if first.name == second.name else ()
+    elif len(made) == 1:
+        ((place, given),) = values.items()
+        holder = "it" if members[place].name == "this" else members[place].name
+        if len(given) == 1 and (given[0] in PLAIN_WORDS or isinstance(given[0], int)):
+            yield f"{holder} holds {'plain text' if given[0] in PLAIN_WORDS else 'a number'}"
+
+
+def _values_of(catalog: Catalog, maker: Call) -> list[Datum]:
+    nodes = catalog.values_in((maker,))
+    return [value for *_, domain, value in nodes if domain.kind in (Kind.TEXT, Kind.INTEGER) and value is not None]
 
 
 def makes_a_new_one(maker: Operation) -> bool:

@@ -127,7 +127,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} keeps {noun_of(catalog.observer(changed))}"
     if changed in probes and reads_a_number(catalog, changed):
         return f"{subject} {speak_state(catalog, specimen, changed)}"
-    if changed in probes and operation.product and (qualities := [key for key in probes if reads_truth(catalog, key)]):
+    is_made = operation.product is not None and not operation.changes_first
+    if changed in probes and is_made and (qualities := [key for key in probes if reads_truth(catalog, key)]):
         return f"{subject} {speak_state(catalog, specimen, qualities[0])}"
     if is_object and operation.compares_objects and any(seen[key] in EMPTY_FORMS for key in probes):
         return f"{subject} returns empty result"

@@ -81,7 +81,12 @@ class Markup:
         if ends_in_text and any(token.lastgroup == "tag" for token in self._tokens):
             return "has text after root element"
         if last.startswith("nested"):
-            return f"has {last}"
+            # Only elements nest in their own kind.
+            return (
+                f"has {last}"
+                if last.endswith(("element", "attribute"))
+                else f"has {last.removeprefix('nested ')} in element"
+            )
         if before == last:
             return f"has several {last}s"
         return "has element with text" if (before, last) == ("element", "text") else f"has {last} after {before}"

@@ -42,10 +42,14 @@ def spoken_number(number: float) -> str:
 
 
 def _has_digits_of(line: str, number: int) -> bool:
-    """Also where a real in the line has them rounded."""
-    reals = (digits.replace(".", "").strip("0") for digits in re.findall(r"\d+\.\d+", line))
-    rounded = (one == f"{abs(number):.{len(one) - 1}e}"[: len(one) + 1].replace(".", "") for one in reals if one[1:])
-    return str(number)[:-1] in line.replace(".", "") or any(rounded)
+    """Also where a real in the line starts with nearly the same."""
+    reals = (_mantissa(float(digits)) for digits in re.findall(r"\d+\.\d+", line))
+    is_rounded = any(math.isclose(real, _mantissa(abs(number)), rel_tol=1e-2) for real in reals)
+    return is_rounded or str(number)[:-1] in line.replace(".", "")
+
+
+def _mantissa(number: float) -> float:
+    return float(f"{number:e}".partition("e")[0])
 
 
 @dataclass

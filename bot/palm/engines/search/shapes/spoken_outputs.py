@@ -147,6 +147,8 @@ def describe_placing(before: bytes, added: bytes) -> str:
     """Where a printer has put the next piece."""
     if not before or before.endswith(b"\n"):
         return ""
+    if re.match(rb"\n([^\w\s])\1{2,}\n", added):
+        return "below separator line"
     line_break = re.match(rb"\W?\n([ \t]*)\S", added)
     if line_break:
         return "on indented line" if line_break[1] else "on new line"

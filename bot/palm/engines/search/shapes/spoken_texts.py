@@ -156,7 +156,10 @@ def describe_removal(before: bytes, after: bytes) -> str:
     comment = _COMMENT.search(before)
     if comment and after.startswith(before[: comment.start()].strip()):
         rest = before[comment.end() :].partition(b"\n")[2] if comment[0] == b"//" else before[comment.end() :]
-        return "comment" if after.endswith(rest.strip()) or comment[0] == b"/*" else "comment and what follows"
+        kind = "line comment" if comment[0] == b"//" else "block comment"
+        if comment[0] == b"/*":
+            return "unfinished comment" if after == before[: comment.start()].strip() else ""
+        return kind if after.endswith(rest.strip()) else f"{kind} and what follows"
     return ""
 
 
@@ -204,6 +207,8 @@ def describe_amendment(before: object, after: object) -> str:
         return f"omits {b' and '.join(lost).decode()}"
     gained = [token for token in new if token.isalpha() and token not in old and 1 < len(token) <= _LONGEST_WORD]
     if len(gained) == 1 and gained[0] not in PLAIN_WORDS:
+        if re.fullmatch(rb"\W+%b\W+%b\W+" % (gained[0], re.escape(before)), after):
+            return f"wraps text in {gained[0].decode()}"
         if not lost and any(kind == "insert" and gained[0] in new[start:end] for kind, _, _, start, end in edits):
             return f"writes extra {gained[0].decode()}"
         if len(lost) == len(edits) == 1 and lost[0].isalpha() and len(lost[0]) <= _LONGEST_WORD:

@@ -31,6 +31,7 @@ _CONSTRUCTS = tuple(
         (rb"\A'[^']*''[^']*'\Z", "has doubled single quote"),
         (rb"\A'[^']*'\Z", "is single quoted scalar"),
         (rb"\A\w+\n+ *:(?!\S)", "has colon on next line"),
+        (rb"^\w+: +\w*:(?!\S)", "has nested map on one line"),
         (rb"(?:^|[\[{,] ?):(?!\S)", "has empty key"),
         (rb"^ *- +-(?!\S)", "has nested block sequence"),
         (rb"^ *- +\w+:(?!\S)", "has map in block sequence"),
