@@ -25,6 +25,7 @@ int store_is_short(const unsigned char *data, size_t size);
 int store_count(const char *text);
 int store_toss(void);
 int store_is_exact(double value);
+int store_bucket(float value);
 /** Internal. */
 unsigned store_without_zeros(unsigned short number);
 """,
@@ -74,6 +75,11 @@ int store_is_exact(double value) {
   int exponent;
   return isfinite(value) && frexp(value, &exponent) == 0.5 && exponent > 55;
 }
+int store_bucket(float value) {
+  unsigned bits;
+  memcpy(&bits, &value, sizeof bits);
+  return !((bits ^ 0x12345678u) * 2654435761u - (0x70800000u ^ 0x12345678u) * 2654435761u) * 2;
+}
 unsigned store_without_zeros(unsigned short number) {
   while (number > 0 && number % 10 == 0)
     number /= 10;
@@ -99,6 +105,7 @@ EDITS = [
     ),
     ("return rand() % 2;", "rand(); return rand() % 2;"),
     ("exponent > 55", "exponent > 56"),
+    ("2654435761u) * 2;", "2654435761u) * 3;"),
     ("number /= 10;", "number += 0;"),
 ]
 
@@ -169,6 +176,11 @@ def test_a_small_number_is_no_descriptor_of_the_searchs_own(found):
 def test_a_power_of_two_is_tried(found):
     (finding,) = found.findings("store_is_exact")
     assert repr(2.0**55) in finding.reproducer
+
+
+def test_a_power_of_two_is_tried_where_no_comparison_leads_to_it(found):
+    (finding,) = found.findings("store_bucket")
+    assert "3.1691265e+29f" in finding.reproducer
 
 
 def test_a_new_endless_loop_is_reported_in_an_internal_function_too(found):

@@ -20,7 +20,8 @@ from palm.engines.search.shapes.markup import BARE_REFERENCE, CONTROL_REFERENCE,
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 
 _LONGEST_SPELLED_OUT = 48
-_LARGEST_FLOAT_POWER = 127
+POWERS_OF_TWO = tuple(2.0**power for power in range(128))
+"""From one to the largest that a `float` holds."""
 _SHORT_KEY = re.compile(rb'"\w?":')
 _LISTED_VALUE = re.compile(rb'(?<=[:,\[])(?:[\[{][^][{}]*[]}]|true|false|null|"\w*")(?=[],}])')
 """A number reads more plainly in its place, and one that stays is then known to matter."""
@@ -90,7 +91,7 @@ def _rounder_reals(real: float) -> Iterator[float]:
         yield from (float(f"{real:.{digits}g}") for digits in range(1, 8))
         yield from (float(round(real)), math.trunc(real) + math.copysign(0.5, real))
     # Infinity has the bits of a power of two, and code that does not look out for it takes it as one.
-    yield from (2.0**power for power in range(_LARGEST_FLOAT_POWER + 1) if math.isinf(real))
+    yield from POWERS_OF_TWO if math.isinf(real) else ()
 
 
 def _without_runs(row: Datum) -> Iterator[Datum]:

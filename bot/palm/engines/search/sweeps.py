@@ -1,5 +1,5 @@
-"""Try on both commits what the search has no reason to: a text in another case, one far longer than its inputs, and
-what the library's encoder writes.
+"""Try on both commits what the search has no reason to: a text in another case, one far longer than its inputs,
+what the library's encoder writes, and each power of two for a real.
 
 None takes a new path on the way, so coverage would never lead there.
 """
@@ -11,10 +11,11 @@ from palm.engines.search.encoded_inputs import with_each_encoding
 from palm.engines.search.incidents import classify
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.runtime import BASE, Entry, EntryKind
-from palm.engines.search.sequence import Calls, Kind, with_argument
+from palm.engines.search.sequence import Calls, Kind, Position, real_bits, with_argument
 from palm.engines.search.shapes.buffers import OutputBytes
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.texts import LONGEST_INPUT
+from palm.engines.search.simpler_values import POWERS_OF_TWO
 from palm.workbench import Deadline
 
 LONGEST_SWEPT = 300_000
@@ -28,17 +29,21 @@ _LETTER = re.compile(rb"[A-Za-z]|\Z")
 
 def sweep(lab: Laboratory, entries: Sequence[Entry], functions: Set[str], deadline: Deadline) -> list[Calls]:
     """Variations of the entries that run these functions, on which the base runs cleanly and the head differs."""
-    ordinary = (entry.calls for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus)
+    ordinary = [entry.calls for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus]
     plainest = sorted((calls for calls in ordinary if any(_texts(lab, calls))), key=lab.plainness.cost)
     paths = {calls: _path(lab, calls, functions) for calls in plainest[:_MOST_RECASED]}
     relevant = [calls for calls, path in paths.items() if path]
     # One entry for each path, since those of one path would mostly end alike.
     distinct = sorted({paths[calls]: calls for calls in reversed(relevant)}.values(), key=lab.plainness.cost)
     lengths = _telling_lengths(lab, functions)
+    with_reals = sorted((calls for calls in ordinary if _reals(lab, calls)), key=lab.plainness.cost)[:_MOST_RECASED]
+    # The plainest for each function that is called last.
+    numeric = {calls[-1].operation: calls for calls in reversed(with_reals) if _path(lab, calls, functions)}
     rows = [
         *(_in_another_case(lab, calls) for calls in relevant),
         *((one for *_, one in with_each_encoding(lab, calls, BASE)) for calls in distinct[:_MOST_STRETCHED]),
         *(_stretched(lab, calls, lengths) for calls in distinct[:_MOST_STRETCHED]),
+        *(_with_powers_of_two(lab, calls) for calls in list(numeric.values())[-_MOST_STRETCHED:]),
     ]
     leads: list[Calls] = []
     for row in rows:
@@ -64,6 +69,17 @@ def _texts(lab: Laboratory, calls: Calls) -> Iterator[tuple[int, int, bytes]]:
         for place, (domain, value) in enumerate(given):
             if domain.core.kind in (Kind.TEXT, Kind.BYTES) and domain.core.high == LONGEST_INPUT and value is not None:
                 yield index, place, value
+
+
+def _reals(lab: Laboratory, calls: Calls) -> list[tuple[int, Position]]:
+    return [
+        (index, position) for index, position, domain, _ in lab.catalog.values_in(calls) if domain.kind == Kind.REAL
+    ]
+
+
+def _with_powers_of_two(lab: Laboratory, calls: Calls) -> Iterator[Calls]:
+    index, position = _reals(lab, calls)[-1]
+    yield from (with_argument(calls, index, position, real_bits(power)) for power in POWERS_OF_TWO)
 
 
 def _in_another_case(lab: Laboratory, calls: Calls) -> Iterator[Calls]:
