@@ -118,6 +118,21 @@ void observeOutput(Execution &execution) {
     appendBytes(execution.outcome.observations.emplace_back(Observation{execution.keyPrefix + 'o', {}}).value, text);
 }
 
+bool hasNumber(std::string_view json, int number) {
+  const std::string digits = std::to_string(number);
+  for (const char *before : {"[", ","})
+    for (const char *after : {"]", ","})
+      if (("[" + std::string(json) + "]").find(before + digits + after) != std::string::npos)
+        return true;
+  return false;
+}
+
+// A descriptor that a call gives back is the caller's to close. One that an observer shows is still the object's.
+void handOverDescriptors(const Outcome &outcome, std::size_t firstObservation) {
+  for (std::size_t i = firstObservation; i < outcome.observations.size(); ++i)
+    descriptors::handOver([&](int descriptor) { return hasNumber(outcome.observations[i].value, descriptor); });
+}
+
 void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &options) {
   Outcome &outcome = execution.outcome;
   bool threw = false;
@@ -138,9 +153,12 @@ void runCalls(Execution &execution, const Sequence &sequence, const RunOptions &
         outcome.suspicious = true;
     }
     execution.keyPrefix = 'c' + std::to_string(outcome.calls++) + '.';
+    const std::size_t earlier = outcome.observations.size();
     trace::beginCall();
     outcome.fault = execution.invoke(call.operation, call.arguments, threw);
     trace::endCall();
+    if (!threw)
+      handOverDescriptors(outcome, earlier);
     for (const std::size_t slot : held)
       outcome.suspicious = outcome.suspicious || outcome.fault != Fault::None || isStillHeld(execution, slot);
     if (stateToKeep && (outcome.fault != Fault::None || fingerprint(execution, true) != *stateToKeep))
@@ -174,15 +192,6 @@ bool hasLongInput(const Sequence &sequence) {
     return std::any_of(call.arguments.items.begin(), call.arguments.items.end(),
                        [](const Value &argument) { return argument.bytes.size() >= LongInput; });
   });
-}
-
-bool hasNumber(std::string_view json, int number) {
-  const std::string digits = std::to_string(number);
-  for (const char *before : {"[", ","})
-    for (const char *after : {"]", ","})
-      if (("[" + std::string(json) + "]").find(before + digits + after) != std::string::npos)
-        return true;
-  return false;
 }
 
 } // namespace
@@ -228,9 +237,6 @@ Fault Execution::invoke(int operation, const Value &arguments, bool &threw) {
   }
   for (std::size_t i = earlier; i < outcome.observations.size(); ++i)
     outcome.observations[i].value.pop_back();
-  // A descriptor that a call gives back is the caller's to close.
-  for (std::size_t i = earlier; i < outcome.observations.size() && keyPrefix.front() == 'c'; ++i)
-    descriptors::handOver([&](int descriptor) { return hasNumber(outcome.observations[i].value, descriptor); });
   if (threw)
     outcome.observations.push_back({keyPrefix + 'x', exception});
   return fault;

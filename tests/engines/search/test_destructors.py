@@ -33,9 +33,19 @@ class Hall {
  private:
   int *coat_;
 };
+class Door {
+ public:
+  Door();
+  Door(const Door &) = delete;
+  ~Door();
+  int descriptor() const { return descriptor_; }
+ private:
+  int descriptor_;
+};
 """,
     "rooms.cpp": """
 #include "rooms.h"
+#include <unistd.h>
 Attic::~Attic() {
   delete box_;
 }
@@ -52,12 +62,18 @@ Hall::Hall() : coat_(new int(3)) {}
 Hall::~Hall() {
   delete coat_;
 }
+Door::Door() : descriptor_(dup(2)) {}
+Door::~Door() {
+  if (descriptor_ != -1)
+    close(descriptor_);
+}
 """,
 }
 EDITS = [
     ("  delete box_;", "  box_ = nullptr;"),
     ("  delete barrel_;", "  delete barrel_;\n  *barrel_ = 0;"),
     ("  delete coat_;", "  if (coat_)\n    delete coat_;"),
+    ("descriptor_ != -1", "descriptor_ == -1"),
 ]
 
 
@@ -70,6 +86,11 @@ def test_a_leak_is_reported(found):
     (finding,) = found.findings("Attic::~Attic")
     assert (finding.kind, finding.after) == ("behaviour_change", "leaks memory")
     assert "attic.store(" in finding.reproducer
+
+
+def test_a_descriptor_that_a_getter_shows_is_still_the_objects_to_close(found):
+    (finding,) = found.findings("Door::~Door")
+    assert finding.after == "leaks a file descriptor"
 
 
 def test_a_use_after_free_is_reported(found):
