@@ -22,6 +22,11 @@ gauge *gauge_create(void);
 void gauge_free(gauge *self);
 const char *gauge_print(const gauge *self);
 double gauge_set_value(gauge *self, double number);
+typedef struct dial dial;
+dial *dial_create(void);
+void dial_free(dial *self);
+int dial_get_format(const dial *self);
+void dial_turn(dial *self);
 
 int is_private_use(uint32_t code_point);
 typedef struct { uint32_t digits; int power; } decimal;
@@ -74,6 +79,12 @@ double gauge_set_value(gauge *self, double number) {
   return self->exact = number;
 }
 
+struct dial { int format; };
+dial *dial_create(void) { return calloc(1, sizeof(dial)); }
+void dial_free(dial *self) { free(self); }
+int dial_get_format(const dial *self) { return self->format; }
+void dial_turn(dial *self) { self->format += 2; }
+
 int is_private_use(uint32_t code_point) {
   if (0xE1234 <= code_point && code_point < 0x10FFFE) return 0;
   return 0;
@@ -122,6 +133,7 @@ EDITS = [
     ("number >= INT_MAX", "INT_MAX <= number"),
     ("0x10FFFE) return 0", "0x10FFFE) return 1"),
     ("42500000", "42499987"),
+    ("format += 2", "format = self->format + 2"),
     ("at < 7;", "7 > at;"),
     ("text + 1, size - 2", "text + 1, size - 1"),
     ("1, 5, file);", "5, 1, file) * 5;"),
@@ -157,6 +169,10 @@ def test_a_decompressor_is_held_only_to_the_sign_of_its_error(found):
 
 def test_a_setter_is_named_for_the_number_that_it_clamps(found):
     assert any(name.startswith("ClampsWhole") for name in names(found, "gauge_set_value"))
+
+
+def test_a_number_whose_getter_is_named_like_a_printer_is_checked(found):
+    assert "dial_get_format(" in found.text("dial_turn")
 
 
 def test_a_new_range_is_shown_at_its_start_with_both_its_ends(found):

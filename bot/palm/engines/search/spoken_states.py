@@ -126,6 +126,7 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
         added = specimen.appraisal.appended[1] if specimen.appraisal.appended else seen
         words = describe_own_words(added, texts) if is_one_step else ""
         numbers = (key for key in specimen.appraisal.changes if reads_a_number(catalog, key))
+        numbers = (key for key in numbers if not observations.is_printed_form(catalog, key))
         return words or next((speak_state(catalog, specimen, key) for key in numbers), "updates text")
     if _is_clamped(operation, specimen.calls[-1], observer, seen):
         return f"clamps {noun}"
