@@ -14,21 +14,28 @@ FILES = {
 EDITED = edited(FILES, ("fee.c", "/ 10", "/ 2 / 5"), ("fee.c", "amount / 5", "+amount / 5"))
 
 
-@pytest.mark.parametrize(("module", "name"), [(examining, "with_telling_presets"), (candidates, "_comment")])
-def test_the_other_function_keeps_its_tests(make_repository, monkeypatch, module, name):
+@pytest.mark.parametrize(
+    ("module", "name", "error"),
+    [
+        (examining, "with_telling_presets", IndexError),
+        (candidates, "_comment", IndexError),
+        (candidates, "_comment", RecursionError),
+    ],
+)
+def test_the_other_function_keeps_its_tests(make_repository, monkeypatch, module, name, error):
     real = getattr(module, name)
 
     def broken(lab, first, *rest):
         calls = getattr(first, "calls", first)
         if lab.catalog.operations[calls[-1].operation].name == "tip":
-            raise IndexError("planted")
+            raise error("planted")
         return real(lab, first, *rest)
 
     monkeypatch.setattr(module, name, broken)
     found = searched(make_repository(FILES, EDITED), judge=False, may_meet_a_bug=True)
     assert found.tests("fee")
     assert not found.tests("tip")
-    assert "IndexError: planted" in found.proposal.bug
+    assert f"{error.__name__}: planted" in found.proposal.bug
 
 
 def test_a_fake_that_answers_two_is_no_parameter(make_repository):
