@@ -1,212 +1,193 @@
-"""A name gives all of the cause and the effect that it has, and the inputs leave the reader nothing to puzzle over."""
-
-import re
+"""A test's name gives the reason for its outcome, and one that has no reason to give is seldom offered."""
 
 import pytest
 
-from palm.engines.search.shapes.spoken_texts import describe_amendment
+from palm.domain.candidate import TOO_ODD
+from palm.engines.search.shapes.markup import Markup
+from palm.engines.search.shapes.spoken_outputs import describe_notation, describe_output
+from palm.engines.search.shapes.spoken_texts import describe_text
+from palm.engines.search.spoken_conditions import as_words
 from scopes import edited
 from searches import searched
 
 FILES = {
-    "kit.h": """
+    "tree.h": """
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
-int kit_compress(const char *src, int src_size, char *dst, int dst_size);
-int kit_decompress(const char *src, int src_size, char *dst, int dst_size);
-
-typedef struct { double exact; int whole; } gauge;
-gauge *gauge_create(void);
-void gauge_free(gauge *self);
-const char *gauge_print(const gauge *self);
-double gauge_set_value(gauge *self, double number);
-typedef struct dial dial;
-dial *dial_create(void);
-void dial_free(dial *self);
-int dial_get_format(const dial *self);
-void dial_turn(dial *self);
-
-int is_private_use(uint32_t code_point);
-typedef struct { uint32_t digits; int power; } decimal;
-decimal to_decimal(double real);
-
-int ends_twice(const char *text, int (*is_end)(char));
-void unquote(const char *text, void (*on_word)(const char *word));
-
-typedef struct writer writer;
-writer *writer_open(FILE *file);
-size_t writer_close(writer *self);
+#define SCAN_STRICT 1
+#define SCAN_TRIM 2
+#define SCAN_FOLD 4
+struct scan { int options; int error; int limit; };
+int scan_init(struct scan *s, int options);
+int scan_set_opts(struct scan *s, int options);
+int scan_get_opts(const struct scan *s);
+int scan_error(const struct scan *s);
+void scan_set_limit(struct scan *s, int limit);
+size_t scan_parse(struct scan *s, const char *text, void (*on_word)(const char *word));
+typedef struct node node;
+node *node_create(void);
+void node_destroy(node *n);
+node *node_add_child(node *parent);
+bool node_contains(const node *tree, const node *target);
+int header_size(unsigned version, unsigned flags);
+struct parts { int sign; unsigned digits; };
+struct parts split(int value);
 """,
-    "kit.c": """
-#include "kit.h"
-#include <limits.h>
+    "tree.c": """
+#include "tree.h"
 #include <stdlib.h>
 #include <string.h>
-int kit_compress(const char *src, int src_size, char *dst, int dst_size) {
-  if (src_size == 0) {
-    if (dst_size < 1)
-      return 0;
-    dst[0] = 1;
-    return 1;
-  }
-  if (dst_size <= src_size)
+int scan_init(struct scan *s, int options) {
+  s->options = options & SCAN_STRICT ? SCAN_STRICT : options & SCAN_TRIM ? SCAN_TRIM : options & SCAN_FOLD;
+  s->error = 0;
+  s->limit = 8;
+  return 0;
+}
+int scan_set_opts(struct scan *s, int options) {
+  s->options = options; // set
+  return 0;
+}
+int scan_get_opts(const struct scan *s) { return s->options; }
+int scan_error(const struct scan *s) { return s->error; }
+void scan_set_limit(struct scan *s, int limit) { s->limit = limit; }
+size_t scan_parse(struct scan *s, const char *text, void (*on_word)(const char *word)) {
+  if (*text == 0) {
+    s->error = 4 * !s->limit;
     return 0;
-  dst[0] = 2;
-  memcpy(dst + 1, src, (size_t)src_size);
-  return src_size + 1;
+  }
+  if (s->error)
+    on_word("again");
+  return strlen(text); // parse
 }
-int kit_decompress(const char *src, int src_size, char *dst, int dst_size) {
-  if (src_size < 1 || src[0] != 2 || dst_size < src_size - 1)
+struct node { node *child; };
+node *node_create(void) { return calloc(1, sizeof(node)); }
+void node_destroy(node *n) {
+  if (n->child)
+    node_destroy(n->child);
+  free(n);
+}
+node *node_add_child(node *parent) { return parent->child ? NULL : (parent->child = node_create()); }
+bool node_contains(const node *tree, const node *target) {
+  bool found = false;
+  for (const node *at = tree->child; at; at = at->child)
+    found |= at == target;
+  return found; // contains
+}
+int header_size(unsigned version, unsigned flags) {
+  if (version == 5)
     return -1;
-  memcpy(dst, src + 1, (size_t)src_size - 1);
-  return src_size - 1;
+  if (flags == 70)
+    return 11;
+  if (flags == 90)
+    return 19;
+  return 7;
 }
-
-gauge *gauge_create(void) { return calloc(1, sizeof(gauge)); }
-void gauge_free(gauge *self) { free(self); }
-const char *gauge_print(const gauge *self) {
-  static char text[32];
-  snprintf(text, sizeof text, "%g", self->exact);
-  return text;
-}
-double gauge_set_value(gauge *self, double number) {
-  if (number >= INT_MAX)
-    self->whole = INT_MAX;
-  else
-    self->whole = number > 0 ? (int)number : 0;
-  return self->exact = number;
-}
-
-struct dial { int format; };
-dial *dial_create(void) { return calloc(1, sizeof(dial)); }
-void dial_free(dial *self) { free(self); }
-int dial_get_format(const dial *self) { return self->format; }
-void dial_turn(dial *self) { self->format += 2; }
-
-int is_private_use(uint32_t code_point) {
-  if (0xE1234 <= code_point && code_point < 0x10FFFE) return 0;
-  return 0;
-}
-decimal to_decimal(double real) {
-  decimal result = {0, 0};
-  if (real == 4.25)
-    result.digits = 42500000;
+struct parts split(int value) {
+  struct parts result = {value < 0, 43230103u};
   return result;
-}
-
-int ends_twice(const char *text, int (*is_end)(char)) {
-  int count = 0;
-  for (size_t at = 0; text[at] && at < 7; ++at)
-    count += is_end(text[at]);
-  if (count == 2)
-    return 1;
-  return 0;
-}
-void unquote(const char *text, void (*on_word)(const char *word)) {
-  char word[8] = {0};
-  size_t size = strlen(text);
-  if (size < 3 || size > 7 || text[0] != '"' || text[size - 1] != '"')
-    return;
-  memcpy(word, text + 1, size - 2);
-  on_word(word);
-}
-
-struct writer { FILE *file; };
-writer *writer_open(FILE *file) {
-  writer *self = malloc(sizeof *self);
-  self->file = file;
-  return self;
-}
-static size_t put_trailer(FILE *file) { return fwrite("\\1\\2\\3\\4\\5", 1, 5, file); }
-size_t writer_close(writer *self) {
-  size_t size = put_trailer(self->file);
-  free(self);
-  return size;
 }
 """,
 }
 EDITS = [
-    ("dst_size < 1)", "1 > dst_size)"),
-    ("src_size < 1 ||", "1 > src_size ||"),
-    ("number >= INT_MAX", "INT_MAX <= number"),
-    ("0x10FFFE) return 0", "0x10FFFE) return 1"),
-    ("42500000", "42499987"),
-    ("format += 2", "format = self->format + 2"),
-    ("at < 7;", "7 > at;"),
-    ("text + 1, size - 2", "text + 1, size - 1"),
-    ("1, 5, file);", "5, 1, file) * 5;"),
+    ("s->options = options; // set", "(void)s, (void)options;"),
+    ("return strlen(text); // parse", "return (strlen(text));"),
+    ("return found; // contains", "return (found);"),
+    ("43230103u", "43230102u"),
+    ("version == 5", "version != 5"),
 ]
 
 
 @pytest.fixture(scope="module")
 def found(make_repository):
-    return searched(make_repository(FILES, edited(FILES, *(("kit.c", *edit) for edit in EDITS))), step_budget=120_000)
+    return searched(make_repository(FILES, edited(FILES, *(("tree.c", *edit) for edit in EDITS))), judge=False)
 
 
 def names(found, function):
     return [test.name for test in found.tests(function)]
 
 
-def pin(found, function):
-    return next(test for test in found.tests(function) if test.comment.startswith("Pins"))
+def test_a_setter_takes_the_flags_that_the_init_function_takes(found):
+    (pin,) = (test for test in found.tests("scan_set_opts") if test.comment.startswith("Pins"))
+    assert "scan, SCAN_" in pin.body
+    assert pin.oddness < TOO_ODD
 
 
-def test_all_pass_the_gate(found):
-    assert not found.failures
+def test_a_setting_that_shows_only_in_the_status_is_the_cause(found):
+    assert any(name.endswith("WhenLimitIsZero") for name in names(found, "scan_parse"))
+    assert not any("AfterSetLimit" in name for name in names(found, "scan_parse"))
 
 
-def test_an_empty_input_is_not_blamed_alone_where_the_room_matters_too(found):
-    assert "ReturnsZeroWhenSrcIsEmptyAndDstHasNoRoom" in names(found, "kit_compress")
-    assert "ReturnsZeroWhenSrcIsEmpty" not in names(found, "kit_compress")
+def test_what_a_parser_reports_after_its_error_is_not_pinned(found):
+    assert found.bodies("scan_parse")
+    assert '"again"' not in found.text("scan_parse")
 
 
-def test_a_decompressor_is_held_only_to_the_sign_of_its_error(found):
-    assert "EXPECT_LT(kit_decompress(" in found.text("kit_decompress")
-    assert ", -1);" not in found.text("kit_decompress")
+def test_a_search_is_named_by_whether_its_target_was_put_in(found):
+    own = names(found, "node_contains")
+    assert "ReturnsTrueWhenTargetIsInTree" in own
+    assert "ReturnsFalseWhenTargetIsNotInTree" in own
 
 
-def test_a_setter_is_named_for_the_number_that_it_clamps(found):
-    assert any(name.startswith("ClampsWhole") for name in names(found, "gauge_set_value"))
+def test_one_test_shows_each_case_of_new_behaviour(found):
+    pins = [test for test in found.tests("header_size") if "`version != 5` is false" in test.comment]
+    assert len(pins) > 1
+    assert sum(test.oddness < TOO_ODD for test in pins) == 1
 
 
-def test_a_number_whose_getter_is_named_like_a_printer_is_checked(found):
-    assert "dial_get_format(" in found.text("dial_turn")
-
-
-def test_a_new_range_is_shown_at_its_start_with_both_its_ends(found):
-    test = pin(found, "is_private_use")
-    assert "(0xE1234" in test.body
-    assert "`0xE1234 <= code_point` and `code_point < 0x10FFFE` are true" in test.comment
-
-
-def test_digits_that_round_to_the_input_are_written_in_decimal(found):
-    assert "42499987u" in pin(found, "to_decimal").body
-
-
-def test_a_callback_picks_out_a_mark(found):
-    assert "value == ';'" in found.text("ends_twice")
-    assert not re.search(r"value == '\w'", found.text("ends_twice"))
-
-
-def test_what_a_callback_is_now_given_is_named_beside_what_it_was(found):
-    test = pin(found, "unquote")
-    assert test.name.startswith("PassesExtraQuoteToOnWord")
-    assert "it used to call `on_word(" in test.comment
-
-
-def test_a_count_of_bytes_that_nobody_reads_gives_no_test(found):
-    assert not any("content()" not in body for body in found.bodies("put_trailer"))
+def test_a_new_result_is_named_by_the_field_that_moved(found):
+    assert names(found, "split")[0].startswith("ReturnsDigitsEndingIn")
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "words"),
+    ("text", "output", "words"),
     [
-        (b"<a>b</a>", b"<a>b/>", "writes self closing mark instead of end tag"),
-        (b"<a>b</a>", b"<a>b", "omits end tag"),
-        (b"<a/>", b"<a/></a>", "writes extra end tag"),
+        (b'"\r"', rb'"\"\r\""', "escapes quote and carriage return"),
+        (b'"\\"', rb'"\"\\\""', "escapes quote and backslash"),
+        (b"a b\x02", rb'"a b\x02"', "escapes control character"),
+        (b"\t\n\r", rb"\t\n\r", "escapes several characters"),
+        (b"a\tb", rb"a\tc", ""),
     ],
 )
-def test_an_end_tag_that_comes_or_goes_is_named(before, after, words):
-    assert describe_amendment(before, after) == words
+def test_every_escape_is_named(text, output, words):
+    assert describe_output(output, [("text", text)]) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "real", "words"),
+    [
+        (b"0.25", 2.5, "moves decimal point left"),
+        (b"250", 2.5, "moves decimal point right"),
+        (b"2.5", -2.5, "drops minus sign"),
+        (b"7", 2.5, ""),
+        (b"9.888604e-05", 9.888604e-05, "keeps all 7 digits with exponent"),
+    ],
+)
+def test_the_same_digits_in_another_place_are_named(text, real, words):
+    assert describe_notation(text, [real]) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (b"<a></a>b", "has text after root element"),
+        (b"<a/>b", "has text after root element"),
+        (b"<a>b</a> ", "has element with text"),
+        (b"<!--a-->b", "has text after comment"),
+    ],
+)
+def test_text_outside_an_element_is_not_called_its_text(text, words):
+    assert Markup(text).describe() == words
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [(b'"\n"a', "has text after closing quote"), (b'a\nb"', "has stray quote"), (b'a,"b', "has unclosed quote")],
+)
+def test_a_quote_is_named_by_its_place(text, words):
+    assert describe_text(text) == words
+
+
+def test_the_size_of_a_type_is_spoken():
+    assert as_words("size < sizeof(struct stream_t)", True) == "size is below size of stream"
+    assert as_words("size < sizeof(stream_t)", False) == "size is at least size of stream"
