@@ -25,6 +25,12 @@ class Searched:
     def tests(self, name):
         return [test for test in self.proposal.candidates if self.functions[test.function] == name]
 
+    def names(self, name):
+        return [test.name for test in self.tests(name)]
+
+    def pins(self, name):
+        return [test for test in self.tests(name) if test.comment.startswith("Pins")]
+
     def bodies(self, name):
         return [test.body for test in self.tests(name)]
 

@@ -37,21 +37,17 @@ def found(make_repository):
     return searched(make_repository(FILES), all=True)
 
 
-def names(found, function):
-    return [test.name for test in found.tests(function)]
-
-
 def test_a_function_that_deletes_by_name_is_given_a_text(found):
     assert 'delete_user("abc")' in found.text("delete_user")
 
 
 def test_a_text_that_matters_only_by_its_length_is_named_by_that(found):
-    assert "ReturnsZeroWhenSecretIsTooShort" in names(found, "load_key")
-    assert not any("Abc" in name or "PlainText" in name for name in names(found, "load_key"))
+    assert "ReturnsZeroWhenSecretIsTooShort" in found.names("load_key")
+    assert not any("Abc" in name or "PlainText" in name for name in found.names("load_key"))
 
 
 def test_a_number_at_a_named_limit_is_named_by_that_limit(found):
-    assert "ReturnsSizeWhenQuotaIsMaxQuota" in names(found, "quota_size")
+    assert "ReturnsSizeWhenQuotaIsMaxQuota" in found.names("quota_size")
 
 
 def test_everything_passes_the_gate(found):

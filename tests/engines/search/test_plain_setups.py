@@ -137,20 +137,16 @@ def found(make_repository):
     return searched(make_repository(FILES, edited(FILES, *(("kit.cpp", *edit) for edit in EDITS))), step_budget=240_000)
 
 
-def names(found, function):
-    return [test.name for test in found.tests(function)]
-
-
 def test_all_pass_the_gate(found):
     assert not found.failures
 
 
 def test_a_new_refusal_names_the_constant_that_it_is_given(found):
-    assert "ReturnsFalseWhenStyleIsPlain" in names(found, "Pen::set_style")
+    assert "ReturnsFalseWhenStyleIsPlain" in found.names("Pen::set_style")
 
 
 def test_a_text_is_too_short_where_a_longer_one_gives_another_error(found):
-    assert "ReturnsHeaderErrorIncompleteWhenSourceIsTooShort" in names(found, "read_header")
+    assert "ReturnsHeaderErrorIncompleteWhenSourceIsTooShort" in found.names("read_header")
 
 
 def test_a_control_character_that_the_name_leaves_out_makes_a_test_a_last_resort(found):
@@ -164,11 +160,11 @@ def test_a_round_trip_is_no_test_of_a_helper_that_leaves_at_once(found):
 
 
 def test_a_malformed_text_that_is_now_accepted_is_called_so(found):
-    assert any(name.startswith("TakesMalformedInputAsEmptyObject") for name in names(found, "json_parse"))
+    assert any(name.startswith("TakesMalformedInputAsEmptyObject") for name in found.names("json_parse"))
 
 
 def test_an_object_is_described_by_what_it_was_made_from(found):
-    assert "ReturnsFalseWhenNoteHoldsPlainText" in names(found, "decode_note")
+    assert "ReturnsFalseWhenNoteHoldsPlainText" in found.names("decode_note")
 
 
 def test_an_object_is_shown_to_be_well_before_a_second_call_spoils_it(found):
@@ -177,7 +173,7 @@ def test_an_object_is_shown_to_be_well_before_a_second_call_spoils_it(found):
 
 
 def test_a_change_is_pinned_on_a_finite_number(found):
-    (pin, *_) = (test for test in found.tests("digits_of") if test.comment.startswith("Pins"))
+    pin = found.pins("digits_of")[0]
     assert "infinity" not in pin.body
 
 

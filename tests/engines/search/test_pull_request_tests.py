@@ -111,22 +111,18 @@ def in_c(make_repository):
     return searched(make_repository(C_FILES, edited(C_FILES, *(("reader.c", *edit) for edit in C_EDITS))))
 
 
-def pin(found, function):
-    return next(test for test in found.tests(function) if test.comment.startswith("Pins"))
-
-
 def test_everything_passes_the_gate(in_c):
     assert in_c.failures == {}
 
 
 def test_a_setters_one_letter_parameter_is_the_character_that_it_sets(in_c):
     assert re.search(r"reader_set_delim\(&\w+, '.'\)", in_c.text("reader_set_delim"))
-    assert pin(in_c, "reader_init").comment.endswith("used to give `','`.")
+    assert in_c.pins("reader_init")[0].comment.endswith("used to give `','`.")
 
 
 def test_a_number_that_makes_no_difference_is_not_given_as_the_cause(in_c):
-    assert "Options" not in pin(in_c, "reader_init").name
-    assert pin(in_c, "reader_get_options").name == "ReturnsMinus1WhenReaderIsNotNull"
+    assert "Options" not in in_c.pins("reader_init")[0].name
+    assert in_c.pins("reader_get_options")[0].name == "ReturnsMinus1WhenReaderIsNotNull"
 
 
 def test_a_flag_that_makes_the_difference_is_named(in_c):
@@ -163,7 +159,7 @@ def test_no_other_name_takes_a_length_from_its_buffer(in_c, function):
 
 
 def test_a_refusal_of_every_text_says_so_and_pins_no_half_written_file(in_c):
-    refusal = pin(in_c, "reader_save")
+    refusal = in_c.pins("reader_save")[0]
     assert refusal.name == "ReturnsEofWhenTextIsNotEmpty"
     assert "content()" not in refusal.body
 

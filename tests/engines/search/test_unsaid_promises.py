@@ -116,17 +116,13 @@ def found(make_repository):
     return searched(make_repository(FILES, edited(FILES, *EDITS)))
 
 
-def names(found, function):
-    return [one.name for one in found.tests(function)]
-
-
 def test_all_pass_the_gate(found):
     assert found.failures == {}
 
 
 def test_an_object_of_ten_megabytes_is_made(found):
     assert "window_push(test_window, 2), 1" in found.text("window_push")
-    assert names(found, "window_push") == ["Returns1WhenNewlyMade"]
+    assert found.names("window_push") == ["Returns1WhenNewlyMade"]
 
 
 def test_a_number_from_the_kernel_is_not_pinned(found):
@@ -134,7 +130,7 @@ def test_a_number_from_the_kernel_is_not_pinned(found):
 
 
 def test_a_struct_full_of_stale_bytes_is_said_to_be_overwritten(found):
-    assert any(name.startswith("OverwritesStaleBytes") for name in names(found, "bag_init"))
+    assert any(name.startswith("OverwritesStaleBytes") for name in found.names("bag_init"))
 
 
 def test_a_mode_that_changes_the_text_is_in_the_name(found):
@@ -147,7 +143,7 @@ def test_a_number_that_is_named_as_a_switch_is_one_or_zero(found):
 
 
 def test_a_callback_that_is_no_longer_called_is_said_to_be_given(found):
-    assert names(found, "countdown")[0] == "NeverCallsOnTickEvenWhenItIsGiven"
+    assert found.names("countdown")[0] == "NeverCallsOnTickEvenWhenItIsGiven"
 
 
 def test_an_object_that_is_handed_out_is_checked_to_be_there(found):

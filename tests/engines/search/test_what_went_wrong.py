@@ -119,16 +119,12 @@ def found(make_repository):
     return searched(make_repository(FILES, edited(FILES, *(("sheet.cpp", *edit) for edit in EDITS))))
 
 
-def pins(found, function):
-    return [test for test in found.tests(function) if test.comment.startswith("Pins")]
-
-
 def test_all_pass_the_gate(found):
     assert not found.failures
 
 
 def test_a_text_that_is_cut_off_by_a_new_error_is_checked_with_that_error(found):
-    pin = pins(found, "Sheet::add_label")[0]
+    pin = found.pins("Sheet::add_label")[0]
     assert '"invalid label"' in pin.body
     assert pin.name.startswith("ReportsInvalidLabel")
 
@@ -140,13 +136,13 @@ def test_the_base_shows_that_a_buffer_is_too_small_where_the_change_refuses_any(
 
 
 def test_one_test_shows_a_new_refusal(found):
-    oddness = [test.oddness for test in pins(found, "is_list")]
+    oddness = [test.oddness for test in found.pins("is_list")]
     assert len(oddness) > 1
     assert sum(one < TOO_ODD for one in oddness) == 1
 
 
 def test_a_file_that_is_written_whole_before_a_new_error_is_checked(found):
-    assert '!");' in pins(found, "write_quoted")[0].body.partition("content()")[2]
+    assert '!");' in found.pins("write_quoted")[0].body.partition("content()")[2]
 
 
 def test_a_change_is_shown_on_a_text_with_its_values_written_out(found):

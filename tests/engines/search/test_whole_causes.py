@@ -145,21 +145,13 @@ def found(make_repository):
     return searched(make_repository(FILES, edited(FILES, *(("kit.c", *edit) for edit in EDITS))), step_budget=120_000)
 
 
-def names(found, function):
-    return [test.name for test in found.tests(function)]
-
-
-def pin(found, function):
-    return next(test for test in found.tests(function) if test.comment.startswith("Pins"))
-
-
 def test_all_pass_the_gate(found):
     assert not found.failures
 
 
 def test_an_empty_input_is_not_blamed_alone_where_the_room_matters_too(found):
-    assert "ReturnsZeroWhenSrcIsEmptyAndDstHasNoRoom" in names(found, "kit_compress")
-    assert "ReturnsZeroWhenSrcIsEmpty" not in names(found, "kit_compress")
+    assert "ReturnsZeroWhenSrcIsEmptyAndDstHasNoRoom" in found.names("kit_compress")
+    assert "ReturnsZeroWhenSrcIsEmpty" not in found.names("kit_compress")
 
 
 def test_a_decompressor_is_held_only_to_the_sign_of_its_error(found):
@@ -168,7 +160,7 @@ def test_a_decompressor_is_held_only_to_the_sign_of_its_error(found):
 
 
 def test_a_setter_is_named_for_the_number_that_it_clamps(found):
-    assert any(name.startswith("ClampsWhole") for name in names(found, "gauge_set_value"))
+    assert any(name.startswith("ClampsWhole") for name in found.names("gauge_set_value"))
 
 
 def test_a_number_whose_getter_is_named_like_a_printer_is_checked(found):
@@ -176,13 +168,13 @@ def test_a_number_whose_getter_is_named_like_a_printer_is_checked(found):
 
 
 def test_a_new_range_is_shown_at_its_start_with_both_its_ends(found):
-    test = pin(found, "is_private_use")
+    test = found.pins("is_private_use")[0]
     assert "(0xE1234" in test.body
     assert "`0xE1234 <= code_point` and `code_point < 0x10FFFE` are true" in test.comment
 
 
 def test_digits_that_round_to_the_input_are_written_in_decimal(found):
-    assert "42499987u" in pin(found, "to_decimal").body
+    assert "42499987u" in found.pins("to_decimal")[0].body
 
 
 def test_a_callback_picks_out_a_mark(found):
@@ -191,7 +183,7 @@ def test_a_callback_picks_out_a_mark(found):
 
 
 def test_what_a_callback_is_now_given_is_named_beside_what_it_was(found):
-    test = pin(found, "unquote")
+    test = found.pins("unquote")[0]
     assert test.name.startswith("PassesExtraQuoteToOnWord")
     assert "it used to call `on_word(" in test.comment
 

@@ -296,8 +296,7 @@ def _sets_an_idle_flag(
 
 def _encodes_after_idle_steps(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     """An encoder that has no room or no input answers the same whatever it was given before."""
-    last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
-    encoder = Codec.of(operation) if has_word(operation.name, roles.ENCODES) else None
+    last, encoder = len(calls) - 1, Codec.encoder_of(lab.catalog.operations[calls[-1].operation])
     if encoder is None:
         return False
     bare = alone(lab.catalog, calls, last)

@@ -213,8 +213,8 @@ def _left_half_done(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], 
 def _unused_lengths(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> set[str]:
     """After a failure, a length that is still as it was given would read as if all had been used."""
     last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
-    wrote_nothing = has_word(operation.name, roles.ENCODES) and usable.get(call_key(last, 0)) == 0
-    wrote_nothing &= (encoder := Codec.of(operation)) is not None and encoder.size_out is None
+    encoder = Codec.encoder_of(operation)
+    wrote_nothing = encoder is not None and encoder.size_out is None and usable.get(call_key(last, 0)) == 0
     if not wrote_nothing and not reports_an_error(lab, calls, usable):
         return set()
     lengths = ((call_key(last, place), one.shape) for place, one in enumerate(operation.members.items, 1))

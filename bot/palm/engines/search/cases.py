@@ -74,8 +74,8 @@ class Cases:
         if name := self._appraisal.causes.too_short:
             return f"{name if len(name) > 1 else 'input'} is too short"
         room = self._appraisal.room.words
-        is_a_codec = has_word(self.operation.name, roles.ENCODES | roles.DECODES if room else roles.ENCODES)
-        codec = Codec.of(self.operation) if is_a_codec else None
+        is_a_cramped_decoder = room and has_word(self.operation.name, roles.DECODES)
+        codec = Codec.of(self.operation) if is_a_cramped_decoder else Codec.encoder_of(self.operation)
         if codec is None or self.call.arguments[codec.source] != b"":
             return ""
         # With more room an empty input gives something else, so it is not the cause by itself.

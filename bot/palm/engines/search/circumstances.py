@@ -142,7 +142,7 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     calls = specimen.calls
     members = catalog.operations[calls[-1].operation].members.items
     given = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1)]
-    maker = catalog.operations[calls[0].operation]
+    maker, is_untouched = catalog.operations[calls[0].operation], len(calls) == 2 and bool(given)
     is_initialised = has_word(maker.name, roles.INITIALISES) and not any(calls[0].arguments[1:])
     # That the object is new would pass for the cause, where the call is given a number as well.
     numbers = [
@@ -153,9 +153,9 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     ]
     if numbers and not command_of(catalog, calls, len(calls) - 1):
         yield from (f"{one.name} {one.shape.describe(value)}" for one, value in numbers[:1])
-    elif len(calls) == 2 and given and is_initialised and not makes_a_new_one(maker):
+    elif is_untouched and is_initialised and not makes_a_new_one(maker):
         yield "just initialised"
-    elif len(calls) == 2 and given and members and makes_a_new_one(maker):
+    elif is_untouched and members and makes_a_new_one(maker):
         name = product_noun(maker) or members[given[0][0]].name
         yield speak_newness(maker) if name in ("this", "self") or len(name) < 3 else f"{name} is new"
     else:

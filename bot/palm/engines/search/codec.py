@@ -38,6 +38,10 @@ class Codec:
         is_codec = len(sources) == len(targets) == 1 and operation.may_answer_a_size
         return cls(operation, sources[0], targets[0]) if is_codec else None
 
+    @classmethod
+    def encoder_of(cls, operation: Operation) -> "Codec | None":
+        return cls.of(operation) if has_word(operation.name, roles.ENCODES) else None
+
     def length_of(self, buffer: int) -> int | None:
         shapes = (member.shape for member in self.operation.members.items)
         return next((at for at, one in enumerate(shapes) if isinstance(one, Length) and one.sibling == buffer), None)

@@ -56,14 +56,14 @@ def find_room(lab: Laboratory, calls: Calls, outcome: Outcome) -> Room:
         roomy, larger, smaller = (_run_whole(lab, with_argument(calls, last, position, other)) for other in sizes)
         # More room is no help, or the size is part of the input.
         if roomy.fault != Fault.NONE or refuses(roomy):
-            if refuses(outcome) and not size and b"" in calls[last].arguments and outcome.edges != roomy.edges:
+            if not refuses(outcome):
+                continue
+            if not size and b"" in calls[last].arguments and outcome.edges != roomy.edges:
                 return Room(f"{member.name} has no room", content)
-            if refuses(outcome):
-                # The change may refuse everything, where the base still shows what the case is.
-                tried = (calls, with_argument(calls, last, position, ample)) if lab.has_base else ()
-                verdicts = [refuses(lab.runtime.run(one, BASE, observe=False)) for one in tried]
-                return Room(f"{member.name} is too small" * (verdicts == [True, False]), content)
-            continue
+            # The change may refuse everything, where the base still shows what the case is.
+            tried = (calls, with_argument(calls, last, position, ample)) if lab.has_base else ()
+            verdicts = [refuses(lab.runtime.run(one, BASE, observe=False)) for one in tried]
+            return Room(f"{member.name} is too small" * (verdicts == [True, False]), content)
         if is_alike(outcome, roomy, (result, content)):
             if not is_alike(smaller, roomy, (result, content)):
                 return Room(f"{member.name} is just large enough")

@@ -94,8 +94,8 @@ class RoundTrip:
 def find_round_trip(lab: Laboratory, calls: Calls, outcome: Outcome, differing: str) -> RoundTrip | None:
     """None where something else than the size or the bytes is `differing` from the base."""
     last = len(calls) - 1
-    encoder = Codec.of(lab.catalog.operations[calls[last].operation])
-    if encoder is None or not has_word(encoder.operation.name, roles.ENCODES) or not encoder.holds_text:
+    encoder = Codec.encoder_of(lab.catalog.operations[calls[last].operation])
+    if encoder is None or not encoder.holds_text:
         return None
     if differing not in ("", call_key(last, 0), call_key(last, encoder.target + 1)):
         return None

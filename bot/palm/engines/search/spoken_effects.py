@@ -5,6 +5,7 @@ import re
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.outcome import call_key
+from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.addressed import Rebinding
 from palm.engines.search.shapes.ambient import ErrorNumber, ErrorOutput, Unpassed
 from palm.engines.search.shapes.buffers import Length, OutputBytes
@@ -112,10 +113,11 @@ def speak_passed_on(catalog: Catalog, specimen: Specimen) -> str:
 def speak_amended_record(catalog: Catalog, specimen: Specimen) -> str:
     """Where a callback is given one text, and the base gave it another."""
     key, old = specimen.appraisal.differing, specimen.appraisal.old_value
-    if not key.startswith("r") or [len(call) for call in (*old, *specimen.outcome.seen[key])] != [1, 1] or not old:
+    new: Datum = specimen.outcome.seen.get(key)
+    if not key.startswith("r") or any(len(record) != 1 or len(record[0]) != 1 for record in (old, new)):
         return ""
-    new, name = specimen.outcome.seen[key], catalog.channels[int(key[1:])].name
-    verb, _, what = describe_amendment(old[0][0], new[0][0]).partition(" ") if new else ("", "", "")
+    name = catalog.channels[int(key[1:])].name
+    verb, _, what = describe_amendment(old[0][0], new[0][0]).partition(" ")
     return {"writes": f"passes {what} to {name}", "omits": f"omits {what} from text for {name}"}.get(verb, "")
 
 

@@ -13,7 +13,7 @@ _BLAND_OUTCOME = re.compile(
 _BARE_NUMBER = re.compile(r"returns (?:[2-9]|\d\d+)$")
 _NAMES_ITS_MARK = re.compile(
     r"\b(?:keeps .* in(?:side)?|splits input at|strips|drops|turns|ends text at|escapes|omits(?! long)|writes extra"
-    r"|passes extra|malformed|removes (?=\w+ comment)\w+"
+    r"|passes extra|malformed|removes \w+(?= comment)"
     r"|(?:cuts|rounds|expands to|keeps all) \d+|rounds last|keeps trailing) "
 )
 _LOOKS = re.compile(r"\b(?P<verb>has|starts with|ends in|is in|is) (?P<what>.*)")
