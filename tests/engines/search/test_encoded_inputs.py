@@ -211,7 +211,7 @@ def test_a_round_trip_gives_the_decoder_the_dictionary_and_checks_the_size_that_
     found = searched(make_repository(KEYED, edited(KEYED, ("keyed.c", "at < *src_size;", "at != *src_size;"))))
     test = next(test for test in found.tests("keyed_compress") if test.name.startswith("RoundTrips"))
     assert "sizeof(restored), dict.data(), static_cast<int>(dict.size()))" in test.body
-    assert "EXPECT_EQ(src_size, 3);" in test.body
+    assert "EXPECT_EQ(src_size, 21);" in test.body
     assert found.failures == {}
 
 

@@ -84,7 +84,7 @@ def test_two_structures_are_described_by_how_they_differ(first, second, words):
     [
         (b" a b", b"ab", "whitespace"),
         (b"2//a\n3", b"23", "line comment"),
-        (b"2//a\n3", b"2", "line comment and what follows"),
+        (b"2//a\n345", b"2", "line comment and what follows"),
         (b"/*a*/3", b"3", "block comment"),
         (b"a /*b", b"a", "unfinished comment"),
         (b"/*/a", b"*", ""),

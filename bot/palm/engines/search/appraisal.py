@@ -1,12 +1,11 @@
 """Find out by experiment how a test will strike its reader, and what in it matters."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from palm.engines.search import roles
 from palm.engines.search.accidents import is_accident
+from palm.engines.search.aliases import passes_an_alias
 from palm.engines.search.causes import Causes, find_causes
 from palm.engines.search.codec import Codec
 from palm.engines.search.examples import Examples
@@ -17,6 +16,7 @@ from palm.engines.search.observations import follows_links
 from palm.engines.search.old_values import show_old_value
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Fault, Outcome, call_key, differs, same
+from palm.engines.search.padding import has_a_stray_character, has_an_idle_item, is_padded
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.room import Room
@@ -27,13 +27,8 @@ from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.slots import alone
 from palm.engines.search.words import has_word, vocabulary, words_of
 
-_MOST_CUTS = 8
 _STARTS_AFRESH = roles.PARSES | roles.FINISHES | vocabulary("reset")
 _ASKS_WHY = vocabulary("error status message")
-_STRUCTURE = re.compile(rb"[<\[{]")
-_STRAYS = (re.compile(rb"^[a-z ](?=[<\[{])"), re.compile(rb"(?<=[>\]}])[a-z ]$"))
-_STRAYS_IN_A_SETUP = (*_STRAYS, re.compile(rb"(?<=\d)[a-z ]$"))
-_PADDING = re.compile(rb"\s+|\A\w+|(?<=[>\]}])\w+\Z")
 
 
 @dataclass(frozen=True)
@@ -101,7 +96,7 @@ def appraise(
         + lab.plainness.is_variant(calls[-1].operation)
         + 2 * any(lab.plainness.is_variant(call.operation) for call in calls[:-1])
         + 2 * any(not _only_looks(operation) for operation in afterwards)
-        + 2 * _has_a_stray_character(lab, calls, outcome, keys)
+        + 2 * has_a_stray_character(lab, calls, outcome, keys)
         + _unnamed_flags(lab, calls)
         + 2 * _takes_a_computed_object(lab, calls)
         + 2 * bool(room.tighter)
@@ -110,11 +105,12 @@ def appraise(
         + 2 * (causes.is_refused_anyway and not differing and _sets_on_the_way(lab, calls))
         + 2 * any(map(lab.plainness.makes_up_a_descriptor, calls))
         + 2 * (_asks_again(calls, outcome) and not changes)
+        + 2 * _ends_what_was_not_begun(lab, calls)
     )
     misuse = (
         outcome.looks_like_misuse
         + lab.plainness.misfits(calls)
-        + _passes_an_alias(lab, calls, outcome)
+        + passes_an_alias(lab.catalog, calls, outcome)
         + _passes_a_hidden_null(lab, calls, outcome)
         + _carries_on_after_an_error(lab, calls, outcome)
         + any(overstates_a_length(lab.catalog.operations[call.operation], call) for call in calls)
@@ -128,10 +124,12 @@ def appraise(
         (misuse > 0 and not _refuses_the_wrong_kind(lab, calls, outcome))
         or ((by_accident or _takes_a_computed_object(lab, calls)) and not differing)
         or _fails_twice(lab, calls, outcome)
+        or _looks_past_a_comparison(lab, calls, outcome)
         or _offers_what_another_holds(lab, calls, outcome)
         or (result in base and result not in outcome.seen and not outcome.seen.get(call_key(len(calls) - 1, "x"))),
         any(isinstance(value := outcome.seen[key], bytes) and not is_legible(value) for key in keys),
-        _is_contrived(lab, calls, outcome)
+        is_padded(lab, calls, outcome)
+        or has_an_idle_item(lab, calls, outcome)
         or _sets_an_idle_flag(lab, calls, outcome, keys, {key: base[key] for key in differing})
         or _has_two_reasons_to_refuse(lab, calls, outcome),
         not differing and has_an_idle_setting(lab, calls, outcome, keys),
@@ -193,6 +191,16 @@ def _asks_again(calls: Calls, outcome: Outcome) -> bool:
     return last > 0 and calls[-1].operation == calls[-2].operation and answers[0] is not None and same(*answers)
 
 
+def _ends_what_was_not_begun(lab: Laboratory, calls: Calls) -> bool:
+    """For `frame_end` on an object that has seen no `frame_begin`. Which error that gives is seldom a promise."""
+    operations = lab.catalog.operations
+    words = words_of(operations[calls[-1].operation].name)
+    if words[1:][-1:] != ["end"] or not operations[calls[-1].operation].changes_first:
+        return False
+    begins = {at for at, one in enumerate(operations) if words_of(one.name)[: len(words)] == [*words[:-1], "begin"]}
+    return bool(begins) and begins.isdisjoint(call.operation for call in calls)
+
+
 def _unnamed_flags(lab: Laboratory, calls: Calls) -> int:
     """A bare number says nothing of what is switched on, and a negative one switches on nearly everything."""
     given = (
@@ -233,6 +241,14 @@ def _fails_twice(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     return errors[-1] and any(errors[:-1]) and not has_word(last.name, _ASKS_WHY)
 
 
+def _looks_past_a_comparison(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
+    """Its point is its answer, and not what it did to one side on the way."""
+    act, last = outcome.acting_call, len(calls) - 1
+    if act == last or not lab.catalog.operations[calls[act].operation].compares_objects:
+        return False
+    return all(slot != act for _, _, slot in lab.catalog.objects_in(calls, last))
+
+
 def _offers_what_another_holds(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     """It would have had two owners, had the call not been refused."""
     operations, last = lab.catalog.operations, len(calls) - 1
@@ -243,40 +259,6 @@ def _offers_what_another_holds(lab: Laboratory, calls: Calls, outcome: Outcome) 
     products = (operations[calls[slot].operation].product for slot in offered if slot not in released)
     return any(
         one and one.holder == "pointer" and lab.releasers[lab.catalog.objects.number(one)] >= 0 for one in products
-    )
-
-
-def _has_a_stray_character(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
-    """Whether a text with some structure has a letter or space at one end that changes nothing but a seeded fault."""
-    last, result = len(calls) - 1, call_key(len(calls) - 1, 0)
-    shorter = (
-        (index, with_argument(calls, index, position, cut))
-        for index, position, domain, value in lab.catalog.values_in(calls)
-        if domain.kind in (Kind.TEXT, Kind.BYTES) and value and len(value) > domain.low
-        for cut in (stray.sub(b"", value) for stray in (_STRAYS if index == last else _STRAYS_IN_A_SETUP))
-        if cut != value
-    )
-    runs = (([result] if index == last else keys, lab.runtime.run(one).seen) for index, one in shorter)
-    return any(all(same(seen.get(key, False), outcome.seen.get(key)) for key in own) for own, seen in runs)
-
-
-def _is_contrived(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
-    result = call_key(len(calls) - 1, 0)
-    is_refused = reports_an_error(lab, calls, outcome.seen)
-    shorter = (
-        with_argument(calls, index, position, text[: piece.start()] + text[piece.end() :])
-        for index, position, domain, text in lab.catalog.values_in(calls)
-        if domain.kind in (Kind.TEXT, Kind.BYTES)
-        and text
-        and not domain.low
-        and (is_refused or _STRUCTURE.search(text))
-        for piece in _PADDING.finditer(text)
-        if _STRUCTURE.search(text) or piece[0].isspace()
-    )
-    runs = (lab.runtime.run(one, observe=False) for one in islice(shorter, _MOST_CUTS))
-    return any(
-        run.is_clean and run.edges == outcome.edges and same(run.seen.get(result), outcome.seen.get(result))
-        for run in runs
     )
 
 
@@ -317,22 +299,6 @@ def _has_two_reasons_to_refuse(lab: Laboratory, calls: Calls, outcome: Outcome) 
         if domain.kind == Kind.OPTIONAL and value is None and not (domain.absence_is_plain or member.shape.has_effect)
     ]
     return len(nulls) > 1 and is_refused(lab, calls, outcome.seen)
-
-
-def _passes_an_alias(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
-    """Whether the last call gets one object under two names, or compares one with its own part."""
-    catalog = lab.catalog
-    slots = {slot for _, _, slot in catalog.objects_in(calls, len(calls) - 1)}
-    derived = [slot for slot in slots if any(source in slots for _, _, source in catalog.objects_in(calls, slot))]
-    if catalog.operations[calls[-1].operation].compares_objects and any(
-        not has_word(catalog.operations[calls[slot].operation].name, roles.COPIES) for slot in derived
-    ):
-        return True
-    return any(
-        outcome.seen.get(call_key(slot, 0)) in slots - {slot}
-        for slot in slots
-        if lab.catalog.operations[calls[slot].operation].result.shape is None
-    )
 
 
 def _changes(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> tuple[str, ...]:

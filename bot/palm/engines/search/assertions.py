@@ -23,7 +23,7 @@ from palm.engines.search.observations import (
 )
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.ranking import rank
-from palm.engines.search.refusals import reports_an_error
+from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.results import UNNAMED
 from palm.engines.search.runtime import BASE
 from palm.engines.search.sequence import Calls, Datum, Kind
@@ -32,6 +32,7 @@ from palm.engines.search.shapes.files import OpenFile
 from palm.engines.search.shapes.indirect import without_null
 from palm.engines.search.shapes.scalars import Integer, Truth
 from palm.engines.search.shapes.texts import String
+from palm.engines.search.sinks import sinks_of
 from palm.engines.search.state_checks import has_changed, state_checks
 from palm.engines.search.words import has_word, unqualified
 
@@ -86,6 +87,7 @@ def choose_assertions(
     if act < last and call_key(act, 0) in usable and _tells_something(lab, calls[: act + 1], call_key(act, 0), None):
         chosen.append(call_key(act, 0))
     chosen += [key for key, value in usable.items() if key.startswith("r") and value and is_sink(lab.catalog, key)]
+    chosen += _silent_sinks(lab, calls, usable)
     ranks = {key: rank(lab, calls, key, value) for key, value in usable.items()}
     states = [key for key in state_checks(lab, calls, usable, ranks) if not _repeats_result(lab, calls, usable, key)]
     # A fault that shows only deep in a structure's own links is not worth a test that knows those links.
@@ -126,6 +128,15 @@ def choose_assertions(
     # That there is an object does not show that it came from the hook that the test went out of its way to give.
     chosen += [] if said else [key for key, value in usable.items() if key.startswith("r") and len(value) == 1]
     return tuple(key for key in usable if key in chosen)
+
+
+def _silent_sinks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) -> list[str]:
+    """Where a call that has nothing to hand on succeeds, that it hands nothing on is all there is to see."""
+    sinks = [f"r{channel}" for channel in sinks_of(lab, calls) if f"r{channel}" in usable]
+    has_input = any(isinstance(value, bytes) and value for value in calls[-1].arguments)
+    if has_input or any(usable[key] for key in sinks) or is_refused(lab, calls, usable):
+        return []
+    return sinks
 
 
 def _name_of_what_was_found(

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from palm.domain.candidate import TOO_ODD, Candidate, Include
 from palm.domain.mutant import Faults
+from palm.engines.search import roles
 from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.literals import text_literal
@@ -21,7 +22,7 @@ from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_outcomes import is_refusal
 from palm.engines.search.tables import Row, with_tables
-from palm.engines.search.words import unqualified, words_of
+from palm.engines.search.words import unqualified
 from palm.testcode.frameworks import Framework
 from palm.testcode.opt_ins import with_opt_ins
 
@@ -131,7 +132,9 @@ def _state_a_zero_length(lab: Laboratory, specimen: Specimen, purpose: Purpose, 
     """An empty text may be refused for being that, where the test is about the check of its length."""
     members, values = lab.catalog.operations[specimen.calls[-1].operation].members.items, specimen.calls[-1].arguments
     is_the_only_one = [value for *_, value in lab.catalog.values_in(specimen.calls)].count(b"") == 1
-    for length in (one.shape for one in members if words_of(purpose.words) == [*words_of(one.name), "is", "zero"]):
+    # The definition may have another name for it than the header.
+    is_a_length = purpose.words.endswith(" is zero") and roles.names_a_size(purpose.words.removesuffix(" is zero"))
+    for length in (one.shape for one in members if is_a_length):
         if not isinstance(length, Length) or not isinstance(length.buffer, InputBytes) or length.is_end:
             continue
         if is_the_only_one and values[length.sibling] == b"" and length.buffer.is_string(b""):

@@ -25,6 +25,10 @@ _RANGE = re.compile(r" is (?:below|above|at least|at most|not) ")
 _NO_PLACE_FOR_ERRORS = re.compile(r"(?:out_?)?err(?:or)?(?:_?(?:out|ptr|msg|message))? is null", re.IGNORECASE)
 
 
+def is_about_newness(case: str) -> bool:
+    return case.endswith(_NEWNESS)
+
+
 class Cases:
     def __init__(self, catalog: Catalog, specimen: Specimen, purpose: Purpose) -> None:
         self.call = specimen.calls[-1]
@@ -107,7 +111,7 @@ class Cases:
                 shape = without_null(member.shape)
                 shape = shape.target if isinstance(shape, Indirect) else shape
                 fields += shape.describe_set_fields(value) if isinstance(shape, Struct) and value else ()
-        return " and ".join(fields) if len(fields) <= _MOST_OPTIONS else ""
+        return " and ".join(map(_without_repeats, fields)) if len(fields) <= _MOST_OPTIONS else ""
 
     def hints(self, telling: Sequence[str]) -> list[str]:
         # A remark in a helper is in the helper's terms, so the inputs come first there.
@@ -142,12 +146,7 @@ class Cases:
         inner = "" if inner.endswith((" set", " zero", " null")) or is_about_a_text else inner
         whole += [words for words in own.unusual if ONE_MARK.fullmatch(words) and has_one_mark(self._specimen)]
         # All that a new object is not says less than that it is new.
-        if (
-            self._condition()
-            and not self.cause()
-            and not self.texts
-            and any(one.endswith(_NEWNESS) for one in own.state)
-        ):
+        if self._condition() and not self.cause() and not self.texts and any(map(is_about_newness, own.state)):
             return own.state
         resorts = [self._condition(), inner, *whole, *own.overload, *own.kinds, *own.exact, *own.unusual]
         return resorts if any(resorts) else own.state
@@ -221,3 +220,11 @@ class Cases:
         words = self._purpose.inner_words.split()
         is_shared = bool(words) and words[0] in words_of(self.operation.name)[1:]
         return self._purpose.inner_words if is_shared and words[-1] not in ("set", "null", "zero") else ""
+
+
+def _without_repeats(setting: str) -> str:
+    """`checksumFlag is LIB_checksumEnabled` gives "checksum is enabled"."""
+    field, _, value = (words_of(part) for part in setting.partition(" is "))
+    shared = [word for word in field if word in value]
+    rest = value[value.index(shared[-1]) + 1 :] if shared else []
+    return " ".join([*shared, "is", *rest]) if rest else setting

@@ -103,7 +103,7 @@ def find_causes(
         _is_alike_for_twins(lab, calls, outcome, keys),
         next(_echoed(lab, calls, outcome), "") or _with_an_overhead(lab, calls, outcome),
         next(_too_short(lab, calls, outcome), ""),
-        frozenset(chain(_indifferent_numbers(lab, calls, outcome, list(old) or keys), texts)),
+        frozenset(chain(_indifferent_numbers(lab, calls, outcome, keys, old), texts)),
         bool(texts),
         find_ignored_setting(lab, calls, outcome, keys) if old else _skipped_mark(lab, calls, outcome, keys),
     )
@@ -192,9 +192,10 @@ def _too_short(lab: Laboratory, calls: Calls, outcome: Outcome) -> Iterator[str]
 
 
 def _indifferent_numbers(
-    lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]
+    lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str], old: Mapping[str, Datum]
 ) -> Iterator[tuple[int, int]]:
-    """A test's only input is what it is about, whatever others would do."""
+    """A test's only input is what it is about, whatever others would do. So is one that makes the base differ."""
+    keys = list(old) or keys
     inputs = [
         (index, place, domain)
         for index, call in enumerate(calls)
@@ -209,11 +210,16 @@ def _indifferent_numbers(
         values = [*domain.preferred[:_OTHERS_TRIED], *domain.preferred[-1:], *domain.named[:_OTHERS_TRIED]]
         values = [0] if domain.kind == Kind.FLAGS and calls[index].arguments[place] else values
         others = [one for one in dict.fromkeys(values) if one != calls[index].arguments[place]]
-        runs = (lab.runtime.run(with_argument(calls, index, (place,), one)).seen for one in others)
-        if others and all(
-            key in seen and not differs(key, seen[key], outcome.seen[key]) for seen in runs for key in keys
-        ):
+        varied = [with_argument(calls, index, (place,), one) for one in others]
+        runs = (lab.runtime.run(one).seen for one in varied)
+        is_alike = all(key in seen and not differs(key, seen[key], outcome.seen[key]) for seen in runs for key in keys)
+        if varied and is_alike and not (old and any(_shows_no_news(lab, one, outcome, keys) for one in varied)):
             yield index, place
+
+
+def _shows_no_news(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+    seen = lab.runtime.run(calls, BASE).seen
+    return all(key in seen and not differs(key, seen[key], outcome.seen[key]) for key in keys)
 
 
 def _is_alike_for_twins(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:

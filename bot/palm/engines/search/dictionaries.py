@@ -44,17 +44,30 @@ def with_a_dictionary(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
     """An encoder that is there for dictionaries shows nothing of that without one."""
     *before, last = calls
     operation = lab.catalog.operations[last.operation]
-    encoder, context = Codec.of(operation), operation.acts_on(last)
-    if not (encoder and is_named_after_one(operation) and has_word(operation.name, roles.ENCODES)) or context is None:
+    encoder, context = Codec.encoder_of(operation), operation.acts_on(last)
+    if encoder is None or context is None:
         return calls
-    if any(_loads_one(lab.catalog.operations[call.operation]) for call in before):
-        return calls
-    options = [
-        with_argument((*before, loading, last), len(calls), (encoder.source,), SHARED_PHRASE)
-        for loading in loadings(lab.catalog, encoder, context)
+    given = [
+        (index, position)
+        for index, position, domain, value in lab.catalog.values_in(calls[:-1])
+        if domain.kind == Kind.BYTES and value and _takes_one(lab.catalog.operations[calls[index].operation])
     ]
+    options: list[Calls] = [with_argument(calls, *place, DICTIONARY) for place in given[-1:]]
+    if not given and is_named_after_one(operation):
+        options = [(*before, loading, last) for loading in loadings(lab.catalog, encoder, context)]
+    options = [with_argument(one, len(one) - 1, (encoder.source,), SHARED_PHRASE) for one in options]
+    options = [one for one in options if not given or _encodes(lab, encoder, one) == _encodes(lab, encoder, calls)]
     found = holds(options) if options else None
     return calls if found is None else options[found]
+
+
+def _encodes(lab: Laboratory, encoder: Codec, calls: Calls) -> bool:
+    return bool(encoder.output(len(calls) - 1, lab.runtime.run(calls, observe=False).seen))
+
+
+def _takes_one(operation: Operation) -> bool:
+    """By loading it into a context, or by making an object of it."""
+    return _loads_one(operation) or (is_named_after_one(operation) and has_word(operation.name, roles.CREATES))
 
 
 def _loads_one(operation: Operation) -> bool:

@@ -10,6 +10,7 @@ from palm.domain.mutant import Faults
 from palm.engines.search.accidents import is_accident, without_accidents
 from palm.engines.search.bugs import Bugs
 from palm.engines.search.bystanders import Bystanders
+from palm.engines.search.codec_options import with_honest_options
 from palm.engines.search.dictionaries import with_a_dictionary
 from palm.engines.search.encoded_inputs import with_an_encoded_input
 from palm.engines.search.examining import Examiner
@@ -17,8 +18,10 @@ from palm.engines.search.faithful_texts import with_gaps_filled
 from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key, same
+from palm.engines.search.pins import as_a_direct_call, without_echoes
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE, Entry, EntryKind
+from palm.engines.search.second_items import with_a_second_item
 from palm.engines.search.sequence import Calls
 from palm.engines.search.shrinking import Oracle
 from palm.engines.search.sinks import with_an_ending, with_something_heard
@@ -70,7 +73,7 @@ class Distiller:
                     specimens += attempt(partial(self._specimens_from, wanted, outcome, deadline)) or []
             ordinary = postponed
         specimens = _without_redundant([one for one in specimens if _is_wanted(one)])
-        specimens = _with_checks_told_apart(lab, specimens)
+        specimens = _with_checks_told_apart(lab, without_echoes(specimens))
         others = [one.calls for one in specimens if not one.appraisal.misuse and not one.appraisal.differing]
         for number, specimen in takewhile(lambda _: deadline.remaining(), enumerate(specimens)):
             specimens[number] = attempt(partial(self._unmasked, specimen, others)) or specimen
@@ -98,6 +101,7 @@ class Distiller:
         return self._claim(better if better.caught >= specimen.caught else specimen)
 
     def _pin(self, incident: Incident, place: Place) -> Specimen | None:
+        incident = as_a_direct_call(self._lab, incident, place.function)
         edges = {edge for edge in incident.edges if self._lab.places[edge].function == place.function}
         specimen = self._examiner.examine(incident.calls, edges, set(), self._caught, incident.key)
         if specimen is None or not specimen.appraisal.differing or specimen.appraisal.misuse:
@@ -133,6 +137,7 @@ class Distiller:
             holds = holds if is_accident(lab, entry.calls, outcome) else without_accidents(lab, holds)
             calls = lab.shrinker.shrink(entry.calls, holds, hurried=deadline.remaining() == 0)
             calls = with_gaps_filled(lab, with_something_heard(lab, calls, holds), holds)
+            calls = with_a_second_item(lab, with_honest_options(lab, calls), holds)
             calls = with_an_encoded_input(lab, with_a_dictionary(lab, calls, holds), holds)
             if specimen := self._examiner.examine(calls, edges, mutants, self._caught):
                 specimens.append(self._claim(specimen))

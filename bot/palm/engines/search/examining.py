@@ -12,6 +12,7 @@ from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.bystanders import Bystanders
 from palm.engines.search.closings import find_closing
+from palm.engines.search.codec import Codec
 from palm.engines.search.encoded_inputs import find_encoded_input, needs_an_encoded_input
 from palm.engines.search.error_codes import ErrorCode, find_error_code
 from palm.engines.search.examples import Examples
@@ -86,6 +87,9 @@ class Examiner:
         steady = lab.without_broken_assertions(calls, steady)
         steady.pop(room.half_written, None)
         steady = {key: one for key, one in steady.items() if not reads_an_open_variable(lab.catalog, calls, key)}
+        # What a callback hears of an input that has failed is no promise.
+        if any(key.startswith("r") for key in steady) and find_preconditions(lab, calls, outcome, ()).is_in_error:
+            steady = {key: one for key, one in steady.items() if not key.startswith("r") or key == differing}
         untried = [mutant for mutant in outcome.mutants_reached if mutant not in caught_before]
         witnesses = {
             mutant: [key for key in keys if key in steady]
@@ -136,6 +140,7 @@ class Examiner:
         # Nobody can review such bytes, and they may not even decode.
         is_compressor = called is not None and has_word(called.name, roles.COMPRESSES)
         is_beside_the_point |= is_compressor and bool(appraisal.differing) and appraisal.checks_illegible_bytes
+        is_beside_the_point |= is_compressor and not round_trip and _pins_another_size(lab, calls, outcome, appraisal)
         is_beside_the_point |= not is_direct and only_counts_unread_bytes(lab, calls, outcome, keys)
         is_beside_the_point |= (
             bool(round_trip) and not (is_direct or appraisal.differing) and self._does_nothing(function, outcome)
@@ -185,6 +190,14 @@ class Examiner:
         reached = [one for one in reached if not (beside_returns and _BARE_RETURN.fullmatch(self.mutants[one].before))]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
+
+
+def _pins_another_size(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> bool:
+    result = call_key(len(calls) - 1, 0)
+    if appraisal.differing != result or Codec.encoder_of(lab.catalog.operations[calls[-1].operation]) is None:
+        return False
+    sizes = (appraisal.old_value, outcome.seen[result])
+    return all(size and not reports_an_error(lab, calls, {result: size}) for size in sizes)
 
 
 def _error_code(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> ErrorCode | None:

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from palm.domain.function import Function
-from palm.engines.search.cases import Cases
+from palm.engines.search.cases import Cases, is_about_newness
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.circumstances import Circumstances, all_texts
 from palm.engines.search.outcome import call_key
-from palm.engines.search.plainness import is_legible
+from palm.engines.search.plainness import is_legible, missing_closers
 from palm.engines.search.purposes import Purpose
 from palm.engines.search.shapes.spoken_outputs import describe_reason, without_place
 from palm.engines.search.shapes.spoken_samples import describe_sample
@@ -26,6 +26,8 @@ _MOST_NAMES = 5
 _BARE_STATUS = re.compile(r"returns +\d+$")
 _READ_AFTERWARDS = re.compile(r"returns (?:null|empty text) after ")
 _BY_ITS_LENGTH = re.compile(r" has \d+ bytes$")
+_BY_ITS_SIZE = re.compile(r"(.+) (?:has \d+ digits|is huge|is very negative)")
+_NAMES_AN_END = re.compile(rb"end|eof|clos|termin|finish|missing|expect", re.IGNORECASE)
 _PLAIN_WORD = f"(?:{b'|'.join(PLAIN_WORDS).decode()})"
 _SWITCHED = {"true": "on", "false": "off"}
 _POLISH = (
@@ -189,6 +191,7 @@ class _Namer:
         if self._appraisal.differing and self._cases.refuses:
             cases = [words.replace(" has unknown ", " has ") for words in cases]
             cases = ["input is valid" if _BY_ITS_LENGTH.search(words) and not any(causes) else words for words in cases]
+        cases = self._for_new_behaviour(cases) if self._appraisal.differing else cases
         after = "even after" if self._appraisal.causes.is_refused_anyway else "after"
         sentences = _sentences(outcome, [*dict.fromkeys(filter(None, cases))], own, after)
         spoken = dict.fromkeys(camel_case(_polished(one)) for one in sentences)
@@ -201,6 +204,13 @@ class _Namer:
         is_unrelated = is_by_looks and not (specimen.is_direct or self._appraisal.differing or needs_no_case(outcome))
         is_bland = not any(causes) and (is_a_list or is_unrelated or is_vague(outcome, case))
         return Naming(fitting[:_MOST_NAMES], is_explained, is_bland, outcome, has_a_cause=any(causes))
+
+    def _for_new_behaviour(self, cases: Sequence[str]) -> list[str]:
+        """Other numbers of that size or length behave as they did, and what a command writes is its own case."""
+        exact = {words.partition(" is ")[0]: words for words in self.own.exact}
+        cases = [exact.get(found[1], one) if (found := _BY_ITS_SIZE.fullmatch(one)) else one for one in cases]
+        is_plain_command = self._cases.command and " reports " not in self.outcome and not self._cases.refuses
+        return [one for one in cases if not (is_plain_command and one in self.own.state and is_about_newness(one))]
 
     def _subject(self) -> str:
         return speak_subject(self._cases.operation, self._cases.command, is_direct=self._specimen.is_direct)
@@ -222,7 +232,9 @@ class _Namer:
     def _message(self) -> bytes:
         """A parser's own message says what is wrong with a text better than its marks do."""
         thrown = self._specimen.outcome.seen.get(call_key(len(self._specimen.calls) - 1, "x"))
-        return thrown[1] if thrown and self._cases.texts and isinstance(thrown[1], bytes) else b""
+        message: bytes = thrown[1] if thrown and self._cases.texts and isinstance(thrown[1], bytes) else b""
+        # Any other message for a text that is cut short comes of where the parser happens to stop.
+        return b"" if any(map(missing_closers, self._cases.texts)) and not _NAMES_AN_END.search(message) else message
 
 
 def _is_about_a_comment(*phrases: str) -> bool:

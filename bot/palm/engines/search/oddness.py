@@ -23,6 +23,7 @@ from palm.engines.search.words import has_word, vocabulary
 
 _MOST_VARIATIONS = 3
 _MOST_PIECES = 2
+_LARGEST_PLAIN_NUMBER = 1000
 _LONGEST_MIXED_SAMPLE = 24
 _CONTROL_CHARACTER = re.compile(rb"[\x00-\x07\x0e-\x1f\x7f]")
 _SPOKEN_CONTROLS = vocabulary("byte bytes control utf utf8 utf16 utf32 malformed")
@@ -81,6 +82,7 @@ def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
     ]
     found = {
         "a file": any(map(count_files, operations)) and not specimen.is_direct,
+        "a caller's large number": not specimen.is_direct and _checks_only_a_large_number(specimen),
         "an idle setting": specimen.appraisal.has_an_idle_setting,
         "a deprecated call": bool(deprecated),
         "a special form of a deprecated call": any(map(lab.plainness.is_variant, deprecated)),
@@ -91,6 +93,12 @@ def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
         "illegible output": specimen.appraisal.checks_illegible_bytes and _writes_text(lab, specimen),
     }
     return {name for name, is_there in found.items() if is_there}
+
+
+def _checks_only_a_large_number(specimen: Specimen) -> bool:
+    values = [specimen.outcome.seen[key] for key in specimen.keys]
+    is_explained = specimen.round_trip or specimen.error_code or specimen.appraisal.causes.echoed
+    return not is_explained and len(values) == 1 and isinstance(values[0], int) and values[0] > _LARGEST_PLAIN_NUMBER
 
 
 def _writes_text(lab: Laboratory, specimen: Specimen) -> bool:
@@ -127,7 +135,7 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + 1
     if _is_refused_twice_over(lab, specimen) or _has_an_unexplained_input(lab, specimen):
         return TOO_ODD + 1
-    if _has_an_unnamed_control_character(specimen, naming):
+    if _has_an_unnamed_control_character(specimen, naming) or _is_refused_despite_idle_steps(lab, specimen):
         return TOO_ODD + 1
     if specimen.round_trip.has_idle_steps if specimen.round_trip else specimen.appraisal.leaves_out_a_change:
         return TOO_ODD + 1
@@ -181,7 +189,15 @@ def _has_an_unnamed_control_character(specimen: Specimen, naming: Naming) -> boo
     if specimen.is_direct or specimen.round_trip or specimen.encoded_input or specimen.appraisal.differing:
         return False
     has_one = any(_CONTROL_CHARACTER.search(text) for text in all_texts(specimen))
-    return has_one and not has_word(naming.names[0], _SPOKEN_CONTROLS)
+    # That a parser lets one pass is no promise.
+    return has_one and (naming.outcome.endswith("accepts input") or not has_word(naming.names[0], _SPOKEN_CONTROLS))
+
+
+def _is_refused_despite_idle_steps(lab: Laboratory, specimen: Specimen) -> bool:
+    """For a parser, where the test does not look at what has become of the earlier content."""
+    is_alike_alone = specimen.appraisal.causes.is_refused_anyway and not specimen.appraisal.differing
+    parses = lab.catalog.operations[specimen.calls[-1].operation].parses
+    return is_alike_alone and parses and not any(key.startswith("p") for key in specimen.keys)
 
 
 def _is_refused_twice_over(lab: Laboratory, specimen: Specimen) -> bool:

@@ -241,6 +241,9 @@ class Plainness:
             cost += _CAST * sum(isinstance(member.shape, String) for member in operation.members.items)
         if index in self._catalog.operators and self._catalog.distance(operation) != 0:
             cost += 2 * _DETOUR
+        # A traits class is there for the library to call.
+        if operation.callable and operation.callable.kind == "static_method" and self._catalog.distance(operation) != 0:
+            cost += 2 * _DETOUR * ("<" in operation.callable.owner and operation.product is not None)
         # A view of nothing is an empty text, which is no plainer than a word.
         if isinstance(operation, Construction) and not operation.members.items and "view" in words_of(operation.name):
             cost += 2 * _UNFINISHED

@@ -1,6 +1,9 @@
 """Check what a call prints. GoogleTest's own way is internal, and needs `/tmp`, which the sandbox closes."""
 
-from palm.engines.search.literals import string_literal
+import errno
+import os
+
+from palm.engines.search.literals import string_literal, text_literal
 from palm.engines.search.script import Script
 from palm.engines.search.shapes.files import TEMPORARY_FILE
 
@@ -43,4 +46,20 @@ def start_capturing(script: Script, name: str, stream: str) -> str:
 
 
 def check_captured(script: Script, variable: str, printed: bytes) -> None:
-    script.expect(script.framework.equal, f"{variable}.release()", string_literal(printed))
+    script.expect(script.framework.equal, f"{variable}.release()", _with_the_systems_message(printed))
+
+
+def error_number_in(printed: bytes) -> int | None:
+    """The one whose message it ends in, after a colon."""
+    lead, _, rest = printed.rpartition(b": ")
+    numbers = (number for number in errno.errorcode if os.strerror(number).encode() == rest.rstrip(b"\n"))
+    return next(numbers, None) if lead and b"\0" not in lead else None
+
+
+def _with_the_systems_message(printed: bytes) -> str:
+    """Its words for an error number differ with the platform."""
+    if (number := error_number_in(printed)) is None:
+        return string_literal(printed)
+    lead, _, ending = printed.rpartition(os.strerror(number).encode())
+    message = f"std::string(std::strerror({errno.errorcode[number]}))"
+    return " + ".join([text_literal(lead), message, *([text_literal(ending)] if ending else [])])

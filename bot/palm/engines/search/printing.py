@@ -16,7 +16,7 @@ from palm.engines.search.outcome import Outcome, call_key, probe_path
 from palm.engines.search.outlets import OutletRead
 from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.preconditions import Preconditions
-from palm.engines.search.printed_output import check_captured, start_capturing
+from palm.engines.search.printed_output import check_captured, error_number_in, start_capturing
 from palm.engines.search.results import Result
 from palm.engines.search.round_trips import RoundTrip
 from palm.engines.search.script import Script, Variable
@@ -36,10 +36,15 @@ from palm.testcode.frameworks import Framework
 def _has_encoded(operation: Operation, result: Datum) -> bool:
     """Whether it answers the size of what it wrote, which a better encoder would change."""
     return (
-        has_word(operation.name, roles.ENCODES)
+        (has_word(operation.name, roles.ENCODES) or _feeds_a_codec(operation))
         and isinstance(operation.result.shape, Integer)
         and 0 < (result or 0) < 2**31
     )
+
+
+def _feeds_a_codec(operation: Operation) -> bool:
+    is_named_so = has_word(operation.name, roles.COMPRESSES | roles.DECOMPRESSES)
+    return is_named_so and operation.changes_first and Codec.of(operation) is not None
 
 
 def _answers_what_it_read(operation: Operation) -> bool:
@@ -79,7 +84,8 @@ class Printer:
         taken |= {name for type in types for name in re.findall(r"(?<![\w:])\w+", type.spelling)}
         texts = (value for call in calls for value in call.arguments if isinstance(value, bytes))
         marks = frozenset(b"".join(re.findall(rb"[\s!-/:-@]", b"".join(texts))))
-        self.script = Script(framework, records, asserted, frozenset(taken), marks)
+        numbers = (error_number_in(text) for key in keys if isinstance(text := self._seen[key], bytes))
+        self.script = Script(framework, records, asserted, frozenset(taken), marks, frozenset(filter(None, numbers)))
 
     def write_test(
         self,
@@ -91,8 +97,10 @@ class Printer:
     ) -> None:
         """`afterwards` come between the last call and its checks. `message` is what to find in an exception's."""
         script, last = self.script, len(self._calls) - 1
+        shows_overruns, script.shows_overruns = script.shows_overruns, False
         for index in range(last):
             self._write_call(index)
+        script.shows_overruns = shows_overruns
         for key, value in preconditions.checks:
             self._write_probe(key, value)
         if preconditions.left_over:
@@ -253,6 +261,8 @@ class Printer:
             script.expect(script.framework.require_equal, call, result.shape.expected(seen, script) or "")
         elif checked and index < len(self._calls) - 1 and _has_encoded(operation, seen):
             script.require_a_size(call, result.type)
+        elif checked and index < len(self._calls) - 1 and seen == 0 and _feeds_a_codec(operation):
+            script.expect(script.framework.require_equal, call, "0" if result.type.signed else "0u")
         elif checked and result.shape and index < len(self._calls) - 1 and self._takes_a_whole_piece(index):
             script.expect(script.framework.require_equal, call, result.shape.expected(seen, script) or "")
         elif script.shows_no_throw and index == len(self._calls) - 1:

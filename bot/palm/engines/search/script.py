@@ -29,7 +29,7 @@ _STANDARD_HEADERS = {
     "cstdint": r"\bu?int\d+_t\b",
     "cstdio": r"std::(?:FILE|fopen|remove)\b|\bEOF\b",
     "cstdlib": r"std::(?:free|getenv|malloc|realloc)\b",
-    "cstring": r"std::(?:strcpy|strcmp|memcpy|memset)\b",
+    "cstring": r"std::(?:strcpy|strcmp|strerror|memcpy|memset)\b",
     "deque": r"std::deque\b",
     "fstream": r"std::[io]fstream\b",
     "iostream": r"std::cout\b",
@@ -83,6 +83,8 @@ class Script:
     """The library's own names, which a variable would hide."""
     marks: frozenset[int] = frozenset()
     """The punctuation and white space in the test's texts."""
+    error_numbers: frozenset[int] = frozenset()
+    """Those of the system's whose messages the test checks."""
     taken: set[str] = field(default_factory=set)
     lines: list[str] = field(default_factory=list)
     closing: list[str] = field(default_factory=list)

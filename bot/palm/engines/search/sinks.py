@@ -29,7 +29,7 @@ def is_unheard(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
 
 
 def _records(lab: Laboratory, calls: Calls, outcome: Outcome) -> list[Datum]:
-    return [outcome.seen.get(f"r{channel}") for channel in _sinks_of(lab, calls)]
+    return [outcome.seen.get(f"r{channel}") for channel in sinks_of(lab, calls)]
 
 
 def _heard_texts(lab: Laboratory, calls: Calls, outcome: Outcome) -> list[bytes]:
@@ -66,10 +66,10 @@ def _input_of(lab: Laboratory, calls: Calls) -> int | None:
     """The place of the bytes that the last call is given beside its sinks."""
     members = lab.catalog.operations[calls[-1].operation].members.items
     places = (place for place, member in enumerate(members) if isinstance(without_null(member.shape), InputBytes))
-    return next((place for place in places if calls[-1].arguments[place] and _sinks_of(lab, calls)), None)
+    return next((place for place in places if calls[-1].arguments[place] and sinks_of(lab, calls)), None)
 
 
-def _sinks_of(lab: Laboratory, calls: Calls) -> list[int]:
+def sinks_of(lab: Laboratory, calls: Calls) -> list[int]:
     shapes = (without_null(member.shape) for member in lab.catalog.operations[calls[-1].operation].members.items)
     channels = (shape.channel for shape in shapes if isinstance(shape, Callback))
     return [channel.number for channel in channels if channel.result.kind == "void" and channel.payloads]

@@ -57,7 +57,7 @@ def speak_written(catalog: Catalog, specimen: Specimen) -> str:
                 is_counted = answers_a_value and seen[call_key(last, 0)] == 1
                 return "writes one zero byte" if is_counted else f"leaves {member.name} empty"
             if specimen.appraisal.room.words.endswith(("short", "small")):
-                return "truncates output"
+                return "keeps only end of input" if _is_the_end_of_an_input(specimen, seen[key]) else "truncates output"
             if edit := describe_output(seen[key], texts_given(operation, specimen.calls[last])):
                 return edit
             if source := given_as(catalog, specimen.calls[:-1], seen[key]):
@@ -68,6 +68,11 @@ def speak_written(catalog: Catalog, specimen: Specimen) -> str:
         value = f"to {spoken_number(seen[key])}" if is_length else as_value(member.shape, seen[key], "to")
         return f"{'sets' if value else 'writes'} {member.name} {value}"
     return ""
+
+
+def _is_the_end_of_an_input(specimen: Specimen, kept: bytes) -> bool:
+    texts = (text for call in specimen.calls for text in call.arguments if isinstance(text, bytes))
+    return kept.isalnum() and any(text.endswith(kept) and not text.startswith(kept) for text in texts)
 
 
 def speak_unpassed(catalog: Catalog, specimen: Specimen, *, has_failed: bool) -> str:

@@ -125,7 +125,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} returns copy of {original}"
     if specimen.appraisal.keeps_differing and specimen.appraisal.shows_a_change:
         return f"{subject} keeps {noun_of(catalog.observer(changed))}"
-    if changed in probes and reads_a_number(catalog, changed):
+    if changed in probes and (reads_a_number(catalog, changed) or specimen.appraisal.keeps_differing):
         return f"{subject} {speak_state(catalog, specimen, changed)}"
     is_made = operation.product is not None and not operation.changes_first
     if changed in probes and is_made and (qualities := [key for key in probes if reads_truth(catalog, key)]):
@@ -136,9 +136,9 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} {complaint}"
     worked = not has_result or is_object or _means_success(operation.result.shape, result)
     appended = specimen.appraisal.appended
-    if worked and command and appended and not describe_placing(*appended):
+    if worked and appended and not describe_placing(*appended):
         edit = describe_output(appended[1], texts_given(operation, specimen.calls[last]))
-        if edit and not edit.endswith(" as it is"):
+        if edit.startswith("escapes") or (command and edit and not edit.endswith(" as it is")):
             return f"{subject} {edit}"
     action = f"writes {command}" if command and appended else _as_action(operation)
     if worked and probes and specimen.appraisal.shows_a_change and action:
@@ -161,6 +161,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
         return f"{subject} flushes {'pending' if any(flushed) else 'empty'} text"
     if has_result and records and _means_success(operation.result.shape, result):
         return f"{subject} calls {' and '.join(records[:2])}"
+    if has_result and worked and not records and sum(key.startswith("r") for key in specimen.keys) > 1:
+        return f"{subject} calls no callback"
     if passed := speak_passed_on(catalog, specimen):
         return f"{subject} {passed}"
     if has_result and (consumed := speak_consumed(operation, specimen.calls[last].arguments, result)):

@@ -115,13 +115,17 @@ def _moved_field(shape: Shape | None, before: Datum, after: Datum) -> str:
     for member, old, new in zip(shape.readings, before, after, strict=True):
         if isinstance(member.shape, Integer) and old != new:
             name, value = member.name.removesuffix("()"), as_value(member.shape, new).strip()
-            return f"{name} {value}" if value else _by_its_digits(name, str(abs(old)), str(abs(new)))
+            return f"{name} {value}" if value else _by_its_digits(name, abs(old), abs(new))
     return ""
 
 
-def _by_its_digits(name: str, old: str, new: str) -> str:
+def _by_its_digits(name: str, old: int, new: int) -> str:
     """The old code is gone by the time that the name is read, so "larger" would mean nothing."""
-    return f"{name} of {len(new)} digits" if len(old) != len(new) else f"{name} ending in {new[-_LAST_DIGITS:]}"
+    if len(digits := str(new)) != len(str(old)):
+        return f"{name} of {len(digits)} digits"
+    if abs(new - old) == 1:
+        return f"{name} rounded {'up' if new > old else 'down'} to {'odd' if new % 2 else 'even'}"
+    return f"{name} ending in {digits[-_LAST_DIGITS:]}"
 
 
 def _by_a_field(shape: Shape | None, result: Datum) -> str:

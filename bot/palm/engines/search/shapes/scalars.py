@@ -1,5 +1,6 @@
 """Numbers, truth values, characters and enumerations."""
 
+import errno
 import math
 import re
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ TELLING_NUMBERS = (2, 3, 5, 7, 10, 20, 50, 100, 4, 1, 0, -1, -2, -5, 200, 500, 1
 COUNTING_NUMBERS = (0, 1, 2, 3, 4, 5, 10, -1, 100)
 LARGEST = 2**63 - 1
 _SPOKEN_DIGITS = 7
+_SPELLED_DIGITS = 9
 _ILLEGIBLE_NUMBER = 100_000
 _LAST_CODE_POINT = 0x10FFFF
 _LIMITS = {2**31 - 1: "int max", -(2**31): "int min", 2**32 - 1: "uint max"}
@@ -147,6 +149,8 @@ class Integer(Scalar):
         return integer_literal(value, self.type, typed=typed, compared=compared, decimal=is_echo)
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
+        if value in script.error_numbers and "err" in name.lower() and not self.constants:
+            return errno.errorcode[value]
         return self._text(value, script, typed=typed)
 
     def expected(self, seen: Datum, script: Script) -> str | None:
@@ -224,6 +228,13 @@ class Real(Scalar):
 
     def show(self, seen: Datum) -> str:
         return repr(seen)
+
+    def spell_out(self, value: Datum) -> str:
+        text = repr(as_stored(real_of(value), self.type)).removesuffix(".0").replace("e+", "e")
+        is_short = sum(map(str.isdigit, text.partition("e")[0])) in range(1, _SPELLED_DIGITS + 1)
+        is_vague = self.describe(value).endswith((" digits", "huge", "very negative"))
+        spoken = text.replace("e-0", "e-").replace("-", " minus ").replace(".", " point ").replace("e", " e ")
+        return f"is {' '.join(spoken.split())}" if is_short and is_vague else ""
 
     def describe(self, value: Datum) -> str:
         if isinstance(value, float):

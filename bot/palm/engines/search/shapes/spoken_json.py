@@ -33,6 +33,13 @@ def _kind(value: object) -> str:
     return "object" if isinstance(value, tuple) else "array"
 
 
+def without_each_item(text: bytes) -> Iterator[bytes]:
+    """For an array of several."""
+    if isinstance(_parsed(text), list) and len(items := json.loads(text)) > 1:
+        for place in range(len(items)):
+            yield json.dumps(items[:place] + items[place + 1 :], separators=(",", ":")).encode()
+
+
 def count_duplicate_keys(text: bytes) -> int:
     """Within each pair of braces, whether or not the text is whole."""
     open_objects: list[set[bytes]] = [set()]

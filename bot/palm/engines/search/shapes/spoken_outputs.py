@@ -183,12 +183,12 @@ def _describe_edit(output: bytes, name: str, text: bytes) -> str:
 
 
 def _escaped_marks(text: bytes, output: bytes) -> list[str]:
-    """Those that it writes with a backslash, where it differs from the text in nothing else."""
+    """Those that it writes with a backslash or as an entity, where it differs from the text in nothing else."""
     pieces = re.split(rb"(\W)", text)
     marks = pieces[1::2]
     if len(marks) > _MOST_MARKS:
         return []
-    pieces[1::2] = [rb"(?:(\\\W|\\\w{1,9}?)|%b)" % re.escape(mark) for mark in marks]
+    pieces[1::2] = [rb"(?:(\\\W|\\\w{1,9}?|&#?\w{2,6};)|%b)" % re.escape(mark) for mark in marks]
     found = re.fullmatch(b"".join(pieces), output)
     escapes = zip(marks, found.groups(), strict=True) if found else ()
     return list(dict.fromkeys(spoken_character(mark[0]) for mark, escape in escapes if escape))

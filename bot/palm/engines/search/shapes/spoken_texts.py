@@ -1,6 +1,7 @@
 """Put a text into a few words, by what stands out in it."""
 
 import codecs
+import operator
 import re
 from difflib import SequenceMatcher
 from string import ascii_lowercase
@@ -62,6 +63,8 @@ def describe_text(text: bytes) -> str:
         return "is empty"
     if text.startswith(codecs.BOM_UTF8):
         return "starts with byte order mark"
+    if len(text) == len(codecs.BOM_UTF8) and sum(map(operator.ne, text, codecs.BOM_UTF8)) == 1:
+        return "is byte order mark with one wrong byte"
     if text in _LITERAL_WORDS:
         return f"is text {text.decode()}"
     if word := next((one for one in _LITERAL_WORDS if text.startswith(one[:-1]) and len(text) <= len(one)), None):
@@ -159,7 +162,12 @@ def describe_removal(before: bytes, after: bytes) -> str:
         kind = "line comment" if comment[0] == b"//" else "block comment"
         if comment[0] == b"/*":
             return "unfinished comment" if after == before[: comment.start()].strip() else ""
-        return kind if after.endswith(rest.strip()) else f"{kind} and what follows"
+        head, rest = before[: comment.start()].strip(), rest.strip()
+        if len(kept := after.removeprefix(head).strip()) > len(rest):
+            return f"only start of {kind}"
+        if kept == rest or (kept and not rest.endswith(kept)):
+            return kind if len(kept) >= len(b"".join(rest.split())) else f"{kind} and part of what follows"
+        return f"{kind} and next character" if len(rest) - len(kept) == 1 else f"{kind} and what follows"
     return ""
 
 
@@ -190,6 +198,8 @@ def describe_amendment(before: object, after: object) -> str:
         key, value = setting
         spoken = spell_out_text(value).removeprefix("is ")
         return f"gives empty {key.decode()}" if not value else spoken and f"gives {key.decode()} {spoken}"
+    if space := _outer_space_amended(before, after):
+        return space
     if wide := _wide_character_amended(before, after):
         return wide
     if tag := _end_tag_amended(before, after):
@@ -220,12 +230,23 @@ def describe_amendment(before: object, after: object) -> str:
     if len(edits) != 1 or edits[0][0] == "replace":
         return _first_mark_amended(before, after)
     kind, start, end, new_start, new_end = edits[0]
+    if pair := _PAIRS.get(b"".join(old[start:end] + new[new_start:new_end])):
+        return f"{'omits' if kind == 'delete' else 'adds'} empty {pair}s"
     tokens = set(old[start:end] + new[new_start:new_end])
     if len(tokens) != 1 or (token := tokens.pop()).isalnum():
         return ""
     mark = b"".join(old[:start])[-1:]
     place = f" after {spoken_character(mark[0])}" if token == b" " and mark and mark in b":,;=" else ""
     return f"{'omits' if kind == 'delete' else 'writes extra'} {spoken_character(token[0])}{place}"
+
+
+def _outer_space_amended(before: bytes, after: bytes) -> str:
+    """A printer may put quotes around a text for that."""
+    old, new = (text[1:-1] if _QUOTED.fullmatch(text) else text for text in (before, after))
+    if old == new or old.strip(b" ") != new.strip(b" "):
+        return ""
+    side = "trailing" if old.lstrip(b" ") != new.lstrip(b" ") else "leading"
+    return f"{'keeps' if len(new) > len(old) else 'drops'} {side} space"
 
 
 def _wide_character_amended(before: bytes, after: bytes) -> str:

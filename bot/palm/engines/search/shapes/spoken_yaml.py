@@ -3,6 +3,7 @@
 import re
 
 _NODE_START = rb"(?:^|(?<=[\s\[{,]))"
+_FLOWS = {b"[]": "flow sequence", b"{}": "flow map"}
 _CONSTRUCTS = tuple(
     (re.compile(pattern, re.MULTILINE), words)
     for pattern, words in (
@@ -54,4 +55,7 @@ _CONSTRUCTS = tuple(
 
 
 def describe_yaml(text: bytes) -> str:
-    return next((words for pattern, words in _CONSTRUCTS if pattern.search(text)), "")
+    words = next((words for pattern, words in _CONSTRUCTS if pattern.search(text)), "")
+    # Most constructs have other rules there.
+    flow = _FLOWS.get(text[:1] + text[-1:]) if words.startswith("has ") and " flow " not in words else None
+    return f"{words} in {flow}" if flow else words
