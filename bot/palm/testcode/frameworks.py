@@ -24,6 +24,7 @@ class Framework:
     throws: str
     does_not_throw: str
     require_true: str
+    require_false: str
     require_equal: str
     require_at_most: str
     require_above: str
@@ -59,6 +60,7 @@ GOOGLETEST = Framework(
     throws="EXPECT_THROW({actual}, {expected});",
     does_not_throw="EXPECT_NO_THROW({actual});",
     require_true="ASSERT_TRUE({actual});",
+    require_false="ASSERT_FALSE({actual});",
     require_equal="ASSERT_EQ({actual}, {expected});",
     require_at_most="ASSERT_LE({actual}, {expected});",
     require_above="ASSERT_GT({actual}, {expected});",
@@ -83,6 +85,7 @@ def _check_style(name: FrameworkName, header: str, fixture_macro: str) -> Framew
         throws="CHECK_THROWS_AS({actual}, {expected});",
         does_not_throw="CHECK_NOTHROW({actual});",
         require_true="REQUIRE({actual});",
+        require_false="REQUIRE_FALSE({actual});",
         require_equal="REQUIRE({actual} == {expected});",
         require_at_most="REQUIRE({actual} <= {expected});",
         require_above="REQUIRE({actual} > {expected});",

@@ -30,7 +30,7 @@ from palm.engines.search.shapes.spoken_texts import describe_amendment, describe
         (b"/*a*/2", "has block comment"),
         (b"/*a", "has unfinished comment"),
         (b"a//b", "has slash"),
-        (b"<a> ", "has unclosed element"),
+        (b"<a> ", "ends in white space inside element"),
         (b"<a>b", "ends inside text"),
         (b"<a>&#x41;</a>", "has hex character reference"),
         (b"<a>&amp</a>", "has unfinished entity"),

@@ -18,11 +18,11 @@ def _given(catalog: Catalog, calls: Calls, index: int) -> list[int]:
     return [slot for _, _, slot in catalog.objects_in(calls, index)]
 
 
-def _wholes_of(catalog: Catalog, calls: Calls, slot: int) -> set[int]:
+def wholes_of(catalog: Catalog, calls: Calls, slot: int) -> set[int]:
     """The objects that it was got from, at any remove. A copy is no part of its original."""
     if has_word(catalog.operations[calls[slot].operation].name, roles.COPIES):
         return set()
-    return {whole for source in _given(catalog, calls, slot) for whole in (source, *_wholes_of(catalog, calls, source))}
+    return {whole for source in _given(catalog, calls, slot) for whole in (source, *wholes_of(catalog, calls, source))}
 
 
 def _gets_one_object_twice(catalog: Catalog, calls: Calls, outcome: Outcome, index: int) -> bool:
@@ -39,7 +39,7 @@ def _gets_one_object_twice(catalog: Catalog, calls: Calls, outcome: Outcome, ind
 def _compares_with_its_part(catalog: Catalog, calls: Calls, index: int) -> bool:
     slots = _given(catalog, calls, index)
     compares = catalog.operations[calls[index].operation].compares_objects
-    return compares and any(_wholes_of(catalog, calls, slot).intersection(slots) for slot in slots)
+    return compares and any(wholes_of(catalog, calls, slot).intersection(slots) for slot in slots)
 
 
 def _changes_a_part_by_its_whole(catalog: Catalog, calls: Calls, index: int) -> bool:
@@ -48,5 +48,5 @@ def _changes_a_part_by_its_whole(catalog: Catalog, calls: Calls, index: int) -> 
     if part is None:
         return False
     type = catalog.operations[calls[part].operation].product
-    wholes = _wholes_of(catalog, calls, part).intersection(_given(catalog, calls, index))
+    wholes = wholes_of(catalog, calls, part).intersection(_given(catalog, calls, index))
     return any(catalog.operations[calls[whole].operation].product == type for whole in wholes)

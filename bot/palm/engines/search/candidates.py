@@ -10,7 +10,7 @@ from palm.engines.search.incidents import CRASHES
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.literals import text_literal
 from palm.engines.search.naming import name_tests, suite_name
-from palm.engines.search.oddness import find_avoidable, rate_oddness, with_spare_ones_put_back
+from palm.engines.search.oddness import find_avoidable, is_thrown_elsewhere, rate_oddness, with_spare_ones_put_back
 from palm.engines.search.outcome import Fault, call_key
 from palm.engines.search.printing import Printer
 from palm.engines.search.purposes import Purpose, find_purposes
@@ -68,9 +68,8 @@ def write_candidates(
         number = namesakes[suite, names[0].lower()] = namesakes[suite, names[0].lower()] + 1
         theme = specimen.function.id, naming.outcome, tuple(call.operation for call in specimen.calls)
         variations[theme] += 1
-        oddness = rate_oddness(
-            lab, specimen, naming, number, variations[theme], is_avoidable=specimen.calls in avoidable
-        )
+        is_avoidable = specimen.calls in avoidable or is_thrown_elsewhere(specimen, purpose)
+        oddness = rate_oddness(lab, specimen, naming, number, variations[theme], is_avoidable=is_avoidable)
         # A test of new behaviour has to be read closely, and one for each case in the source shows the change.
         is_a_new_refusal = specimen.appraisal.differing and is_refusal(naming.outcome)
         if case := purpose.change or (naming.outcome if is_a_new_refusal else ""):

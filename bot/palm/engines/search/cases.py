@@ -67,6 +67,8 @@ class Cases:
             causes = [self.no_nulls()]
         elif self._appraisal.causes.now_refuses_any_text and len(self._text_names()) == 1 and self._is_plain():
             causes = [f"{self._text_names()[0]} is not empty"]
+        elif self._purpose.present and self.refuses and not (self.texts or nulls):
+            causes = [self._purpose.present, *causes]
         # What is wrong with a text shows in the text, but not what is wrong with the objects that a call is given.
         if self.refuses and not self.texts and (self._specimen.is_direct or not self._appraisal.differing):
             reason = self._purpose.reason_to_leave
@@ -157,8 +159,14 @@ class Cases:
         is_about_an_argument = any(words.startswith(" ".join([*words_of(one.name), "is"])) for one in members)
         is_understood = self._specimen.is_direct or self._purpose.names_a_limit or is_about_an_argument
         is_idle = any(words_of(words) == [*words_of(name), "is", "null"] for name in self._appraisal.causes.idle)
+        # The text that an earlier step was given says the same in the caller's terms.
+        is_idle |= self._purpose.reads_a_field and bool(self.own.steps) and self._has_a_telling_earlier_text()
         is_fit = not is_idle and not self._is_belied(words) and not self._names_its_only_argument()
         return words if is_understood and is_fit and not (self._is_a_command and self.command in words) else ""
+
+    def _has_a_telling_earlier_text(self) -> bool:
+        earlier = (one for call in self._specimen.calls[:-1] for one in call.arguments if isinstance(one, bytes))
+        return not self.texts and bool(self.own.unusual) and any(not text.isalnum() for text in earlier if text)
 
     def _is_belied(self, words: str) -> bool:
         """A field or a local variable may be null where the parameter of the same name is not."""

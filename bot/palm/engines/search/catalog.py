@@ -13,6 +13,7 @@ from palm.engines.search.call_graph import CallGraph
 from palm.engines.search.codec import Codec
 from palm.engines.search.idioms import find_adapted, find_operators, find_undeclared
 from palm.engines.search.linkage import Linkage
+from palm.engines.search.literals import is_wide_code
 from palm.engines.search.operation_builder import OperationBuilder
 from palm.engines.search.operation_roles import destroys, is_observer, lacks_its_const, may_put_back, may_release
 from palm.engines.search.operations import BuiltinRelease, Operation
@@ -23,7 +24,7 @@ from palm.engines.search.setups import StubScript
 from palm.engines.search.shapes.objects import MEMORY_TYPE, TEXT_TYPE, ObjectType
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.topics import find_topics
-from palm.engines.search.words import has_word, unqualified
+from palm.engines.search.words import has_word, unqualified, words_of
 
 MOST_HELPERS = 400
 """Operations beyond those that call the functions in scope directly."""
@@ -66,6 +67,7 @@ class Catalog:
         self._distances = {maker.id: 1 for maker in makers if maker} | self._distances
         self._topics = find_topics(subject.functions, everything)
         self.operations = [*self._relevant(everything), *ambient.settings(self.graph)]
+        self.error_tests = [one.callable for one in everything if one.callable and _tests_for_an_error(one)]
         self.operators = find_operators(self.operations, self.graph.bodies)
         for operation in (
             *find_adapted(self.operations, self.distance),
@@ -313,6 +315,12 @@ def _inverses(operations: list[Operation], targets: list[Operation]) -> Iterator
 def _is_a_codec_without_context(operation: Operation) -> bool:
     codec = Codec.of(operation)
     return codec is not None and codec.needs_only_buffers and not codec.has_a_context
+
+
+def _tests_for_an_error(operation: Operation) -> bool:
+    types = [member.shape.type for member in operation.members.items]
+    is_named_so = words_of(operation.name)[-2:] == ["is", "error"] and not operation.oddness
+    return is_named_so and len(types) == 1 and is_wide_code(types[0])
 
 
 def _may_name(operation: Operation, codes: Set[str]) -> bool:

@@ -22,8 +22,7 @@ def with_honest_options(lab: Laboratory, calls: Calls) -> Calls:
     if encoder is None or lab.covers_whole_files or not calls[last].arguments[encoder.source]:
         return calls
     edges = lab.runtime.run(calls, observe=False).edges
-    given = enumerate(zip(operation.members.items, calls[last].arguments, strict=False))
-    for name, position in [field for place, (one, value) in given for field in _set_fields(one.shape, value, (place,))]:
+    for name, position in _options_of(lab, calls):
         states_the_size = has_word(name, _CONTENT) and words_of(name)[-1] in roles.SIZE
         for value in (0, len(calls[last].arguments[encoder.source]))[: 1 + states_the_size]:
             tried = lab.runtime.run(plainer := with_argument(calls, last, position, value), observe=False)
@@ -31,6 +30,17 @@ def with_honest_options(lab: Laboratory, calls: Calls) -> Calls:
                 calls = plainer
                 break
     return calls
+
+
+def without_options(lab: Laboratory, calls: Calls) -> Calls:
+    for _, position in _options_of(lab, calls):
+        calls = with_argument(calls, len(calls) - 1, position, 0)
+    return calls
+
+
+def _options_of(lab: Laboratory, calls: Calls) -> list[tuple[str, Position]]:
+    given = zip(lab.catalog.operations[calls[-1].operation].members.items, calls[-1].arguments, strict=False)
+    return [field for place, (one, value) in enumerate(given) for field in _set_fields(one.shape, value, (place,))]
 
 
 def _set_fields(shape: Shape, value: Datum, position: Position) -> Iterator[tuple[str, Position]]:

@@ -50,6 +50,7 @@ _MARKS = _QUOTES | vocabulary("delim delimiter separator sep")
 _LENGTHS = vocabulary("len length size n")
 _LABELS = roles.PATH | {"name", "key"}
 _CODES = vocabulary("code error err status result")
+_BLANK = re.compile(r"k?(?:NoType|Undefined|Unknown|Invalid)|\w+_(?:UNDEFINED|UNKNOWN|INVALID)")
 _CODE_POINT = re.compile(r"cp|code_?point", re.IGNORECASE)
 _PLAIN_LEVELS = (*range(2, 20), 1, 0, -1)
 """Levels are few, so a round number may well be past the last."""
@@ -163,7 +164,10 @@ class DataShaper:
                 raise Unsupported(f"a value of type `{type.spelling}`")
             return Integer(type, domain=integer_domain(type))
         values = tuple(dict.fromkeys(constant.value for constant in enumeration.constants))
-        domain = Domain(Kind.FLAGS if flags else Kind.NAMED, named=values, preferred=values)
+        # What stands for no value at all is seldom meant as an argument.
+        blanks = {one.value for one in enumeration.constants if _BLANK.fullmatch(unqualified(one.name))}
+        preferred = values if flags else tuple(sorted(values, key=blanks.__contains__))
+        domain = Domain(Kind.FLAGS if flags else Kind.NAMED, named=values, preferred=preferred)
         constants = tuple(constant.model_copy(update={"header": None}) for constant in enumeration.constants)
         return Integer(type, constants, domain=domain)
 

@@ -18,7 +18,7 @@ from palm.engines.search.faithful_texts import with_gaps_filled
 from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key, same
-from palm.engines.search.pins import as_a_direct_call, without_echoes
+from palm.engines.search.pins import as_a_direct_call, without_echoes, without_needless_options
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE, Entry, EntryKind
 from palm.engines.search.second_items import with_a_second_item
@@ -101,7 +101,7 @@ class Distiller:
         return self._claim(better if better.caught >= specimen.caught else specimen)
 
     def _pin(self, incident: Incident, place: Place) -> Specimen | None:
-        incident = as_a_direct_call(self._lab, incident, place.function)
+        incident = without_needless_options(self._lab, as_a_direct_call(self._lab, incident, place.function))
         edges = {edge for edge in incident.edges if self._lab.places[edge].function == place.function}
         specimen = self._examiner.examine(incident.calls, edges, set(), self._caught, incident.key)
         if specimen is None or not specimen.appraisal.differing or specimen.appraisal.misuse:

@@ -1,10 +1,12 @@
 """Check a negative error code that has no constant by what it means, since its number tells a reader nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from palm.engines.search import roles
+from palm.engines.search.catalog import Catalog
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.literals import as_signed, text_literal
+from palm.engines.search.literals import as_signed, is_wide_code, text_literal
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import Outcome, call_key
 from palm.engines.search.plainness import is_legible
@@ -72,3 +74,9 @@ def _names_codes_of(operation: Operation, code: Integer) -> bool:
 
 def _text_for(lab: Laboratory, namer: int, code: int) -> bytes:
     return lab.runtime.run((Call(namer, (code,)),), observe=False).seen.get(call_key(0, 0)) or b""
+
+
+def error_test_beside(catalog: Catalog, operations: Sequence[Operation]) -> str:
+    """A function such as `lib_is_error`, in a header that the test includes anyway."""
+    headers = {one.callable.header for one in operations if one.callable and is_wide_code(one.result.type)}
+    return next((one.name for one in catalog.error_tests if one.header in headers), "")

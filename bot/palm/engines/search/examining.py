@@ -19,10 +19,11 @@ from palm.engines.search.examples import Examples
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.observations import reads_an_open_variable
 from palm.engines.search.operation_builder import is_marked_internal
-from palm.engines.search.outcome import Outcome, call_key
+from palm.engines.search.outcome import Outcome, call_key, probe_path
+from palm.engines.search.plainness import is_legible
 from palm.engines.search.preconditions import find_preconditions
 from palm.engines.search.presetting import with_a_flag_to_set, with_marked_outputs, with_telling_presets
-from palm.engines.search.refusals import reports_an_error
+from palm.engines.search.refusals import is_refused, reports_an_error
 from palm.engines.search.rejections import (
     deletes_a_local,
     looks_elsewhere,
@@ -36,6 +37,7 @@ from palm.engines.search.room import find_room, without_needless_room
 from palm.engines.search.round_trips import find_round_trip
 from palm.engines.search.sequence import Calls
 from palm.engines.search.specimen import Specimen
+from palm.engines.search.stale_objects import stale_slots, uses_a_stale_object
 from palm.engines.search.stale_storage import without_stale_values
 from palm.engines.search.words import has_word, unqualified
 
@@ -80,13 +82,15 @@ class Examiner:
             return None
         if looks_elsewhere(lab, calls, outcome) or only_counts_allocations(lab, calls, outcome):
             return None
-        if outcome.misaligned or lab.broken_assertion(calls):
+        stale = stale_slots(lab.catalog, calls, outcome)
+        if outcome.misaligned or lab.broken_assertion(calls) or uses_a_stale_object(lab.catalog, calls, stale):
             return None
         room = find_room(lab, calls, outcome)
         steady = without_stale_values(lab, calls, lab.steady((*calls, *restorers), outcome))
         steady = lab.without_broken_assertions(calls, steady)
         steady.pop(room.half_written, None)
         steady = {key: one for key, one in steady.items() if not reads_an_open_variable(lab.catalog, calls, key)}
+        steady = {key: one for key, one in steady.items() if key[0] != "p" or probe_path(key)[0] not in stale}
         # What a callback hears of an input that has failed is no promise.
         if any(key.startswith("r") for key in steady) and find_preconditions(lab, calls, outcome, ()).is_in_error:
             steady = {key: one for key, one in steady.items() if not key.startswith("r") or key == differing}
@@ -147,6 +151,7 @@ class Examiner:
         )
         encoded_input = find_encoded_input(lab, calls, outcome)
         is_beside_the_point |= not encoded_input and needs_an_encoded_input(lab, calls)
+        is_beside_the_point |= not encoded_input and _pins_a_count_for_opaque_bytes(lab, calls, outcome, appraisal)
         preconditions = find_preconditions(lab, calls, outcome, keys)
         is_still_in_error = preconditions.is_in_error and not preconditions.clears_the_error
         # How a parser goes on from the middle of a failed input is no promise.
@@ -198,6 +203,14 @@ def _pins_another_size(lab: Laboratory, calls: Calls, outcome: Outcome, appraisa
         return False
     sizes = (appraisal.old_value, outcome.seen[result])
     return all(size and not reports_an_error(lab, calls, {result: size}) for size in sizes)
+
+
+def _pins_a_count_for_opaque_bytes(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> bool:
+    """Nobody can tell whether a decompressor's number is right for bytes that no encoder wrote."""
+    decompresses = has_word(lab.catalog.operations[calls[-1].operation].name, roles.DECOMPRESSES)
+    is_opaque = any(isinstance(value, bytes) and not is_legible(value) for value in calls[-1].arguments)
+    is_a_count = appraisal.differing == call_key(len(calls) - 1, 0) and not is_refused(lab, calls, outcome.seen)
+    return decompresses and is_opaque and is_a_count
 
 
 def _error_code(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> ErrorCode | None:

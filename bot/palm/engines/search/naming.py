@@ -111,6 +111,7 @@ class _Namer:
         self._cases = Cases(catalog, specimen, purpose)
         self.call, self.own, self.outcome = self._cases.call, self._cases.own, self._cases.outcome
         self._specimen = specimen
+        self._purpose = purpose
         self._appraisal = specimen.appraisal
 
     def name(self, telling: Sequence[str]) -> Naming:
@@ -127,6 +128,8 @@ class _Namer:
             names = (first, *(f"{first} when {words}" for words in own.exact[:1]))
             return Naming(tuple(map(camel_case, names)), is_explained=True, outcome=first)
         if specimen.round_trip:
+            # With an option, the plainest text is no part of the case.
+            outcome = outcome.replace(" text without repeats", "") if self._cases.options() else outcome
             first = " when ".join(filter(None, [" after ".join([outcome, *own.steps[:1]]), self._cases.options()]))
             joint = "and" if " when " in first else "when"
             settings = [words for words in own.exact if re.search(r" is \d+$", words) and words not in first][:1]
@@ -146,6 +149,9 @@ class _Namer:
                 f"{first} for {describe_sample(original)}" if is_refused else f"{first} of {len(original)} bytes",
             )
             return Naming(tuple(map(camel_case, names)), is_explained=True)
+        # The error's own name has said that already.
+        if specimen.error_code and "too small" in outcome and self._appraisal.room.words.endswith(" too small"):
+            return self._for_lack_of_room(outcome)
         causes = self._cases.causes()
         is_described = self._appraisal.differing and any(not is_superficial(words) for words in own.unusual[:1])
         if specimen.preconditions.is_in_error and not self._cases.nulls():
@@ -203,7 +209,10 @@ class _Namer:
         is_by_looks = bool(case) and (is_superficial(case) or case.endswith(" is plain text"))
         is_unrelated = is_by_looks and not (specimen.is_direct or self._appraisal.differing or needs_no_case(outcome))
         is_bland = not any(causes) and (is_a_list or is_unrelated or is_vague(outcome, case))
-        return Naming(fitting[:_MOST_NAMES], is_explained, is_bland, outcome, has_a_cause=any(causes))
+        # Any other flaw in the text would throw the same type.
+        is_its_own = self._purpose.leaves_early and not specimen.is_direct and describe_reason(self._message())
+        message = without_place(self._message()) if is_its_own else b""
+        return Naming(fitting[:_MOST_NAMES], is_explained, is_bland, outcome, message, has_a_cause=any(causes))
 
     def _for_new_behaviour(self, cases: Sequence[str]) -> list[str]:
         """Other numbers of that size or length behave as they did, and what a command writes is its own case."""
@@ -211,6 +220,13 @@ class _Namer:
         cases = [exact.get(found[1], one) if (found := _BY_ITS_SIZE.fullmatch(one)) else one for one in cases]
         is_plain_command = self._cases.command and " reports " not in self.outcome and not self._cases.refuses
         return [one for one in cases if not (is_plain_command and one in self.own.state and is_about_newness(one))]
+
+    def _for_lack_of_room(self, outcome: str) -> Naming:
+        steps, options = self._steps(), self._cases.options()
+        plain = f"{outcome} when {self._appraisal.room.words}"
+        first = f"{outcome} when {options}" if options else f"{outcome} after {steps[-1]}" if steps else plain
+        names = (first, *(f"{first} and {words}" for words in self.own.exact[:1]))
+        return Naming(tuple(map(camel_case, names)), is_explained=True, outcome=outcome)
 
     def _subject(self) -> str:
         return speak_subject(self._cases.operation, self._cases.command, is_direct=self._specimen.is_direct)
@@ -255,6 +271,8 @@ def _sentences(outcome: str, cases: Sequence[str], own: Circumstances, after: st
     first = f"{outcome} {leads[0]}"
     joint = "and" if leads[0].startswith("when") else "when"
     first += "".join(f" {_with_flags(words)}" for words in own.modes[:1] if words not in first)
+    if cases:
+        first += "".join(f" {words}" for words in despite[:1])
     yield first
     subjects = {words_of(case)[0] for case in cases[:1]}
     details = [words for words in (*cases[1:], *own.unusual) if words_of(words)[0] not in subjects]

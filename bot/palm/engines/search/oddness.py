@@ -11,9 +11,13 @@ from palm.engines.search.faithful_texts import has_several_gaps, loses_a_value, 
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.naming import Naming
 from palm.engines.search.operation_builder import is_deprecated
+from palm.engines.search.operations import Construction
+from palm.engines.search.outcome import call_key
 from palm.engines.search.plainness import count_files, is_legible
+from palm.engines.search.purposes import Purpose
+from palm.engines.search.refusals import is_refused
 from palm.engines.search.sequence import Calls, Kind
-from palm.engines.search.shapes.scalars import Character, Real
+from palm.engines.search.shapes.scalars import Character, Real, Truth
 from palm.engines.search.shapes.spoken_json import describe_json
 from palm.engines.search.shapes.spoken_samples import is_mixed
 from palm.engines.search.shapes.spoken_texts import PLAIN_WORDS
@@ -23,6 +27,8 @@ from palm.engines.search.words import has_word, vocabulary
 
 _MOST_VARIATIONS = 3
 _MOST_PIECES = 2
+_MOST_CALLS_THROUGH_A_CALLER = 3
+_NEIGHBOURS = vocabulary("sibling parent")
 _LARGEST_PLAIN_NUMBER = 1000
 _LONGEST_MIXED_SAMPLE = 24
 _CONTROL_CHARACTER = re.compile(rb"[\x00-\x07\x0e-\x1f\x7f]")
@@ -83,6 +89,7 @@ def _blemishes(lab: Laboratory, specimen: Specimen) -> set[str]:
     found = {
         "a file": any(map(count_files, operations)) and not specimen.is_direct,
         "a caller's large number": not specimen.is_direct and _checks_only_a_large_number(specimen),
+        "standard output": not specimen.is_direct and call_key(len(operations) - 1, "o") in specimen.keys,
         "an idle setting": specimen.appraisal.has_an_idle_setting,
         "a deprecated call": bool(deprecated),
         "a special form of a deprecated call": any(map(lab.plainness.is_variant, deprecated)),
@@ -137,6 +144,10 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + 1
     if _has_an_unnamed_control_character(specimen, naming) or _is_refused_despite_idle_steps(lab, specimen):
         return TOO_ODD + 1
+    if _asks_a_root_for_its_neighbour(lab, specimen) or _cannot_tell_twins_apart(lab, specimen):
+        return TOO_ODD + 1
+    if not specimen.is_direct and naming.outcome.endswith(" updates text"):
+        return TOO_ODD + 1
     if specimen.round_trip.has_idle_steps if specimen.round_trip else specimen.appraisal.leaves_out_a_change:
         return TOO_ODD + 1
     if specimen.appraisal.encodes_after_idle_steps and not specimen.round_trip:
@@ -149,7 +160,13 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
     if naming.is_vague or is_opaque:
         return TOO_ODD + (not specimen.is_direct)
     is_a_mere_repeat = number > 1 and not specimen.caught
-    if is_a_mere_repeat or _gives_a_bare_value(lab, specimen, naming) or _feeds_many_pieces(lab, calls):
+    is_a_long_way = not (specimen.is_direct or specimen.round_trip) and len(calls) > _MOST_CALLS_THROUGH_A_CALLER
+    if (
+        is_a_long_way
+        or is_a_mere_repeat
+        or _gives_a_bare_value(lab, specimen, naming)
+        or _feeds_many_pieces(lab, calls)
+    ):
         return TOO_ODD
     has_texts = any(isinstance(value, bytes) for call in calls for value in call.arguments)
     return TOO_ODD if variation > _MOST_VARIATIONS and not (specimen.is_direct or has_texts) else 0
@@ -162,6 +179,29 @@ def _gives_a_bare_value(lab: Laboratory, specimen: Specimen, naming: Naming) -> 
     kinds = {part.kind for part in lab.catalog.operations[specimen.calls[-1].operation].domain.parts}
     has_texts = any(isinstance(value, bytes) for *_, value in lab.catalog.values_in(specimen.calls))
     return has_texts or kinds.isdisjoint((Kind.INTEGER, Kind.REAL))
+
+
+def _asks_a_root_for_its_neighbour(lab: Laboratory, specimen: Specimen) -> bool:
+    """An object on the stack has none, whatever it holds."""
+    calls, operations = specimen.calls, lab.catalog.operations
+    asked = [operations[calls[slot].operation] for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1)][:1]
+    is_a_lookup = has_word(operations[calls[-1].operation].name, _NEIGHBOURS)
+    return is_a_lookup and not specimen.appraisal.differing and any(isinstance(one, Construction) for one in asked)
+
+
+def _cannot_tell_twins_apart(lab: Laboratory, specimen: Specimen) -> bool:
+    """Two objects that differ are found unequal, but so are two that do not."""
+    operation = lab.catalog.operations[specimen.calls[-1].operation]
+    is_unequal = isinstance(operation.result.shape, Truth) and is_refused(lab, specimen.calls, specimen.outcome.seen)
+    is_blind = specimen.appraisal.causes.is_alike_for_twins and not specimen.appraisal.differing
+    return is_blind and is_unequal and has_word(operation.name, roles.COMPARES) and len({*specimen.calls[:-1]}) > 1
+
+
+def is_thrown_elsewhere(specimen: Specimen, purpose: Purpose) -> bool:
+    """Through a caller, an exception that its function has no part in says nothing of that function."""
+    is_thrown = bool(specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, "x")))
+    is_on_a_pull_request = specimen.function.cause != "requested" and not specimen.appraisal.differing
+    return is_thrown and is_on_a_pull_request and not (specimen.is_direct or purpose.leaves_early)
 
 
 def _feeds_many_pieces(lab: Laboratory, calls: Calls) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from palm.domain.function import Function
+from palm.engines.search.codec import Codec
+from palm.engines.search.codec_options import without_options
 from palm.engines.search.incidents import Incident, classify, is_credible
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key
@@ -11,6 +13,7 @@ from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.simpler_values import plainest
 from palm.engines.search.specimen import Specimen
 
+_MOST_SIZES_TRIED = 64
 _WHOLE_NUMBERS = (Kind.INTEGER, Kind.NAMED)
 
 
@@ -33,6 +36,17 @@ def as_a_direct_call(lab: Laboratory, incident: Incident, function: Function) ->
     )
     incidents = filter(None, (classify(lab, calls) for calls in options))
     return next((one for one in incidents if one.is_of_a_value and is_credible(lab, one)), incident)
+
+
+def without_needless_options(lab: Laboratory, incident: Incident) -> Incident:
+    """Options that only make an encoder's output fill its buffer exactly give way to a smaller buffer."""
+    calls, last = incident.calls, len(incident.calls) - 1
+    encoder = Codec.encoder_of(lab.catalog.operations[calls[last].operation])
+    if encoder is None or (plain := without_options(lab, calls)) == calls:
+        return incident
+    sizes = range(min(calls[last].arguments[encoder.target] or 0, _MOST_SIZES_TRIED), 0, -1)
+    incidents = filter(None, (classify(lab, with_argument(plain, last, (encoder.target,), size)) for size in sizes))
+    return next((one for one in incidents if one.key == incident.key and is_credible(lab, one)), incident)
 
 
 def without_echoes(specimens: Sequence[Specimen]) -> list[Specimen]:

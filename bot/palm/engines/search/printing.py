@@ -9,7 +9,7 @@ from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
 from palm.engines.search.codec import Codec
 from palm.engines.search.encoded_inputs import Encoding
-from palm.engines.search.error_codes import ErrorCode
+from palm.engines.search.error_codes import ErrorCode, error_test_beside
 from palm.engines.search.observations import is_identity
 from palm.engines.search.operations import Construction, Operation
 from palm.engines.search.outcome import Outcome, call_key, probe_path
@@ -86,6 +86,7 @@ class Printer:
         marks = frozenset(b"".join(re.findall(rb"[\s!-/:-@]", b"".join(texts))))
         numbers = (error_number_in(text) for key in keys if isinstance(text := self._seen[key], bytes))
         self.script = Script(framework, records, asserted, frozenset(taken), marks, frozenset(filter(None, numbers)))
+        self.script.error_test = error_test_beside(catalog, self._operations)
 
     def write_test(
         self,

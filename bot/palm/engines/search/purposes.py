@@ -18,6 +18,7 @@ _ORDERING = re.compile(r" [<>]=? ")
 _LOOP_BOUND = re.compile(r"[ijk] <")
 _NAMED_LIMIT = re.compile(r"\b(?:[A-Z\d]+_)*(?:MIN|MAX|LIMIT)(?:_[A-Z\d]+)*\b(?! ?\()")
 _BARE_TEST = re.compile(r"[(!* ]*\w+(?:(?:->|\.)\w+| (?:&&|\|\|) \w+)*( [!=]= (NULL|nullptr|0))?[) ]*")
+_FIELD = re.compile(r"^[(! ]*\w+->\w+\b(?! ?\()")
 _STEP = re.compile(r"[(! ]*[\w:]+ ?\((?:[^,]*,){2}.*")
 """A call with several arguments is a piece of the work, and no property of the input."""
 _FAILED_CALL = re.compile(r"![( ]*(?:\w+::)*([A-Za-z]\w*) ?\([^=<>]*")
@@ -42,6 +43,12 @@ class Purpose:
     change: str = ""
     """For a test of new behaviour, the case in the source that it comes from."""
     is_at_a_limit: bool = False
+    reads_a_field: bool = False
+    """Whether `words` are about a field of an argument, which the test may never mention."""
+    present: str = ""
+    """For a test of new behaviour, the pointer for which the edited line now leaves because it is not null."""
+    leaves_early: bool = False
+    """Whether the function takes one of its early exits."""
 
 
 def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose]:
@@ -59,7 +66,8 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
             condition, holds = known[abs(changed)], changed > 0
             own = _describe(condition, holds=holds, is_helper=not specimen.is_direct)
             is_the_case = _settles_something(condition, holds=holds) or (holds and condition.exits)
-            own = own if is_the_case else Purpose()
+            present = own.inner_words if holds and condition.exits and own.inner_words.endswith(" is not null") else ""
+            own = replace(own, present=present) if is_the_case else Purpose()
             # That one part of a longer condition is false says nothing of the part that matters.
             is_a_part = (
                 sum((one.function, one.line) == (condition.function, condition.line) for one in known.values()) > 1
@@ -100,7 +108,10 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         own = replace(own, is_at_a_limit=bool(limit))
         return replace(own, comment="") if is_ambiguous or count[cause] > _MOST_WITH_ONE_COMMENT else own
 
-    return [purpose(specimen, decisions) for specimen, decisions in zip(specimens, taken, strict=True)]
+    return [
+        replace(purpose(specimen, decisions), leaves_early=any(one > 0 and known[one].exits for one in decisions))
+        for specimen, decisions in zip(specimens, taken, strict=True)
+    ]
 
 
 def _decisions(specimen: Specimen, known: dict[int, Condition]) -> list[int]:
@@ -166,7 +177,9 @@ def _describe(condition: Condition, *, holds: bool, is_helper: bool) -> Purpose:
     words = "" if is_helper and words.endswith(" set") else words
     has_remark = holds and _PLAIN_REMARK.fullmatch(condition.remark)
     remark = condition.remark.replace("-", " ") if has_remark else _failed_step(condition, holds)
-    return Purpose(words, remark, comment, names_a_limit, reason, inner_words)
+    return Purpose(
+        words, remark, comment, names_a_limit, reason, inner_words, reads_a_field=bool(_FIELD.search(condition.text))
+    )
 
 
 def _covering(condition: Condition, holds: bool) -> str:

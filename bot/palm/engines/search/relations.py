@@ -13,7 +13,7 @@ from palm.engines.search.parsed_objects import is_parser
 from palm.engines.search.sequence import Call, Calls
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import Indirect, without_null
-from palm.engines.search.shapes.scalars import Integer, spoken_character
+from palm.engines.search.shapes.scalars import Character, Integer, spoken_character
 from palm.engines.search.shapes.spoken_json import KEY, describe_difference
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.specimen import Specimen
@@ -45,6 +45,7 @@ def relations_in(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
         f"{name} is in use" for name, text in first_texts if (name, text) in _texts(catalog, specimen.calls[-1])
     )
     yield from _cut_short(catalog, specimen.calls[-1])
+    yield from _of_a_chosen_character(catalog, specimen.calls[-1])
     yield from _between_two_objects(catalog, specimen)
     yield from _of_owners(catalog, specimen.calls)
     yield from _in_pieces(catalog, specimen)
@@ -103,6 +104,15 @@ def _cut_short(catalog: Catalog, call: Call) -> Iterator[str]:
         is_size = isinstance(size.shape, Integer) and has_word(size.name, roles.SIZE)
         if is_size and isinstance(content, bytes) and 0 < number < len(content):
             yield f"{size.name} cuts {text.name} short"
+
+
+def _of_a_chosen_character(catalog: Catalog, call: Call) -> Iterator[str]:
+    """Which mark it is does not matter, only that the call is given it as well."""
+    given = list(zip(catalog.operations[call.operation].members.items, call.arguments, strict=False))
+    marks = [(one.name, value % 256) for one, value in given if isinstance(one.shape, Character) and len(one.name) > 2]
+    for (text, content), (name, mark) in itertools.product(given, marks):
+        if isinstance(content, bytes) and mark in content and not chr(mark).isalnum():
+            yield f"{text.name if len(text.name) > 1 else 'input'} contains chosen {name}"
 
 
 def _in_pieces(catalog: Catalog, specimen: Specimen) -> Iterator[str]:

@@ -85,6 +85,8 @@ class Script:
     """The punctuation and white space in the test's texts."""
     error_numbers: frozenset[int] = frozenset()
     """Those of the system's whose messages the test checks."""
+    error_test: str = ""
+    """The library's own function that tells an error code from a size."""
     taken: set[str] = field(default_factory=set)
     lines: list[str] = field(default_factory=list)
     closing: list[str] = field(default_factory=list)
@@ -147,7 +149,9 @@ class Script:
 
     def require_a_size(self, expression: str, type: Type) -> None:
         """An error code in a `size_t` is above zero too."""
-        if is_wide_code(type):
+        if is_wide_code(type) and self.error_test:
+            self.expect(self.framework.require_false, f"{self.error_test}({expression})")
+        elif is_wide_code(type):
             self.expect(self.framework.require_above, f"static_cast<std::ptrdiff_t>({expression})", "0")
         else:
             self.expect(self.framework.require_above, expression, "0" if type.signed else "0u")

@@ -162,7 +162,8 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if has_result and records and _means_success(operation.result.shape, result):
         return f"{subject} calls {' and '.join(records[:2])}"
     if has_result and worked and not records and sum(key.startswith("r") for key in specimen.keys) > 1:
-        return f"{subject} calls no callback"
+        is_fed = any(isinstance(one, bytes) for call in specimen.calls for one in call.arguments)
+        return f"{subject} calls no callback{'' if is_fed else ' without input'}"
     if passed := speak_passed_on(catalog, specimen):
         return f"{subject} {passed}"
     if has_result and (consumed := speak_consumed(operation, specimen.calls[last].arguments, result)):

@@ -64,6 +64,7 @@ def state_checks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum], ran
         best = sorted(unchanged, key=lambda key: (ranks[key] - _ON_TOPIC * _reads_its_topic(lab, calls, key), key))[:1]
         # A writer that only agrees would pass whatever it wrote.
         agrees = isinstance(operation.result.shape, Truth) and usable.get(call_key(last, 0)) == 1
+        agrees &= words_of(operation.name)[:1] != ["set"]
         silent = [key for key in unchanged if agrees and usable[key] == b"" and is_printed_form(lab.catalog, key)]
         if checks := [key for key in best if ranks[key] <= 1 or not _has_result(usable, last)] or silent[:1]:
             return checks

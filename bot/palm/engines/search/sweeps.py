@@ -1,5 +1,5 @@
 """Try on both commits what the search has no reason to: a text in another case, one far longer than its inputs,
-what the library's encoder writes, and each power of two for a real.
+what the library's encoder writes, and each power of two and each number of one digit for a real.
 
 None takes a new path on the way, so coverage would never lead there.
 """
@@ -24,6 +24,7 @@ _MOST_OWN_LIMITS = 3
 _MOST_RECASED = 300
 _MOST_STRETCHED = 16
 _MOST_LEADS = 12
+_ROUND_DECIMALS = tuple(float(f"{digit}e{power}") for power in range(-10, 38) for digit in range(1, 10))
 _LETTER = re.compile(rb"[A-Za-z]|\Z")
 
 
@@ -43,7 +44,7 @@ def sweep(lab: Laboratory, entries: Sequence[Entry], functions: Set[str], deadli
         *(_in_another_case(lab, calls) for calls in relevant),
         *((one for *_, one in with_each_encoding(lab, calls, BASE)) for calls in distinct[:_MOST_STRETCHED]),
         *(_stretched(lab, calls, lengths) for calls in distinct[:_MOST_STRETCHED]),
-        *(_with_powers_of_two(lab, calls) for calls in list(numeric.values())[-_MOST_STRETCHED:]),
+        *(_with_round_reals(lab, calls) for calls in list(numeric.values())[-_MOST_STRETCHED:]),
     ]
     leads: list[Calls] = []
     for row in rows:
@@ -77,9 +78,9 @@ def _reals(lab: Laboratory, calls: Calls) -> list[tuple[int, Position]]:
     ]
 
 
-def _with_powers_of_two(lab: Laboratory, calls: Calls) -> Iterator[Calls]:
+def _with_round_reals(lab: Laboratory, calls: Calls) -> Iterator[Calls]:
     index, position = _reals(lab, calls)[-1]
-    yield from (with_argument(calls, index, position, real_bits(power)) for power in POWERS_OF_TWO)
+    yield from (with_argument(calls, index, position, real_bits(power)) for power in (*POWERS_OF_TWO, *_ROUND_DECIMALS))
 
 
 def _in_another_case(lab: Laboratory, calls: Calls) -> Iterator[Calls]:

@@ -23,6 +23,7 @@ CONTROL_REFERENCE = re.compile(rb"&(?P<mark>#x?)\d?;")
 """With so few digits, it stands for nothing that could be printed."""
 _STRAY_IN_A_TAG = re.compile(rb"<[A-Za-z_][\w:.-]*(?:\s+[\w:.-]+\s*=\s*\"[^\"]*\")*\s*[!-,;?@^`{-~]")
 _SPACE_IN_A_TAG = re.compile(rb"</?[\w:.-]+\s+/?>")
+_LINE_BREAKS = {b"\r": "lone carriage return", b"\r\n": "windows line break", b"\n\r": "reversed line break"}
 _OPENINGS = {
     b"<?": "declaration",
     b"<!--": "comment",
@@ -49,7 +50,8 @@ class Markup:
                 break
             self._read(token)
         if self._open_names:
-            self._errors.append("ends inside text" if self._kinds[-1] == "text" else "has unclosed element")
+            unclosed = "ends in white space inside element" if text[-1:].isspace() else "has unclosed element"
+            self._errors.append("ends inside text" if self._kinds[-1] == "text" else unclosed)
 
     @property
     def flaws(self) -> int:
@@ -72,6 +74,8 @@ class Markup:
         # Shrinking leaves such white space only where it matters.
         if spaced := _SPACE_IN_A_TAG.search(self._text):
             return f"has space in {'end ' * spaced[0].startswith(b'</')}tag"
+        if line_break := re.search(rb"\r\n?|\n\r", self._text):
+            return f"has {_LINE_BREAKS[line_break[0]]}"
         if self._text[:1].isspace():
             return "starts with white space"
         if len(self._kinds) == 1:

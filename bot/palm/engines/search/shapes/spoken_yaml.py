@@ -18,6 +18,8 @@ _CONSTRUCTS = tuple(
         (rb"\A&\w+ \w+\n+ *\w+\Z", "is anchored scalar on several lines"),
         (rb"\A!\w*\Z", "is tag without value"),
         (rb"\A&\w+\Z", "is anchor without value"),
+        (_NODE_START + rb"&\w+ +&\w", "has two anchors on one node"),
+        (_NODE_START + rb"!\S* +!", "has two tags on one node"),
         (_NODE_START + rb"&\w", "has anchor"),
         (_NODE_START + rb"!<", "has verbatim tag"),
         (_NODE_START + rb"!!", "has secondary tag"),
