@@ -2,7 +2,7 @@
 
 import pytest
 
-from palm.engines.search import candidates, examining
+from palm.engines.search import candidates, examining, findings
 from scopes import edited
 from searches import searched
 
@@ -36,6 +36,22 @@ def test_the_other_function_keeps_its_tests(make_repository, monkeypatch, module
     assert found.tests("fee")
     assert not found.tests("tip")
     assert f"{error.__name__}: planted" in found.proposal.bug
+
+
+def test_the_other_function_keeps_its_finding(make_repository, monkeypatch):
+    real = findings.Investigator._describe
+
+    def broken(investigator, incident, place):
+        if place.function.name == "tip":
+            raise IndexError("planted")
+        return real(investigator, incident, place)
+
+    monkeypatch.setattr(findings.Investigator, "_describe", broken)
+    changed = edited(FILES, ("fee.c", "/ 10", "/ 9"), ("fee.c", "amount / 5", "amount / 4"))
+    found = searched(make_repository(FILES, changed), judge=False, may_meet_a_bug=True)
+    assert found.findings("fee")
+    assert found.tests("tip")
+    assert "IndexError: planted" in found.proposal.bug
 
 
 def test_a_fake_that_answers_two_is_no_parameter(make_repository):

@@ -65,7 +65,7 @@ int pump_parse(pump *self, const char *text, size_t size) {
 }
 int pump_parse_all(pump *self, const char *text, size_t len) {
   (void)self;
-  if (len == 0 || !*text)
+  if (len == 0 || !text || !*text)
     return -1;
   return 0;
 }
@@ -125,7 +125,7 @@ int stream_save(stream *self, char *dst, int dst_size) {
 EDITS = [
     ("error_code > 1)", "1 < error_code)"),
     ("> 50)\n    return 0;", "> 50)\n    return 1;"),
-    ("len == 0 || !*text", "len == 0 || *text == 0"),
+    ("|| !*text", "|| *text == 0"),
     ("!self->pending)", "self->pending == 0)"),
     ("16255573", "16255572"),
     ("options->content_size != 0", "options->content_size > 0"),
@@ -164,8 +164,8 @@ def test_a_call_with_nothing_to_hand_on_is_seen_to_hand_nothing_on(found):
     assert "on_end_calls" in test.body
 
 
-def test_a_new_last_digit_is_named_as_a_rounding_of_the_very_number(found):
-    assert found.pins("to_decimal")[0].name == "ReturnsDigitsRoundedDownToEvenWhenRealIs2E28"
+def test_a_new_last_digit_is_named_with_the_very_number(found):
+    assert found.pins("to_decimal")[0].name == "ReturnsDigitsWithLastDigitLoweredWhenRealIs2E28"
 
 
 def test_an_encoder_is_told_the_true_size_of_its_content(found):

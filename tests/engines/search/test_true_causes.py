@@ -136,7 +136,7 @@ def test_one_test_shows_each_case_of_new_behaviour(found):
 
 
 def test_a_new_result_is_named_by_the_field_that_moved(found):
-    assert names(found, "split")[0].startswith("ReturnsDigitsRounded")
+    assert names(found, "split")[0].startswith("ReturnsDigitsWithLastDigit")
 
 
 @pytest.mark.parametrize(

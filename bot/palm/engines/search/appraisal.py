@@ -15,7 +15,7 @@ from palm.engines.search.lengths import overstates_a_length
 from palm.engines.search.observations import follows_links
 from palm.engines.search.old_values import show_old_value
 from palm.engines.search.operations import Operation
-from palm.engines.search.outcome import Fault, Outcome, call_key, differs, same
+from palm.engines.search.outcome import Fault, Outcome, call_key, differs, probe_path, same
 from palm.engines.search.padding import has_a_stray_character, has_an_idle_item, is_padded
 from palm.engines.search.plainness import is_legible
 from palm.engines.search.refusals import is_refused, reports_an_error
@@ -24,7 +24,7 @@ from palm.engines.search.runtime import BASE, HEAD
 from palm.engines.search.sequence import Calls, Datum, Kind, with_argument
 from palm.engines.search.settings_made import has_an_idle_setting
 from palm.engines.search.shapes.scalars import Integer
-from palm.engines.search.slots import alone
+from palm.engines.search.slots import alone, one_call_earlier, without
 from palm.engines.search.words import has_word, vocabulary, words_of
 
 _STARTS_AFRESH = roles.PARSES | roles.FINISHES | vocabulary("reset")
@@ -45,6 +45,7 @@ class Appraisal:
     has_an_idle_setting: bool
     """Whether a parser is given a setting that changes nothing in what the test sees of it."""
     encodes_after_idle_steps: bool
+    makes_an_idle_object: bool
     changes: tuple[str, ...]
     """The states that it asserts on which were otherwise, or not there, before its last call."""
     causes: Causes
@@ -134,6 +135,7 @@ def appraise(
         or _has_two_reasons_to_refuse(lab, calls, outcome),
         not differing and has_an_idle_setting(lab, calls, outcome, keys),
         not differing and _encodes_after_idle_steps(lab, calls, outcome),
+        not differing and _makes_an_idle_object(lab, calls, outcome, keys),
         changes,
         causes,
         next(iter(differing), ""),
@@ -287,6 +289,30 @@ def _encodes_after_idle_steps(lab: Laboratory, calls: Calls, outcome: Outcome) -
         return False
     answer = lab.runtime.run(bare, observe=False).seen.get(call_key(len(bare) - 1, 0))
     return same(answer, outcome.seen.get(call_key(last, 0)))
+
+
+def _makes_an_idle_object(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
+    """One that no later call is given, and without which the test sees the same, before and after its last call."""
+    used = {slot for index in range(len(calls)) for _, _, slot in lab.catalog.objects_in(calls, index)}
+    used |= {probe_path(key)[0] for key in keys if key.startswith("p")}
+    for index, call in enumerate(calls[:-1]):
+        is_a_maker = has_word(lab.catalog.operations[call.operation].name, roles.CREATES)
+        if (
+            not is_a_maker
+            or index in used
+            or outcome.edges[index]
+            or not lab.catalog.operations[call.operation].product
+        ):
+            continue
+        shorter = without(lab.catalog, calls, index)
+        checked = {one_call_earlier(key, index): outcome.seen[key] for key in keys}
+        before = {key: value for key, value in lab.seen_before(calls).items() if key in keys}
+        is_alike_before = lab.runtime.run(shorter[:-1]).shows(
+            {one_call_earlier(k, index): v for k, v in before.items()}
+        )
+        if is_alike_before and lab.runtime.run(shorter).shows(checked):
+            return True
+    return False
 
 
 def _has_two_reasons_to_refuse(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:

@@ -21,6 +21,7 @@ from palm.engines.search.observations import (
     reads_truth,
     tells_of_allocation,
 )
+from palm.engines.search.operations import Construction
 from palm.engines.search.outcome import call_key, probe_path
 from palm.engines.search.ranking import rank
 from palm.engines.search.refusals import is_refused, reports_an_error
@@ -104,6 +105,9 @@ def choose_assertions(
         elsewhere |= {key for key in usable if key.startswith("p") and lab.catalog.observer(key).name == getter}
         elsewhere -= {differing}
         presentable, states = presentable - elsewhere, [key for key in states if key not in elsewhere]
+        # The rest of what a new object starts with is as it was.
+        is_a_default = isinstance(operation, Construction) and not operation.members.items
+        presentable, states = ({differing}, []) if is_a_default else (presentable, states)
     chosen += [*states, differing] if differing in presentable else states
     chosen += [*_status_behind_a_zero(lab, calls, usable), *_files_left_empty(lab, calls, usable)]
     # Text that is missing makes sense only beside the error that stopped it.

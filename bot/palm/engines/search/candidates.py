@@ -130,7 +130,7 @@ def _lack_of_room(specimen: Specimen) -> str:
 def _state_a_zero_length(lab: Laboratory, specimen: Specimen, purpose: Purpose, script: Script) -> None:
     """An empty text may be refused for being that, where the test is about the check of its length."""
     members, values = lab.catalog.operations[specimen.calls[-1].operation].members.items, specimen.calls[-1].arguments
-    is_the_only_one = [value for *_, value in lab.catalog.values_in(specimen.calls)].count(b"") == 1
+    is_the_only_one = len({node[:2] for node in lab.catalog.values_in(specimen.calls) if node[3] == b""}) == 1
     # The definition may have another name for it than the header.
     is_a_length = purpose.words.endswith(" is zero") and roles.names_a_size(purpose.words.removesuffix(" is zero"))
     for length in (one.shape for one in members if is_a_length):

@@ -13,6 +13,7 @@ from palm.engines.search.outcome import call_key
 from palm.engines.search.parameter_names import telling_parameters
 from palm.engines.search.relations import relations_in
 from palm.engines.search.sequence import Call, Kind
+from palm.engines.search.setups import FakeConstruction
 from palm.engines.search.shapes.buffers import Length
 from palm.engines.search.shapes.files import OpenFile, Path
 from palm.engines.search.shapes.indirect import without_null
@@ -142,8 +143,11 @@ def _state(catalog: Catalog, specimen: Specimen) -> Iterator[str]:
     calls = specimen.calls
     members = catalog.operations[calls[-1].operation].members.items
     given = [(place[0], slot) for place, _, slot in catalog.objects_in(calls, len(calls) - 1)]
-    maker, is_untouched = catalog.operations[calls[0].operation], len(calls) == 2 and bool(given)
-    is_initialised = has_word(maker.name, roles.INITIALISES) and not any(calls[0].arguments[1:])
+    # A fake that the last call is given is no step.
+    steps = [call for call in calls[:-1] if not isinstance(catalog.operations[call.operation], FakeConstruction)]
+    first = (*steps, calls[0])[0]
+    maker, is_untouched = catalog.operations[first.operation], len(steps) == 1 and bool(given)
+    is_initialised = has_word(maker.name, roles.INITIALISES) and not any(first.arguments[1:])
     # That the object is new would pass for the cause, where the call is given a number as well.
     numbers = [
         (one, value)

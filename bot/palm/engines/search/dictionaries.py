@@ -50,7 +50,9 @@ def with_a_dictionary(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
     given = [
         (index, position)
         for index, position, domain, value in lab.catalog.values_in(calls[:-1])
-        if domain.kind == Kind.BYTES and value and _takes_one(lab.catalog.operations[calls[index].operation])
+        if domain.kind == Kind.BYTES
+        and value is not None
+        and _takes_one(lab.catalog.operations[calls[index].operation])
     ]
     options: list[Calls] = [with_argument(calls, *place, DICTIONARY) for place in given[-1:]]
     if not given and is_named_after_one(operation):

@@ -106,7 +106,7 @@ def propose(
 def _sift(
     lab: Laboratory, faults: Faults, entries: list[Entry], deadline: Deadline, bugs: Bugs
 ) -> tuple[list[Specimen], list[Finding]]:
-    investigator = Investigator(lab, entries)
+    investigator = Investigator(lab, entries, bugs)
     leads = [entry.calls for entry in entries if entry.kind != EntryKind.ORDINARY]
     investigator.follow(leads, Deadline(deadline.remaining() * _INVESTIGATING_SHARE))
     if lab.has_base and (quiet := investigator.quiet_functions()):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence, Set
 
 from palm.domain.function import Function
-from palm.domain.mutant import Faults
+from palm.domain.mutant import Condition, Faults, Mutant
 from palm.engines.search import roles
 from palm.engines.search.accepted_paths import AcceptedPaths
 from palm.engines.search.appraisal import Appraisal, appraise
@@ -179,7 +179,17 @@ class Examiner:
             _error_code(lab, calls, outcome, appraisal),
             preconditions,
             bool(differing),
+            frozenset() if lab.covers_whole_files else self._unheeded(calls, outcome, keys, function),
         )
+
+    def _unheeded(self, calls: Calls, outcome: Outcome, keys: Sequence[str], function: Function) -> frozenset[int]:
+        met = {abs(one) for decisions in outcome.decisions for one in decisions}
+        own = [one for number, one in self._conditions.items() if number in met and one.function == function.id]
+        reached = [self.mutants[number] for number in outcome.mutants_reached]
+        faults = {condition.number: [one.number for one in reached if _alters(one, condition)] for condition in own}
+        shown = self._lab.runtime.catches(calls, sorted({number for some in faults.values() for number in some}))
+        noticed = {number for number, differing in shown.items() if not differing or set(keys) & set(differing)}
+        return frozenset(number for number, some in faults.items() if some and noticed.isdisjoint(some))
 
     def _does_nothing(self, function: Function, outcome: Outcome) -> bool:
         """Whether it has checks, and leaves at the first of them every time."""
@@ -195,6 +205,16 @@ class Examiner:
         reached = [one for one in reached if not (beside_returns and _BARE_RETURN.fullmatch(self.mutants[one].before))]
         shown = self._lab.runtime.catches(calls, reached)
         return bool(reached) and all(set(keys).isdisjoint(differing) for differing in shown.values())
+
+
+def _alters(mutant: Mutant, condition: Condition) -> bool:
+    """Also by leaving it out of a longer condition."""
+    is_beside = (mutant.function, mutant.line) == (condition.function, condition.line)
+    return (
+        is_beside
+        and condition.text in mutant.original
+        and (mutant.original == condition.text or condition.text not in mutant.replacement)
+    )
 
 
 def _pins_another_size(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> bool:

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from palm.domain.finding import Finding
 from palm.engines.search.blame import Blame
+from palm.engines.search.bugs import Bugs
 from palm.engines.search.faithful_texts import with_gaps_filled
 from palm.engines.search.incidents import CRASHES, LEAK, MEMORY_ERRORS, Incident, classify, is_credible
 from palm.engines.search.laboratory import Laboratory
@@ -28,8 +30,9 @@ _VARIES = "depends on uninitialised memory, the time or chance"
 
 
 class Investigator:
-    def __init__(self, laboratory: Laboratory, entries: Sequence[Entry]) -> None:
+    def __init__(self, laboratory: Laboratory, entries: Sequence[Entry], bugs: Bugs) -> None:
         self._lab = laboratory
+        self._bugs = bugs
         self._blame = Blame(laboratory, [e.calls for e in entries if e.kind == EntryKind.ORDINARY and e.in_focus])
         self._found: dict[tuple[str, str], list[tuple[Incident, Place]]] = defaultdict(list)
 
@@ -116,7 +119,7 @@ class Investigator:
         """Two are the same where they are down to one line, or come out alike."""
         group.sort(key=lambda one: self._strangeness(one[0]))
         findings: list[Finding] = []
-        for finding in (self._describe(incident, place) for incident, place in group):
+        for finding in filter(None, (self._bugs.result_of(partial(self._describe, *one)) for one in group)):
             outcomes = [(known.before, known.after) for known in findings]
             if (
                 finding.line not in (known.line for known in findings)

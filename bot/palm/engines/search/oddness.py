@@ -27,6 +27,9 @@ from palm.engines.search.words import has_word, vocabulary
 
 _MOST_VARIATIONS = 3
 _MOST_PIECES = 2
+_SAYS_NOTHING = re.compile(r" updates text$|bound returns +\d+$")
+_LONGEST_SEQUEL = 13
+_SPELLED_OUT_REAL = re.compile(r"point \d{5}| digits$")
 _MOST_CALLS_THROUGH_A_CALLER = 3
 _NEIGHBOURS = vocabulary("sibling parent")
 _LARGEST_PLAIN_NUMBER = 1000
@@ -146,7 +149,7 @@ def _on_a_pull_request(lab: Laboratory, specimen: Specimen, naming: Naming, numb
         return TOO_ODD + 1
     if _asks_a_root_for_its_neighbour(lab, specimen) or _cannot_tell_twins_apart(lab, specimen):
         return TOO_ODD + 1
-    if not specimen.is_direct and naming.outcome.endswith(" updates text"):
+    if _has_a_needless_step(lab, specimen) or (not specimen.is_direct and _SAYS_NOTHING.search(naming.outcome)):
         return TOO_ODD + 1
     if specimen.round_trip.has_idle_steps if specimen.round_trip else specimen.appraisal.leaves_out_a_change:
         return TOO_ODD + 1
@@ -179,6 +182,14 @@ def _gives_a_bare_value(lab: Laboratory, specimen: Specimen, naming: Naming) -> 
     kinds = {part.kind for part in lab.catalog.operations[specimen.calls[-1].operation].domain.parts}
     has_texts = any(isinstance(value, bytes) for *_, value in lab.catalog.values_in(specimen.calls))
     return has_texts or kinds.isdisjoint((Kind.INTEGER, Kind.REAL))
+
+
+def _has_a_needless_step(lab: Laboratory, specimen: Specimen) -> bool:
+    """One that no header declares, or that makes an object which nothing uses and no check sees."""
+    steps = (lab.catalog.operations[call.operation].callable for call in specimen.calls[:-1])
+    is_undeclared = any(one and not one.header and one.id != specimen.function.id for one in steps)
+    last = lab.catalog.operations[specimen.calls[-1].operation].callable
+    return (is_undeclared and bool(last and last.header)) or specimen.appraisal.makes_an_idle_object
 
 
 def _asks_a_root_for_its_neighbour(lab: Laboratory, specimen: Specimen) -> bool:
@@ -217,10 +228,14 @@ def _has_an_unexplained_input(lab: Laboratory, specimen: Specimen) -> bool:
         is_idle = (len(calls) - 1, place) in specimen.appraisal.causes.indifferent
         if is_idle and isinstance(member.shape, Character) and not chr(value % 256).isprintable():
             return True
-        is_a_long_real = isinstance(member.shape, Real) and member.shape.describe(value).endswith(" digits")
+        is_a_long_real = isinstance(member.shape, Real) and _SPELLED_OUT_REAL.search(member.shape.describe(value))
         if is_a_long_real and not (specimen.is_direct or specimen.appraisal.differing):
             return True
     sample = calls[-1].arguments[specimen.round_trip.encoder.source] if specimen.round_trip else b""
+    # What it shares with an earlier text cannot be seen at a glance.
+    is_a_jumble = len(sample) > _LONGEST_SEQUEL and len(set(sample)) > 1 and sample != dictionaries.SHARED_PHRASE
+    if specimen.round_trip and specimen.round_trip.history and is_a_jumble and not specimen.is_direct:
+        return True
     return not specimen.is_direct and (len(sample) > _LONGEST_MIXED_SAMPLE or len(calls) > 1) and is_mixed(sample)
 
 

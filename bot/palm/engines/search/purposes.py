@@ -106,7 +106,9 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         # A reader could not tell which of two conditions with one text is meant.
         is_ambiguous = spellings[specimen.function.id, known[abs(cause)].text] > 1
         own = replace(own, is_at_a_limit=bool(limit))
-        return replace(own, comment="") if is_ambiguous or count[cause] > _MOST_WITH_ONE_COMMENT else own
+        # A comment may claim only a case that the checks would tell from its opposite.
+        is_unproven = abs(cause) in specimen.unheeded
+        return replace(own, comment="") if is_ambiguous or is_unproven or count[cause] > _MOST_WITH_ONE_COMMENT else own
 
     return [
         replace(purpose(specimen, decisions), leaves_early=any(one > 0 and known[one].exits for one in decisions))

@@ -35,7 +35,7 @@ def find_decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome, keys
         pairs += [(key, value) for key, value in statuses if probe_path(key)[0] < index]
         if lab.catalog.operations[call.operation].members.items[1].shape.type.kind == "enum":
             texts = (key for key in keys if key.startswith("p") and isinstance(outcome.seen[key], bytes))
-            pairs += [(_one_call_earlier(key, index), outcome.seen[key]) for key in texts]
+            pairs += [(slots.one_call_earlier(key, index), outcome.seen[key]) for key in texts]
         is_usual = call.arguments[1] == plainest(lab.catalog.operations[call.operation].domain.parts[1])
         if not (run.is_clean or is_usual) or not all(same(run.seen.get(key, value), value) for key, value in pairs):
             yield index
@@ -44,13 +44,15 @@ def find_decisive_settings(lab: Laboratory, calls: Calls, outcome: Outcome, keys
 def find_decisive_switches(
     lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]
 ) -> Iterator[tuple[int, int]]:
-    """By call and place, the truth values that a parser is made with, and that decide what the test sees of it."""
+    """By call and place, the switches and modes that a parser is made with, and that decide what the test sees."""
     operation = lab.catalog.operations[calls[-1].operation]
     if not operation.parses or (slot := operation.acts_on(calls[-1])) is None:
         return
     for place, member in enumerate(lab.catalog.operations[calls[slot].operation].members.items):
-        if isinstance(member.shape, Truth):
-            flipped = with_argument(calls, slot, (place,), int(not calls[slot].arguments[place]))
+        value, domain = calls[slot].arguments[place], member.shape.domain
+        is_a_mode = member.shape.type.kind == "enum" and domain is not None and value != plainest(domain)
+        if isinstance(member.shape, Truth) or is_a_mode:
+            flipped = with_argument(calls, slot, (place,), plainest(domain) if domain and is_a_mode else int(not value))
             if not lab.runtime.run(flipped).shows({key: outcome.seen[key] for key in keys}):
                 yield slot, place
 
@@ -64,7 +66,7 @@ def has_an_idle_setting(lab: Laboratory, calls: Calls, outcome: Outcome, keys: S
         value = without_null(lab.catalog.operations[calls[index].operation].members.items[1].shape)
         never_asked = [f"r{value.channel.number}"] if isinstance(value, Callback) else []
         own = (key for key in keys if key not in never_asked or outcome.seen[key])
-        if lab.runtime.run(shorter).shows({_one_call_earlier(key, index): outcome.seen[key] for key in own}):
+        if lab.runtime.run(shorter).shows({slots.one_call_earlier(key, index): outcome.seen[key] for key in own}):
             return True
     return False
 
@@ -72,16 +74,11 @@ def has_an_idle_setting(lab: Laboratory, calls: Calls, outcome: Outcome, keys: S
 def find_ignored_setting(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> str:
     """For a test of new behaviour, the setter whose call now leaves all as both commits have it without that call."""
     for index, shorter in _without_each_setting(lab, calls):
-        checked = {_one_call_earlier(key, index): outcome.seen[key] for key in keys}
+        checked = {slots.one_call_earlier(key, index): outcome.seen[key] for key in keys}
         if all(lab.runtime.run(shorter, side).shows(checked) for side in (HEAD, BASE)):
             words = words_of(lab.catalog.operations[calls[index].operation].name)
             return " ".join(words[words.index("set") :])
     return ""
-
-
-def _one_call_earlier(key: str, removed: int) -> str:
-    number, dot, rest = key[1:].partition(".")
-    return f"{key[0]}{int(number) - 1}{dot}{rest}" if key[0] != "r" and int(number) > removed else key
 
 
 def _without_each_setting(lab: Laboratory, calls: Calls) -> Iterator[tuple[int, Calls]]:

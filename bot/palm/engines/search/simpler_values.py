@@ -87,6 +87,7 @@ def _rounder(number: int) -> Iterator[int]:
 
 def _rounder_reals(real: float) -> Iterator[float]:
     if math.isfinite(real) and real:
+        yield abs(real)
         yield from (math.copysign(10.0**power, real) for power in (2, 3, 6, 10, 20, -3, -6))
         yield from (float(f"{real:.{digits}g}") for digits in range(1, 8))
         yield from (float(round(real)), math.trunc(real) + math.copysign(0.5, real))

@@ -63,3 +63,9 @@ def rewired(catalog: Catalog, calls: Calls, old: int, new: int) -> Calls | None:
 def fillers_of(catalog: Catalog, calls: Calls, slot: int) -> list[int]:
     earlier = range(slot + 1, len(calls) - 1)
     return [i for i in earlier if any(used == slot and d.high for _, d, used in catalog.objects_in(calls, i))]
+
+
+def one_call_earlier(key: str, removed: int) -> str:
+    """What an observation is called once that call is taken out."""
+    number, dot, rest = key[1:].partition(".")
+    return f"{key[0]}{int(number) - 1}{dot}{rest}" if key[0] != "r" and int(number) > removed else key

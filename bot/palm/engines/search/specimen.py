@@ -41,3 +41,5 @@ class Specimen:
     preconditions: Preconditions
     shows_the_change: bool
     """Whether it is a finding's reproducer."""
+    unheeded: frozenset[int]
+    """The conditions that it meets, and that could go the other way without its checks noticing."""

@@ -124,7 +124,7 @@ def _by_its_digits(name: str, old: int, new: int) -> str:
     if len(digits := str(new)) != len(str(old)):
         return f"{name} of {len(digits)} digits"
     if abs(new - old) == 1:
-        return f"{name} rounded {'up' if new > old else 'down'} to {'odd' if new % 2 else 'even'}"
+        return f"{name} with last digit {'raised' if new > old else 'lowered'}"
     return f"{name} ending in {digits[-_LAST_DIGITS:]}"
 
 

@@ -44,7 +44,8 @@ def speak_complaint(catalog: Catalog, specimen: Specimen) -> str:
     """The error message that the last call left in an object."""
     for key in (key for key in specimen.keys if key.startswith("p") and specimen.appraisal.shows_a_change):
         message, observer = specimen.outcome.seen[key], catalog.observer(key)
-        if isinstance(message, bytes) and "error" in words_of(observer.name) and (reason := describe_reason(message)):
+        reason = describe_reason(message) if isinstance(message, bytes) and "error" in words_of(observer.name) else ""
+        if reason and not reason.endswith(("success", "no error")):
             return f"reports {reason}"
     return ""
 
@@ -100,6 +101,8 @@ def speak_state(catalog: Catalog, specimen: Specimen, probe: str) -> str:
     value = as_value(observer.result.shape, seen, " ").strip() if observer.result.shape else ""
     if given_as(catalog, specimen.calls, seen) and not is_printed_form:
         return f"{'keeps' if is_made else 'updates'} {noun}"
+    if is_made and probe == specimen.appraisal.differing and value and not operation.members.items:
+        return f"starts with {noun} {value}"
     if is_made and isinstance(observer.result.shape, Truth) and not seen and not operation.members.items:
         return "starts with defaults"
     if is_made and observer.name == "operator bool":
