@@ -95,10 +95,6 @@ def test_all_pass_the_gate(found):
     assert not found.failures
 
 
-def test_a_buffer_that_no_longer_suffices_is_shown_without_options(found):
-    assert "checksumFlag" not in found.pins("kit_compress")[0].body
-
-
 def test_an_option_is_named_without_repeating_its_words(found):
     assert any(name.endswith("WhenChecksumIsEnabled") for name in found.names("kit_compress"))
     assert not any("ChecksumFlagIs" in name for name in found.names("kit_compress") if name.startswith("RoundTrips"))

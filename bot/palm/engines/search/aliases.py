@@ -19,8 +19,9 @@ def _given(catalog: Catalog, calls: Calls, index: int) -> list[int]:
 
 
 def wholes_of(catalog: Catalog, calls: Calls, slot: int) -> set[int]:
-    """The objects that it was got from, at any remove. A copy is no part of its original."""
-    if has_word(catalog.operations[calls[slot].operation].name, roles.COPIES):
+    """The objects that it was got from, at any remove. A copy or a value is no part of its original."""
+    maker = catalog.operations[calls[slot].operation]
+    if maker.product_is_local or has_word(maker.name, roles.COPIES | {"dup"}):
         return set()
     return {whole for source in _given(catalog, calls, slot) for whole in (source, *wholes_of(catalog, calls, source))}
 

@@ -246,7 +246,9 @@ def _fails_twice(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
 def _looks_past_a_comparison(lab: Laboratory, calls: Calls, outcome: Outcome) -> bool:
     """Its point is its answer, and not what it did to one side on the way."""
     act, last = outcome.acting_call, len(calls) - 1
-    if act == last or not lab.catalog.operations[calls[act].operation].compares_objects:
+    operation = lab.catalog.operations[calls[act].operation]
+    gives_an_answer = operation.product is not None or has_word(operation.name, roles.COMPARES)
+    if act == last or not (operation.compares_objects and gives_an_answer):
         return False
     return all(slot != act for _, _, slot in lab.catalog.objects_in(calls, last))
 

@@ -138,7 +138,8 @@ def _silent_sinks(lab: Laboratory, calls: Calls, usable: Mapping[str, Datum]) ->
     """Where a call that has nothing to hand on succeeds, that it hands nothing on is all there is to see."""
     sinks = [f"r{channel}" for channel in sinks_of(lab, calls) if f"r{channel}" in usable]
     has_input = any(isinstance(value, bytes) and value for value in calls[-1].arguments)
-    if has_input or any(usable[key] for key in sinks) or is_refused(lab, calls, usable):
+    has_failed = is_refused(lab, calls, usable) or usable.get(call_key(len(calls) - 1, "x"))
+    if has_input or has_failed or any(usable[key] for key in sinks):
         return []
     return sinks
 

@@ -1,7 +1,7 @@
 """The operations that matter for the functions in scope, with what the runtime needs to know to combine them."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -67,7 +67,9 @@ class Catalog:
         self._distances = {maker.id: 1 for maker in makers if maker} | self._distances
         self._topics = find_topics(subject.functions, everything)
         self.operations = [*self._relevant(everything), *ambient.settings(self.graph)]
-        self.error_tests = [one.callable for one in everything if one.callable and _tests_for_an_error(one)]
+        self.error_tests = [
+            one.callable for one in everything if one.callable and _tells_errors_from_sizes(one, everything)
+        ]
         self.operators = find_operators(self.operations, self.graph.bodies)
         for operation in (
             *find_adapted(self.operations, self.distance),
@@ -317,10 +319,13 @@ def _is_a_codec_without_context(operation: Operation) -> bool:
     return codec is not None and codec.needs_only_buffers and not codec.has_a_context
 
 
-def _tests_for_an_error(operation: Operation) -> bool:
+def _tells_errors_from_sizes(operation: Operation, others: Sequence[Operation]) -> bool:
+    """One that takes a code of its own type may count all but zero as errors, unless a size's comment points to it."""
     types = [member.shape.type for member in operation.members.items]
-    is_named_so = words_of(operation.name)[-2:] == ["is", "error"] and not operation.oddness
-    return is_named_so and len(types) == 1 and is_wide_code(types[0])
+    if words_of(operation.name)[-2:] != ["is", "error"] or operation.oddness or len(types) != 1:
+        return False
+    comments = (one.callable.comment for one in others if one.callable and "size_t" in one.result.type.spelling)
+    return is_wide_code(types[0]) and ("size_t" in types[0].spelling or any(operation.name in one for one in comments))
 
 
 def _may_name(operation: Operation, codes: Set[str]) -> bool:

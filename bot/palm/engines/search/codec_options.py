@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from palm.engines.search import roles
 from palm.engines.search.codec import Codec
 from palm.engines.search.laboratory import Laboratory
-from palm.engines.search.sequence import Calls, Datum, Position, with_argument
+from palm.engines.search.sequence import Calls, Datum, Kind, Position, with_argument
 from palm.engines.search.shapes.base import Shape
 from palm.engines.search.shapes.indirect import Indirect, without_null
 from palm.engines.search.shapes.records import Struct
 from palm.engines.search.shapes.scalars import Integer
+from palm.engines.search.shrinking import Oracle
 from palm.engines.search.words import has_word, vocabulary, words_of
 
 _CONTENT = roles.INPUT | vocabulary("content data")
 
 
-def with_honest_options(lab: Laboratory, calls: Calls) -> Calls:
+def with_honest_options(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
     """An option that takes the functions in scope nowhere new is left out, and a stated size is the true one."""
     last, operation = len(calls) - 1, lab.catalog.operations[calls[-1].operation]
     encoder = Codec.encoder_of(operation)
@@ -26,15 +27,9 @@ def with_honest_options(lab: Laboratory, calls: Calls) -> Calls:
         states_the_size = has_word(name, _CONTENT) and words_of(name)[-1] in roles.SIZE
         for value in (0, len(calls[last].arguments[encoder.source]))[: 1 + states_the_size]:
             tried = lab.runtime.run(plainer := with_argument(calls, last, position, value), observe=False)
-            if tried.is_clean and tried.edges == edges:
+            if tried.edges == edges and holds([plainer]) is not None:
                 calls = plainer
                 break
-    return calls
-
-
-def without_options(lab: Laboratory, calls: Calls) -> Calls:
-    for _, position in _options_of(lab, calls):
-        calls = with_argument(calls, len(calls) - 1, position, 0)
     return calls
 
 
@@ -48,6 +43,9 @@ def _set_fields(shape: Shape, value: Datum, position: Position) -> Iterator[tupl
     held = held.target if isinstance(held, Indirect) else held
     if isinstance(held, Struct) and value:
         for place, (field, one) in enumerate(zip(held.members.items, value, strict=False)):
-            if isinstance(field.shape, Integer) and one:
+            may_be_zero = field.shape.domain and (
+                field.shape.domain.kind != Kind.NAMED or 0 in field.shape.domain.named
+            )
+            if isinstance(field.shape, Integer) and one and may_be_zero:
                 yield field.name, (*position, place)
             yield from _set_fields(field.shape, one, (*position, place))

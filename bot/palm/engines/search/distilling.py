@@ -18,7 +18,7 @@ from palm.engines.search.faithful_texts import with_gaps_filled
 from palm.engines.search.incidents import Incident
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import Outcome, call_key, same
-from palm.engines.search.pins import as_a_direct_call, without_echoes, without_needless_options
+from palm.engines.search.pins import as_a_direct_call, without_echoes
 from palm.engines.search.refusals import is_refused
 from palm.engines.search.runtime import BASE, Entry, EntryKind
 from palm.engines.search.second_items import with_a_second_item
@@ -72,8 +72,8 @@ class Distiller:
                     wanted = entry if for_faults.remaining() else entry._replace(caught=())
                     specimens += attempt(partial(self._specimens_from, wanted, outcome, deadline)) or []
             ordinary = postponed
-        specimens = _without_redundant([one for one in specimens if _is_wanted(one)])
-        specimens = _with_checks_told_apart(lab, without_echoes(specimens))
+        specimens = _without_redundant(without_echoes(lab, [one for one in specimens if _is_wanted(one)]))
+        specimens = _with_checks_told_apart(lab, specimens)
         others = [one.calls for one in specimens if not one.appraisal.misuse and not one.appraisal.differing]
         for number, specimen in takewhile(lambda _: deadline.remaining(), enumerate(specimens)):
             specimens[number] = attempt(partial(self._unmasked, specimen, others)) or specimen
@@ -101,7 +101,7 @@ class Distiller:
         return self._claim(better if better.caught >= specimen.caught else specimen)
 
     def _pin(self, incident: Incident, place: Place) -> Specimen | None:
-        incident = without_needless_options(self._lab, as_a_direct_call(self._lab, incident, place.function))
+        incident = as_a_direct_call(self._lab, incident, place.function)
         edges = {edge for edge in incident.edges if self._lab.places[edge].function == place.function}
         specimen = self._examiner.examine(incident.calls, edges, set(), self._caught, incident.key)
         if specimen is None or not specimen.appraisal.differing or specimen.appraisal.misuse:
@@ -137,7 +137,9 @@ class Distiller:
             holds = holds if is_accident(lab, entry.calls, outcome) else without_accidents(lab, holds)
             calls = lab.shrinker.shrink(entry.calls, holds, hurried=deadline.remaining() == 0)
             calls = with_gaps_filled(lab, with_something_heard(lab, calls, holds), holds)
-            calls = with_a_second_item(lab, with_honest_options(lab, calls), holds)
+            asked_for = mutants & self._examiner.asked_for
+            enough = partial(lab.runtime.first_that_holds, edges=edges, mutants=asked_for, suspicious=False)
+            calls = with_a_second_item(lab, with_honest_options(lab, calls, enough), holds)
             calls = with_an_encoded_input(lab, with_a_dictionary(lab, calls, holds), holds)
             if specimen := self._examiner.examine(calls, edges, mutants, self._caught):
                 specimens.append(self._claim(specimen))

@@ -12,18 +12,17 @@ from palm.engines.search.appraisal import Appraisal, appraise
 from palm.engines.search.assertions import choose_assertions
 from palm.engines.search.bystanders import Bystanders
 from palm.engines.search.closings import find_closing
-from palm.engines.search.codec import Codec
 from palm.engines.search.encoded_inputs import find_encoded_input, needs_an_encoded_input
 from palm.engines.search.error_codes import ErrorCode, find_error_code
 from palm.engines.search.examples import Examples
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.observations import reads_an_open_variable
+from palm.engines.search.opaque_sizes import pins_a_count_for_opaque_bytes, pins_another_size
 from palm.engines.search.operation_builder import is_marked_internal
 from palm.engines.search.outcome import Outcome, call_key, probe_path
-from palm.engines.search.plainness import is_legible
 from palm.engines.search.preconditions import find_preconditions
 from palm.engines.search.presetting import with_a_flag_to_set, with_marked_outputs, with_telling_presets
-from palm.engines.search.refusals import is_refused, reports_an_error
+from palm.engines.search.refusals import reports_an_error
 from palm.engines.search.rejections import (
     deletes_a_local,
     looks_elsewhere,
@@ -55,7 +54,7 @@ class Examiner:
         plain = (one for one in laboratory.catalog.operations if not one.oddness and not one.takes_objects)
         self._easily_called = {operation.callable.id for operation in plain if operation.callable}
         functions = {place.function.id: place.function for place in laboratory.places.values()}
-        self._asked_for = {
+        self.asked_for = {
             mutant.number
             for mutant in faults.mutants
             if (function := functions.get(mutant.function)) is None
@@ -91,8 +90,13 @@ class Examiner:
         steady.pop(room.half_written, None)
         steady = {key: one for key, one in steady.items() if not reads_an_open_variable(lab.catalog, calls, key)}
         steady = {key: one for key, one in steady.items() if key[0] != "p" or probe_path(key)[0] not in stale}
-        # What a callback hears of an input that has failed is no promise.
-        if any(key.startswith("r") for key in steady) and find_preconditions(lab, calls, outcome, ()).is_in_error:
+        # What a callback hears at the end of an input that has failed is no promise.
+        is_the_end = has_word(lab.catalog.operations[calls[-1].operation].name, roles.ENDS_INPUT)
+        if (
+            is_the_end
+            and any(key.startswith("r") for key in steady)
+            and find_preconditions(lab, calls, outcome, ()).is_in_error
+        ):
             steady = {key: one for key, one in steady.items() if not key.startswith("r") or key == differing}
         untried = [mutant for mutant in outcome.mutants_reached if mutant not in caught_before]
         witnesses = {
@@ -100,7 +104,7 @@ class Examiner:
             for mutant, keys in lab.runtime.catches(calls, untried).items()
             if not keys or any(key in steady for key in keys)
         }
-        keys = choose_assertions(lab, calls, outcome.acting_call, steady, witnesses, self._asked_for, differing)
+        keys = choose_assertions(lab, calls, outcome.acting_call, steady, witnesses, self.asked_for, differing)
         if not keys:
             return None
         if (marked := with_marked_outputs(lab, calls, keys)) != calls:
@@ -144,14 +148,14 @@ class Examiner:
         # Nobody can review such bytes, and they may not even decode.
         is_compressor = called is not None and has_word(called.name, roles.COMPRESSES)
         is_beside_the_point |= is_compressor and bool(appraisal.differing) and appraisal.checks_illegible_bytes
-        is_beside_the_point |= is_compressor and not round_trip and _pins_another_size(lab, calls, outcome, appraisal)
+        is_beside_the_point |= is_compressor and not round_trip and pins_another_size(lab, calls, outcome, appraisal)
         is_beside_the_point |= not is_direct and only_counts_unread_bytes(lab, calls, outcome, keys)
         is_beside_the_point |= (
             bool(round_trip) and not (is_direct or appraisal.differing) and self._does_nothing(function, outcome)
         )
         encoded_input = find_encoded_input(lab, calls, outcome)
         is_beside_the_point |= not encoded_input and needs_an_encoded_input(lab, calls)
-        is_beside_the_point |= not encoded_input and _pins_a_count_for_opaque_bytes(lab, calls, outcome, appraisal)
+        is_beside_the_point |= not encoded_input and pins_a_count_for_opaque_bytes(lab, calls, outcome, appraisal)
         preconditions = find_preconditions(lab, calls, outcome, keys)
         is_still_in_error = preconditions.is_in_error and not preconditions.clears_the_error
         # How a parser goes on from the middle of a failed input is no promise.
@@ -215,22 +219,6 @@ def _alters(mutant: Mutant, condition: Condition) -> bool:
         and condition.text in mutant.original
         and (mutant.original == condition.text or condition.text not in mutant.replacement)
     )
-
-
-def _pins_another_size(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> bool:
-    result = call_key(len(calls) - 1, 0)
-    if appraisal.differing != result or Codec.encoder_of(lab.catalog.operations[calls[-1].operation]) is None:
-        return False
-    sizes = (appraisal.old_value, outcome.seen[result])
-    return all(size and not reports_an_error(lab, calls, {result: size}) for size in sizes)
-
-
-def _pins_a_count_for_opaque_bytes(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> bool:
-    """Nobody can tell whether a decompressor's number is right for bytes that no encoder wrote."""
-    decompresses = has_word(lab.catalog.operations[calls[-1].operation].name, roles.DECOMPRESSES)
-    is_opaque = any(isinstance(value, bytes) and not is_legible(value) for value in calls[-1].arguments)
-    is_a_count = appraisal.differing == call_key(len(calls) - 1, 0) and not is_refused(lab, calls, outcome.seen)
-    return decompresses and is_opaque and is_a_count
 
 
 def _error_code(lab: Laboratory, calls: Calls, outcome: Outcome, appraisal: Appraisal) -> ErrorCode | None:

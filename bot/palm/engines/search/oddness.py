@@ -197,6 +197,7 @@ def _asks_a_root_for_its_neighbour(lab: Laboratory, specimen: Specimen) -> bool:
     calls, operations = specimen.calls, lab.catalog.operations
     asked = [operations[calls[slot].operation] for _, _, slot in lab.catalog.objects_in(calls, len(calls) - 1)][:1]
     is_a_lookup = has_word(operations[calls[-1].operation].name, _NEIGHBOURS)
+    is_a_lookup &= specimen.outcome.seen.get(call_key(len(calls) - 1, 0), b"no result") is None
     return is_a_lookup and not specimen.appraisal.differing and any(isinstance(one, Construction) for one in asked)
 
 
@@ -212,7 +213,7 @@ def is_thrown_elsewhere(specimen: Specimen, purpose: Purpose) -> bool:
     """Through a caller, an exception that its function has no part in says nothing of that function."""
     is_thrown = bool(specimen.outcome.seen.get(call_key(len(specimen.calls) - 1, "x")))
     is_on_a_pull_request = specimen.function.cause != "requested" and not specimen.appraisal.differing
-    return is_thrown and is_on_a_pull_request and not (specimen.is_direct or purpose.leaves_early)
+    return is_thrown and is_on_a_pull_request and not specimen.is_direct and purpose.leaves_early is False
 
 
 def _feeds_many_pieces(lab: Laboratory, calls: Calls) -> bool:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from palm.domain.function import Function
-from palm.engines.search.codec import Codec
-from palm.engines.search.codec_options import without_options
 from palm.engines.search.incidents import Incident, classify, is_credible
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key
@@ -13,7 +11,6 @@ from palm.engines.search.shapes.scalars import Integer
 from palm.engines.search.simpler_values import plainest
 from palm.engines.search.specimen import Specimen
 
-_MOST_SIZES_TRIED = 64
 _WHOLE_NUMBERS = (Kind.INTEGER, Kind.NAMED)
 
 
@@ -38,25 +35,20 @@ def as_a_direct_call(lab: Laboratory, incident: Incident, function: Function) ->
     return next((one for one in incidents if one.is_of_a_value and is_credible(lab, one)), incident)
 
 
-def without_needless_options(lab: Laboratory, incident: Incident) -> Incident:
-    """Options that only make an encoder's output fill its buffer exactly give way to a smaller buffer."""
-    calls, last = incident.calls, len(incident.calls) - 1
-    encoder = Codec.encoder_of(lab.catalog.operations[calls[last].operation])
-    if encoder is None or (plain := without_options(lab, calls)) == calls:
-        return incident
-    sizes = range(min(calls[last].arguments[encoder.target] or 0, _MOST_SIZES_TRIED), 0, -1)
-    incidents = filter(None, (classify(lab, with_argument(plain, last, (encoder.target,), size)) for size in sizes))
-    return next((one for one in incidents if one.key == incident.key and is_credible(lab, one)), incident)
-
-
-def without_echoes(specimens: Sequence[Specimen]) -> list[Specimen]:
-    """An unedited function needs no pin of its own through a call that has one already."""
+def without_echoes(lab: Laboratory, specimens: Sequence[Specimen]) -> list[Specimen]:
+    """An unedited function needs no pin of its own through a call that has one, unless it runs more edited code."""
     pins = sorted((one for one in specimens if one.appraisal.differing), key=_is_unedited)
     first = {one.calls[-1].operation: one for one in reversed(pins)}
+
+    def may_be_an_echo(one: Specimen) -> bool:
+        return bool(one.appraisal.differing) and _is_unedited(one) and first[one.calls[-1].operation] is not one
+
+    taken = {edge for one in specimens if not may_be_an_echo(one) for edge in one.edges}
     return [
         one
         for one in specimens
-        if not (one.appraisal.differing and _is_unedited(one)) or first[one.calls[-1].operation] is one
+        if not may_be_an_echo(one)
+        or any(lab.places[edge].function.cause != "uses_change" for edge in one.edges - taken)
     ]
 
 

@@ -47,8 +47,8 @@ class Purpose:
     """Whether `words` are about a field of an argument, which the test may never mention."""
     present: str = ""
     """For a test of new behaviour, the pointer for which the edited line now leaves because it is not null."""
-    leaves_early: bool = False
-    """Whether the function takes one of its early exits."""
+    leaves_early: bool | None = None
+    """Whether the function takes one of its early exits. None where it comes to none."""
 
 
 def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose]:
@@ -111,7 +111,7 @@ def find_purposes(specimens: Sequence[Specimen], faults: Faults) -> list[Purpose
         return replace(own, comment="") if is_ambiguous or is_unproven or count[cause] > _MOST_WITH_ONE_COMMENT else own
 
     return [
-        replace(purpose(specimen, decisions), leaves_early=any(one > 0 and known[one].exits for one in decisions))
+        replace(purpose(specimen, decisions), leaves_early=_leaves_early(decisions, known))
         for specimen, decisions in zip(specimens, taken, strict=True)
     ]
 
@@ -123,6 +123,10 @@ def _decisions(specimen: Specimen, known: dict[int, Condition]) -> list[int]:
         for own in reversed(specimen.outcome.decisions)
     )
     return next(filter(None, by_call), [])
+
+
+def _leaves_early(decisions: Sequence[int], known: dict[int, Condition]) -> bool | None:
+    return max((one > 0 for one in decisions if known[abs(one)].exits), default=None)
 
 
 def _on_changed_line(specimen: Specimen, decisions: list[int], known: dict[int, Condition]) -> int:

@@ -19,11 +19,10 @@ from palm.engines.search.shapes.spoken_texts import describe_amendment, describe
 from palm.engines.search.shapes.texts import Text
 from palm.engines.search.specimen import Specimen
 from palm.engines.search.spoken_calls import as_value, given_as, named_part, texts_given
-from palm.engines.search.words import has_word, vocabulary
+from palm.engines.search.words import has_word
 
 _EMPTY_PAIRS = {b'""': "empty quotes", b"[]": "empty brackets", b"{}": "empty braces"}
 _MOST_PRINTED_WORDS = 3
-_ENDS_INPUT = roles.FINISHES | vocabulary("finish flush end final finalize")
 
 
 def speak_written(catalog: Catalog, specimen: Specimen) -> str:
@@ -142,7 +141,7 @@ def texts_flushed(catalog: Catalog, specimen: Specimen) -> list[bytes]:
     """Those that a call which ends the input has a callback hear, and that an earlier call was given."""
     call = specimen.calls[-1]
     operation = catalog.operations[call.operation]
-    if not has_word(operation.name, _ENDS_INPUT) or texts_given(operation, call):
+    if not has_word(operation.name, roles.ENDS_INPUT) or texts_given(operation, call):
         return []
     records = (specimen.outcome.seen[key] for key in specimen.keys if key.startswith("r"))
     return [value for record in records for heard in record for value in heard if isinstance(value, bytes)]

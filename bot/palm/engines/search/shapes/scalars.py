@@ -149,7 +149,7 @@ class Integer(Scalar):
         return integer_literal(value, self.type, typed=typed, compared=compared, decimal=is_echo)
 
     def literal(self, value: Datum, script: Script, name: str, *, typed: bool = False) -> str:
-        if value in script.error_numbers and "err" in name.lower() and not self.constants:
+        if value in script.error_numbers and "err" in name.lower() and self.type.canonical == "int":
             return errno.errorcode[value]
         return self._text(value, script, typed=typed)
 
