@@ -162,7 +162,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if has_result and records and _means_success(operation.result.shape, result):
         return f"{subject} calls {' and '.join(records[:2])}"
     if has_result and worked and not records and sum(key.startswith("r") for key in specimen.keys) > 1:
-        is_fed = any(isinstance(one, bytes) and one for call in specimen.calls for one in call.arguments)
+        is_fed = any(isinstance(one, bytes) for call in specimen.calls for one in call.arguments)
         is_unfed = not is_fed and has_word(operation.name, roles.ENDS_INPUT | roles.PARSES)
         return f"{subject} calls no callback{' without input' * is_unfed}"
     if passed := speak_passed_on(catalog, specimen):
