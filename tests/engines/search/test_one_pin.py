@@ -60,3 +60,14 @@ def test_a_size_that_cannot_be_checked_by_decoding_is_reported_and_not_pinned(ma
     found = searched(make_repository(BLOCKS, edited(BLOCKS, ("blocks.c", "return 4;", "return 5;"))), judge=False)
     assert found.findings("fast_compress")
     assert not found.pins("fast_compress")
+
+
+def test_a_function_that_uses_a_changed_constant_keeps_the_pin_at_its_limit(make_repository):
+    files = {
+        "tax.h": "#pragma once\n#define TOP_BAND 5\n#define RATE 10\nint tax(int band);\n",
+        "tax.c": '#include "tax.h"\nint tax(int band) {\n  if (band < 0 || band > TOP_BAND)\n    return -1;\n'
+        "  return band * RATE;\n}\n",
+    }
+    changed = edited(files, ("tax.h", "BAND 5", "BAND 8"), ("tax.h", "RATE 10", "RATE 15"))
+    found = searched(make_repository(files, changed), judge=False)
+    assert "EXPECT_EQ(tax(8), 120);" in found.text("tax")

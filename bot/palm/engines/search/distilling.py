@@ -42,7 +42,7 @@ class Distiller:
         self._bugs = bugs
         ordinary = (entry for entry in entries if entry.kind == EntryKind.ORDINARY and entry.in_focus)
         self._entries = [entry._replace(calls=with_an_ending(laboratory, entry.calls)) for entry in ordinary]
-        bystanders = Bystanders(laboratory)
+        bystanders = self._bystanders = Bystanders(laboratory)
         self._examiner = Examiner(laboratory, faults, bystanders, [entry.calls for entry in self._entries])
         hidden = bystanders.hidden
         self._edges = {edge for edge, place in laboratory.places.items() if place.function.id in hidden}
@@ -72,7 +72,7 @@ class Distiller:
                     wanted = entry if for_faults.remaining() else entry._replace(caught=())
                     specimens += attempt(partial(self._specimens_from, wanted, outcome, deadline)) or []
             ordinary = postponed
-        specimens = _without_redundant(without_echoes(lab, [one for one in specimens if _is_wanted(one)]))
+        specimens = _without_redundant(without_echoes(self._bystanders, [one for one in specimens if _is_wanted(one)]))
         specimens = _with_checks_told_apart(lab, specimens)
         others = [one.calls for one in specimens if not one.appraisal.misuse and not one.appraisal.differing]
         for number, specimen in takewhile(lambda _: deadline.remaining(), enumerate(specimens)):

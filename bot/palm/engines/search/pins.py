@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from palm.domain.function import Function
+from palm.engines.search.bystanders import Bystanders
 from palm.engines.search.incidents import Incident, classify, is_credible
 from palm.engines.search.laboratory import Laboratory
 from palm.engines.search.outcome import call_key
@@ -35,22 +36,14 @@ def as_a_direct_call(lab: Laboratory, incident: Incident, function: Function) ->
     return next((one for one in incidents if one.is_of_a_value and is_credible(lab, one)), incident)
 
 
-def without_echoes(lab: Laboratory, specimens: Sequence[Specimen]) -> list[Specimen]:
-    """An unedited function needs no pin of its own through a call that has one, unless it runs more edited code."""
-    pins = sorted((one for one in specimens if one.appraisal.differing), key=_is_unedited)
-    first = {one.calls[-1].operation: one for one in reversed(pins)}
+def without_echoes(bystanders: Bystanders, specimens: Sequence[Specimen]) -> list[Specimen]:
+    """A mere caller needs no pin through a call that pins the edit itself, unless it runs more of the edited code."""
+    pins = [one for one in specimens if one.appraisal.differing]
+    pinned = {one.calls[-1].operation for one in pins if one.function.id not in bystanders.ids}
 
     def may_be_an_echo(one: Specimen) -> bool:
-        return bool(one.appraisal.differing) and _is_unedited(one) and first[one.calls[-1].operation] is not one
+        is_a_callers_pin = bool(one.appraisal.differing) and one.function.id in bystanders.ids
+        return is_a_callers_pin and one.calls[-1].operation in pinned
 
     taken = {edge for one in specimens if not may_be_an_echo(one) for edge in one.edges}
-    return [
-        one
-        for one in specimens
-        if not may_be_an_echo(one)
-        or any(lab.places[edge].function.cause != "uses_change" for edge in one.edges - taken)
-    ]
-
-
-def _is_unedited(specimen: Specimen) -> bool:
-    return specimen.function.cause == "uses_change"
+    return [one for one in specimens if not may_be_an_echo(one) or (one.edges - taken) & bystanders.edited_edges]
