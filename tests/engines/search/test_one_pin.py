@@ -6,16 +6,17 @@ from searches import searched
 HEADER = {
     "scale.h": """
 #pragma once
-namespace detail {
-inline int half(int number) { return number / 2; }
-}
+class Scale {
+  friend int middle(int number);
+  static int half(int number) { return number / 2; }
+};
 int middle(int number);
 """,
     "scale.cpp": """
 #include "scale.h"
 int middle(int number) {
   if (number < 0 || number > 100) return 0;
-  return detail::half(number) + 1;
+  return Scale::half(number) + 1;
 }
 """,
 }
@@ -46,8 +47,9 @@ int fast_compress(const char *src, int src_size, unsigned char *dst, int dst_siz
 
 def test_an_unedited_caller_gets_no_second_pin_through_the_same_call(make_repository):
     found = searched(make_repository(HEADER, edited(HEADER, ("scale.h", "number / 2", "number / 3"))), judge=False)
-    calls = [one.body for one in found.proposal.candidates if one.comment.startswith("Pins") and "middle(" in one.body]
-    assert len(calls) == 1
+    assert "middle(" in found.pins("Scale::half")[0].body
+    assert found.tests("middle")
+    assert not found.pins("middle")
 
 
 def test_a_function_that_can_be_called_is_pinned_by_its_own_result(make_repository):
