@@ -133,8 +133,10 @@ def _state_a_zero_length(lab: Laboratory, specimen: Specimen, purpose: Purpose, 
     is_the_only_one = len({node[:2] for node in lab.catalog.values_in(specimen.calls) if node[3] == b""}) == 1
     # The definition may have another name for it than the header.
     is_a_length = purpose.words.endswith(" is zero") and roles.names_a_size(purpose.words.removesuffix(" is zero"))
-    for length in (one.shape for one in members if is_a_length):
+    if not (is_a_length and is_the_only_one):
+        return
+    for length in (one.shape for one in members):
         if not isinstance(length, Length) or not isinstance(length.buffer, InputBytes) or length.is_end:
             continue
-        if is_the_only_one and values[length.sibling] == b"" and length.buffer.is_string(b""):
+        if values[length.sibling] == b"" and length.buffer.is_string(b""):
             script.prepared[b""] = Written(text_literal(PLAIN_WORDS[0]))

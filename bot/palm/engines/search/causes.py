@@ -211,15 +211,14 @@ def _indifferent_numbers(
         values = [0] if domain.kind == Kind.FLAGS and calls[index].arguments[place] else values
         others = [one for one in dict.fromkeys(values) if one != calls[index].arguments[place]]
         varied = [with_argument(calls, index, (place,), one) for one in others]
-        runs = (lab.runtime.run(one).seen for one in varied)
-        is_alike = all(key in seen and not differs(key, seen[key], outcome.seen[key]) for seen in runs for key in keys)
-        if varied and is_alike and not (old and any(_shows_no_news(lab, one, outcome, keys) for one in varied)):
+        is_alike = bool(varied) and all(_sees_the_same(lab.runtime.run(one), outcome, keys) for one in varied)
+        on_base = (lab.runtime.run(one, BASE) for one in varied if old)
+        if is_alike and not any(_sees_the_same(run, outcome, keys) for run in on_base):
             yield index, place
 
 
-def _shows_no_news(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:
-    seen = lab.runtime.run(calls, BASE).seen
-    return all(key in seen and not differs(key, seen[key], outcome.seen[key]) for key in keys)
+def _sees_the_same(run: Outcome, outcome: Outcome, keys: Sequence[str]) -> bool:
+    return all(key in run.seen and not differs(key, run.seen[key], outcome.seen[key]) for key in keys)
 
 
 def _is_alike_for_twins(lab: Laboratory, calls: Calls, outcome: Outcome, keys: Sequence[str]) -> bool:

@@ -22,8 +22,10 @@ def with_honest_options(lab: Laboratory, calls: Calls, holds: Oracle) -> Calls:
     encoder = Codec.encoder_of(operation)
     if encoder is None or lab.covers_whole_files or not calls[last].arguments[encoder.source]:
         return calls
+    if not (options := _options_of(lab, calls)):
+        return calls
     edges = lab.runtime.run(calls, observe=False).edges
-    for name, position in _options_of(lab, calls):
+    for name, position in options:
         states_the_size = has_word(name, _CONTENT) and words_of(name)[-1] in roles.SIZE
         for value in (0, len(calls[last].arguments[encoder.source]))[: 1 + states_the_size]:
             tried = lab.runtime.run(plainer := with_argument(calls, last, position, value), observe=False)

@@ -6,6 +6,7 @@ import os
 from palm.engines.search.literals import string_literal, text_literal
 from palm.engines.search.script import Script
 from palm.engines.search.shapes.files import TEMPORARY_FILE
+from palm.engines.search.shapes.spoken_outputs import SYSTEM_MESSAGES
 
 _CAPTURED_OUTPUT = """\
 // Keeps what is printed to a standard stream until it is released.
@@ -52,8 +53,7 @@ def check_captured(script: Script, variable: str, printed: bytes) -> None:
 def error_number_in(printed: bytes) -> int | None:
     """The one whose message it ends in, after a colon."""
     lead, _, rest = printed.rpartition(b": ")
-    numbers = (number for number in errno.errorcode if os.strerror(number).encode() == rest.rstrip(b"\n"))
-    return next(numbers, None) if lead and b"\0" not in lead else None
+    return SYSTEM_MESSAGES.get(rest.rstrip(b"\n")) if lead and b"\0" not in lead else None
 
 
 def _with_the_systems_message(printed: bytes) -> str:

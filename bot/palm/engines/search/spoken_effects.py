@@ -4,6 +4,7 @@ import re
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
+from palm.engines.search.circumstances import all_texts
 from palm.engines.search.outcome import call_key
 from palm.engines.search.sequence import Datum
 from palm.engines.search.shapes.addressed import Rebinding
@@ -70,8 +71,7 @@ def speak_written(catalog: Catalog, specimen: Specimen) -> str:
 
 
 def _is_the_end_of_an_input(specimen: Specimen, kept: bytes) -> bool:
-    texts = (text for call in specimen.calls for text in call.arguments if isinstance(text, bytes))
-    return kept.isalnum() and any(text.endswith(kept) and not text.startswith(kept) for text in texts)
+    return kept.isalnum() and any(text.endswith(kept) and not text.startswith(kept) for text in all_texts(specimen))
 
 
 def speak_unpassed(catalog: Catalog, specimen: Specimen, *, has_failed: bool) -> str:

@@ -4,6 +4,7 @@ import re
 
 from palm.engines.search import roles
 from palm.engines.search.catalog import Catalog
+from palm.engines.search.circumstances import all_texts
 from palm.engines.search.observations import is_printed_form, reads_truth
 from palm.engines.search.operations import Operation
 from palm.engines.search.outcome import call_key, same
@@ -162,8 +163,7 @@ def speak_outcome(catalog: Catalog, specimen: Specimen) -> str:
     if has_result and records and _means_success(operation.result.shape, result):
         return f"{subject} calls {' and '.join(records[:2])}"
     if has_result and worked and not records and sum(key.startswith("r") for key in specimen.keys) > 1:
-        is_fed = any(isinstance(one, bytes) for call in specimen.calls for one in call.arguments)
-        is_unfed = not is_fed and has_word(operation.name, roles.ENDS_INPUT | roles.PARSES)
+        is_unfed = not all_texts(specimen) and has_word(operation.name, roles.ENDS_INPUT | roles.PARSES)
         return f"{subject} calls no callback{' without input' * is_unfed}"
     if passed := speak_passed_on(catalog, specimen):
         return f"{subject} {passed}"

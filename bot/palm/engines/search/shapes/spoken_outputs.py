@@ -18,7 +18,7 @@ _REPLACEMENT = re.compile(rb"\xef\xbf\xbd|(?i:\\ufffd)")
 _FEW_DIGITS = 6
 _MOST_MARKS = 8
 _LOOSE_ENDS = {"a", "an", "and", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "while", "with"}
-_SYSTEM_MESSAGES = frozenset(os.strerror(number).encode() for number in errno.errorcode)
+SYSTEM_MESSAGES = {os.strerror(number).encode(): number for number in errno.errorcode}
 _WRAPPERS = {
     b'""': "quotes",
     b"''": "single quotes",
@@ -58,7 +58,7 @@ def describe_own_words(output: bytes, inputs: Inputs) -> str:
 def without_place(message: bytes) -> bytes:
     """Also without the system's words for an error number, which differ with the platform and the locale."""
     own, _, last = message.rpartition(b": ")
-    return own.rpartition(b": ")[2] if last in _SYSTEM_MESSAGES else last
+    return own.rpartition(b": ")[2] if last in SYSTEM_MESSAGES else last
 
 
 def describe_reason(message: bytes) -> str:
